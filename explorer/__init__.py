@@ -11,6 +11,7 @@ from explorer.stats.covariance.api import *  # noqa: F403
 from explorer.stats.distances.api import *  # noqa: F403
 from explorer.stats.hdlss.api import *  # noqa: F403
 from explorer.stats.lasso.api import *  # noqa: F403
+from explorer.stats.prediction.api import *  # noqa: F403
 from explorer.stats.preparation.api import *  # noqa: F403
 from explorer.stats.regularisation.api import *  # noqa: F403
 from explorer.stats.rkhs.api import *  # noqa: F403

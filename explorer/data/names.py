@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from explorer.data.notation import folded
 from explorer.stats.checks import Array
+from explorer.stats.column_names import split_part
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[kcmnuµμ]?(m|g|s|l|e?v|hz|pa|w)|a\.?u\.?|%|°.?|h|min|sec|yr|ppm|abs|1/cm|cm\^?[-−]1|units?"
 )
-_SPLIT = re.compile(r"|(train(ing)?|test(ing)?|val(id|idation)?|cal(ibration)?|tuning|hold.?out)(.?set)?")
 
 
 def is_plain(name: str) -> bool:
@@ -32,7 +32,7 @@ def stem(name: str) -> str:
 
 def is_split(texts: Sequence[str]) -> bool:
     """Whether these entries part the curves into training and test sets, which are no classes."""
-    return len(texts) > 1 and all(_SPLIT.fullmatch(folded(text)) for text in texts)
+    return len(texts) > 1 and all(split_part(text) or not text.strip() for text in texts)
 
 
 def some_of(entries: Sequence[object] | Array) -> str:

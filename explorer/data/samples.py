@@ -18,6 +18,7 @@ class Sample:
     credit: str
     story: str
     values: str | None = None  # the column to read, where the file has several
+    described_in: str | None = None  # a table with more columns for `info`, and the same ids in the same order
 
 
 CURVE_SAMPLES = {
@@ -34,6 +35,7 @@ CURVE_SAMPLES = {
         "absorbance",
         "Tecator AB, Infratec analyser",
         "Near-infrared spectra of chopped meat with high or low fat. The classes part once derivatives remove the baseline.",
+        described_in="tecator_contents",
     ),
     "phoneme": Sample(
         "Speech sounds",
@@ -142,7 +144,8 @@ def load_curves(name: str) -> Curves:
 def _read_sample(name: str) -> Curves:
     sample = CURVE_SAMPLES[name]
     curves = read_curves(bundled("sample_data") / f"{name}.csv", values=sample.values)
-    return replace(curves, t_name=sample.t_name, value_name=sample.value_name)
+    more = {} if sample.described_in is None else dict(load_table(sample.described_in).drop(columns="id"))
+    return replace(curves, t_name=sample.t_name, value_name=sample.value_name, info={**curves.info, **more})
 
 
 @dataclass(frozen=True)

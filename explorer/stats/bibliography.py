@@ -12,6 +12,8 @@ WORKS = {
     "Barnes, Dhanoa and Lister, 1989": "Barnes, R. J., Dhanoa, M. S. and Lister, S. J. (1989). Standard normal "
     "variate transformation and de-trending of near-infrared diffuse reflectance spectra. Applied Spectroscopy 43, "
     "772–777.",
+    "Berrendero, Bueno-Larraz and Cuevas, 2019": "Berrendero, J. R., Bueno-Larraz, B. and Cuevas, A. (2019). An RKHS "
+    "model for variable selection in functional linear regression. Journal of Multivariate Analysis 170, 25–45.",
     "Berrendero, Bueno-Larraz and Cuevas, 2020": "Berrendero, J. R., Bueno-Larraz, B. and Cuevas, A. (2020). On "
     "Mahalanobis distance in functional settings. Journal of Machine Learning Research 21(9), 1–33.",
     "Berrendero, Bueno-Larraz and Cuevas, 2023": "Berrendero, J. R., Bueno-Larraz, B. and Cuevas, A. (2023). On "
@@ -30,6 +32,8 @@ WORKS = {
     "Bueno-Larraz, 2019": "Bueno-Larraz, B. (2019). Connections between multivariate and FDA. Lecture slides, IWAFDA.",
     "Candès and Sur, 2020": "Candès, E. J. and Sur, P. (2020). The phase transition for the existence of the maximum "
     "likelihood estimate in high-dimensional logistic regression. Annals of Statistics 48, 27–42.",
+    "Cardot, Ferraty and Sarda, 2003": "Cardot, H., Ferraty, F. and Sarda, P. (2003). Spline estimators for the "
+    "functional linear model. Statistica Sinica 13, 571–591.",
     "Cortes and Vapnik, 1995": "Cortes, C. and Vapnik, V. (1995). Support-vector networks. Machine Learning 20, "
     "273–297.",
     "Cover, 1965": "Cover, T. M. (1965). Geometrical and statistical properties of systems of linear inequalities "
@@ -44,6 +48,9 @@ WORKS = {
     "Bayesian application. Biometrika 68, 265–274.",
     "Delaigle and Hall, 2012": "Delaigle, A. and Hall, P. (2012). Achieving near perfect classification for "
     "functional data. Journal of the Royal Statistical Society B 74, 267–286.",
+    "Dempster, Schmidt and Webb, 2021": "Dempster, A., Schmidt, D. F. and Webb, G. I. (2021). MiniRocket: a very fast "
+    "(almost) deterministic transform for time series classification. Proceedings of the 27th ACM SIGKDD Conference "
+    "on Knowledge Discovery and Data Mining, 248–257.",
     "Duchon, 1977": "Duchon, J. (1977). Splines minimizing rotation-invariant semi-norms in Sobolev spaces. In "
     "Constructive Theory of Functions of Several Variables, 85–100. Springer.",
     "Efron et al., 2004": "Efron, B., Hastie, T., Johnstone, I. and Tibshirani, R. (2004). Least angle regression. "
@@ -118,6 +125,8 @@ WORKS = {
     "Westfall and Young, 1993": "Westfall, P. H. and Young, S. S. (1993). Resampling-Based Multiple Testing. Wiley.",
     "Wilson, 1927": "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. "
     "Journal of the American Statistical Association 22, 209–212.",
+    "Wold, Sjöström and Eriksson, 2001": "Wold, S., Sjöström, M. and Eriksson, L. (2001). PLS-regression: a basic "
+    "tool of chemometrics. Chemometrics and Intelligent Laboratory Systems 58, 109–130.",
     "Xiang and Wahba, 1996": "Xiang, D. and Wahba, G. (1996). A generalized approximate cross validation for "
     "smoothing splines with non-Gaussian data. Statistica Sinica 6, 675–692.",
     "Yao, Müller and Wang, 2005": "Yao, F., Müller, H.-G. and Wang, J.-L. (2005). Functional data analysis for sparse"

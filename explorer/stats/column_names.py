@@ -21,6 +21,15 @@ _VOCABULARY = {
 _ROLES = {word: role for role, words in _VOCABULARY.items() for word in words.split()}
 # What comes before the one number in a name such as nm_900 or 1650 cm-1, the number, and what follows.
 NUMBERED = re.compile(r"(\D*?)(-?\d+(?:\.\d+)?)(\D*(?:-1)?)")
+_SPLIT = re.compile(
+    r"((?P<train>train(ing)?|cal(ibration)?)|(?P<validation>val(id|idation)?|tuning)|(?P<test>test(ing)?|hold.?out))(.?set)?"
+)
+
+
+def split_part(entry: str) -> str:
+    """ "train", "validation" or "test" for the usual words in a column that splits a sample; else empty text."""
+    found = _SPLIT.fullmatch(unicodedata.normalize("NFKC", entry).casefold().strip())
+    return next((part for part, word in found.groupdict().items() if word), "") if found else ""
 
 
 def name_words(name: str) -> list[str]:

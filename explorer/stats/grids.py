@@ -56,6 +56,13 @@ def nested_subgrids(size: int) -> list[slice]:
     return [slice(stride - 1, None, stride) for stride in reversed(strides)]
 
 
+def differentiate(values: Array, grid: Array, order: int) -> tuple[Array, Array]:
+    """Divided differences, at the midpoints of the grid."""
+    for _ in range(order):
+        values, grid = np.diff(values) / np.diff(grid), (grid[1:] + grid[:-1]) / 2
+    return values, grid
+
+
 def second_derivative(values: Array, grid: Array) -> Array:
     """Divided differences at the inner points of the grid."""
     return np.diff(np.diff(values) / np.diff(grid)) / trapezoid_weights(grid)[1:-1]

@@ -47,6 +47,11 @@ class CurveNaming:
         marks = {"mostly filled in": self.mostly_filled[rows]} if self.mostly_filled.any() else {}
         return side_by_side(*keys, columns, marks)
 
+    def per_subject(self, rows: Array, with_classes: bool = True) -> Columns:
+        """The subjects of these rows, and their classes."""
+        classes = {self.label_name: self.labels[rows]} if with_classes and self.labels is not None else {}
+        return side_by_side({self._header(self.subjects, "subject"): self.subjects[rows]}, classes)
+
     def per_point(self, points: ArrayLike, columns: Columns) -> Columns:
         return per_point(self.t_name, points, columns)
 

@@ -17,7 +17,7 @@ from explorer.stats.preparation.operations import derivative_name
 from explorer.stats.rkhs.classify import Classifier, ClassifierComparison, Rule
 from explorer.stats.rkhs.classify_tables import describe, what_is_read
 from explorer.stats.rkhs.methods import AUTO, TITLES
-from explorer.stats.rkhs.tuning import differentiate
+from explorer.stats.grids import differentiate
 from explorer.stats.words import class_name, count, percent
 
 Cell = tuple[int, int]  # a true class and a predicted one

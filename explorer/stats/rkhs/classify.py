@@ -2,111 +2,174 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from explorer.stats.checks import Array, InputError, number_between, one_of, whole_number
-from explorer.stats.classes import class_index
 from explorer.stats.curves import Curves, require_curves
+from explorer.stats.design import means_by
+from explorer.stats.grids import differentiate
 from explorer.stats.intake import Intake
 from explorer.stats.memo import cached_property, compute_now
+from explorer.stats.prediction.averaging import weights_table
+from explorer.stats.prediction.machine import KernelFit
+from explorer.stats.prediction.novelty import UNUSUAL_LEVEL, unusual_curves
+from explorer.stats.prediction.reliance import Reliance, measure_reliance, reliance_table
 from explorer.stats.progress import part, report, uncounted
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs import classify_tables
 from explorer.stats.rkhs.diagnostics import error_interval, guessing_error
-from explorer.stats.rkhs.methods import AUTO, METHODS, TITLES, Scorer, Training
-from explorer.stats.rkhs.tuning import Folds, Recipe, Tuned, differentiate
+from explorer.stats.rkhs.methods import AUTO, MACHINE, TITLES, TWO_POINTS, setting_name
+from explorer.stats.rkhs.tuning import Blend, Folds, Recipe, Tuned
+from explorer.stats.rkhs.variable_selection import learned_pivots
 from explorer.stats.rkhs.wording import error_figures
 from explorer.stats.schedules import as_predictors
+from explorer.stats.words import paragraph
 
 MOST_CLASSES = 30
-
-R = TypeVar("R", bound="Rule")
-
-
-@dataclass(frozen=True, eq=False)
-class Rule:
-    """A trained classifier: `method` with its `setting`, on the curves' `derivative`."""
-
-    curves: Curves
-    tuned: Tuned
-
-    @cached_property
-    def scorer(self) -> Scorer:
-        recipe, curves = self.tuned.recipe, as_predictors(self.curves)
-        derived = Curves(*differentiate(curves.values, curves.grid, recipe.derivative))
-        return METHODS[recipe.method].train(Training(derived, class_index(curves)), recipe.settings)
-
-    def __getstate__(self) -> dict[str, object]:
-        """A closure cannot be pickled, and training gives the same one again."""
-        return {name: value for name, value in vars(self).items() if name != "scorer"}
-
-    @property
-    def classes(self) -> Array:
-        return np.array(self.curves.classes)
-
-    @property
-    def method(self) -> str:
-        return self.tuned.recipe.method
-
-    @property
-    def derivative(self) -> int:
-        return self.tuned.recipe.derivative
-
-    @property
-    def setting(self) -> float:
-        return self.tuned.recipe.settings[self.tuned.position].item()
-
-    def predict_proba(self, curves: Curves) -> Array:
-        """Curves × `classes`. New curves are prepared as the training curves were, on their grid."""
-        values = Intake.of(self.curves).take(curves).values
-        return self.tuned.probabilities(
-            self.scorer(differentiate(values, self.curves.grid, self.derivative)[0])
-        )
-
-    def predict(self, curves: Curves) -> Array:
-        """The likeliest class of each new curve."""
-        return self.classes[self.predict_proba(curves).argmax(axis=1)]
+SELECTION = "rkvs"
+# The quickest come first, and then the one that most people want.
+ORDER_OF_WORK = list(dict.fromkeys([TWO_POINTS, SELECTION, MACHINE, *TITLES]))
 
 
 @dataclass(frozen=True, eq=False)
-class Classifier(Result, Rule):
-    """A trained classifier, with the errors that it made on held-out curves.
+class Classifier(Result):
+    """A trained classifier. Its errors on held-out curves are computed when one of them is first read.
 
     Attributes
     ----------
     method : str
-        The method that was given or chosen.
+        The method that was given; or, in an automatic average, the one with the most weight.
     derivative : int
-        The order of the derivative that it reads.
+        The order of the derivative that this method, or its heaviest kernel, reads.
     setting : float
         Its ridge, dimension, or number of points, components or neighbours.
+    weights : dict
+        The share of each rule or kernel in the prediction, by its description.
+    points : ndarray or None
+        Where "rkvs" or "two-points" reads the curves.
     classes : ndarray
         The labels in sorted order, which is that of all columns of probabilities.
     cv_error : float
         The share of held-out curves that were misclassified.
     cv_interval : (float, float)
         A 95% interval for the error. It counts subjects, not curves.
+    cv_balanced_accuracy : float
+        The share of each class's held-out curves that were recognised, averaged over the classes.
+    cv_subject_error : float
+        The error when each subject, in each of its classes, is judged by the mean probabilities of its curves.
     cv_probabilities, cv_predictions : ndarray
         For each curve, from choices and fits that never saw it.
     confusion : ndarray
         Counts, with a row for each true class and a column for each held-out prediction.
+    reliance : Reliance
+        How much the rule relies on each stretch of t.
 
     Methods
     -------
     predict
     predict_proba
+    unusual
     deciding
     """
 
-    cv_probabilities: Array
-    true_index: Array
+    curves: Curves
+    blend: Blend
     candidates: tuple[Recipe, ...]
     seed: int
+
+    @cached_property
+    def scorers(self) -> list[Callable[[Array], Array]]:
+        curves = as_predictors(self.curves)
+        return [tuned.scorer(curves.values, curves.grid, self.true_index) for _, tuned in self.blend]
+
+    def __getstate__(self) -> dict[str, object]:
+        """A closure cannot be pickled, and training gives the same one again."""
+        return {name: value for name, value in vars(self).items() if name != "scorers"}
+
+    @property
+    def classes(self) -> Array:
+        return np.array(self.curves.classes)
+
+    @property
+    def true_index(self) -> Array:
+        return self.curves.design.group
+
+    @property
+    def tuned(self) -> Tuned:
+        return self.blend[0][1]
+
+    @property
+    def method(self) -> str:
+        return self.tuned.recipe.method
+
+    @property
+    def is_automatic(self) -> bool:
+        return len({recipe.method for recipe in self.candidates}) > 1
+
+    @property
+    def leading_kernel(self) -> KernelFit | None:
+        return None if self.tuned.machine is None else self.tuned.machine.members[0]
+
+    @property
+    def derivative(self) -> int:
+        fit = self.leading_kernel
+        return self.tuned.recipe.derivative or 0 if fit is None else fit.kernel.view.derivative
+
+    @property
+    def setting(self) -> float:
+        fit = self.leading_kernel
+        return self.tuned.recipe.settings[self.tuned.position].item() if fit is None else fit.ridge
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return classify_tables.member_weights(self)
+
+    @cached_property
+    def points(self) -> Array | None:
+        if self.method not in (SELECTION, TWO_POINTS):
+            return None
+        curves = as_predictors(self.curves)
+        values, grid = differentiate(curves.values, curves.grid, self.derivative)
+        return grid[learned_pivots(values, self.true_index, int(self.setting)).columns]
+
+    def predict_proba(self, curves: Curves) -> Array:
+        """Curves × `classes`. New curves are prepared as the training curves were, on their grid."""
+        values = Intake.of(self.curves).take(curves).values
+        parts = zip(self.blend, self.scorers, strict=True)
+        return np.sum([weight * tuned.probabilities(scorer(values)) for (weight, tuned), scorer in parts], axis=0)
+
+    def predict(self, curves: Curves) -> Array:
+        """The likeliest class of each new curve."""
+        return self.classes[self.predict_proba(curves).argmax(axis=1)]
+
+    def unusual(self, curves: Curves, *, level: float = UNUSUAL_LEVEL) -> Array:
+        """True for each new curve that is unlike every class, by its α-Mahalanobis distance at this `level`."""
+        return unusual_curves(self.curves, curves, level, within_classes=True)
+
+    @cached_property
+    def reliance(self) -> Reliance:
+        def log_odds(values: Array) -> Array:
+            parts = zip(self.blend, self.scorers, strict=True)
+            scores = np.sum([weight * tuned.sharpness * scorer(values) for (weight, tuned), scorer in parts], axis=0)
+            return scores - scores.mean(axis=1, keepdims=True)
+
+        return measure_reliance(log_odds, Folds.of(self.curves, self.seed).cases, self.curves.t_name)
+
+    @cached_property
+    def cv_probabilities(self) -> Array:
+        folds = Folds.of(self.curves, self.seed)
+        with part(0, 2):
+            recipes = folds.prepare(self.candidates, nested=True)
+        with part(1, 2):
+            probabilities = folds.held_out(recipes)
+        probabilities.flags.writeable = False
+        return probabilities
 
     @property
     def cv_predictions(self) -> Array:
@@ -132,6 +195,19 @@ class Classifier(Result, Rule):
         cells = self.true_index * size + self.cv_probabilities.argmax(axis=1)
         return np.bincount(cells, minlength=size**2).reshape(size, size)
 
+    @property
+    def cv_balanced_accuracy(self) -> float:
+        return float(1 - means_by(self.true_index, self.cv_mistakes * 1.0).mean())
+
+    @property
+    def cv_subject_probabilities(self) -> Array:
+        """A row for each subject in each of its classes."""
+        return self.curves.design.average(self.cv_probabilities)
+
+    @property
+    def cv_subject_error(self) -> float:
+        return float((self.cv_subject_probabilities.argmax(axis=1) != self.curves.design.cells.group).mean())
+
     def deciding(self, certainty: float) -> tuple[float, float]:
         """The share of held-out curves whose class had at least this probability, and the error among them."""
         decided = self.cv_probabilities.max(axis=1) >= certainty
@@ -142,18 +218,22 @@ class Classifier(Result, Rule):
 
     def key_figures(self) -> dict[str, Any]:
         return {
-            "method": TITLES[self.method],
+            "method": TITLES[AUTO if self.is_automatic else self.method],
             "setting": classify_tables.describe(self),
             "curves": self.curves.n,
             **error_figures(self.cv_error, self.cv_interval),
             "error of always naming the largest class": guessing_error(self.curves),
-        }
+            "held-out balanced accuracy": self.cv_balanced_accuracy,
+        } | ({"held-out error by subject": self.cv_subject_error} if self.curves.design.repeated else {})
 
     def tables(self) -> list[ResultTable]:
         return [
             classify_tables.confusion_table(self),
             classify_tables.held_out_table(self),
+            *([] if self.curves.design.independent else [classify_tables.subjects_table(self)]),
             classify_tables.certainty_table(self),
+            reliance_table(lambda: self.reliance),
+            *([weights_table(self.weights)] if self.is_automatic or self.method == MACHINE else []),
         ]
 
     def method_description(self) -> str:
@@ -172,6 +252,8 @@ class ClassifierComparison(Result):
         For each other method, why it could not.
     chance : float
         The error of always naming the largest class.
+    two_points_suffice : bool
+        Whether the rule that reads two points beats guessing, and errs within one standard error of the best method.
 
     Methods
     -------
@@ -200,8 +282,18 @@ class ClassifierComparison(Result):
     def methods(self) -> list[str]:
         return list(self.classifiers)
 
+    @property
+    def two_points_suffice(self) -> bool:
+        if TWO_POINTS not in self.classifiers or AUTO not in self.classifiers:
+            return False
+        simple, design = self[TWO_POINTS], self.curves.design
+        best = min(self.classifiers.values(), key=lambda fit: fit.cv_error)
+        excess = simple.cv_mistakes * 1.0 - best.cv_mistakes
+        standard_error = np.linalg.norm(np.bincount(design.subject, excess - excess.mean())) / design.n
+        return bool(simple.cv_interval[1] < self.chance and excess.mean() <= standard_error + 1e-12)
+
     def conclusion(self) -> str:
-        return self[AUTO].conclusion()
+        return paragraph(self[AUTO].conclusion(), classify_tables.two_points_sentence(self))
 
     def key_figures(self) -> dict[str, Any]:
         return self[AUTO].key_figures()
@@ -221,16 +313,18 @@ def classify(
     setting: float | None = None,
     seed: int = 0,
 ) -> Classifier:
-    """Train a classifier for curves of two or more classes, and estimate its error by cross-validation.
+    """Train a classifier for curves of two or more classes.
 
-    Whatever is not given is chosen by cross-validation, and chosen again inside each fold for the error.
+    Whatever is not given is chosen by cross-validation. The error is computed when it is first read, with every
+    choice made again inside each fold.
 
     Parameters
     ----------
     curves : Curves
         With labels, and at least three subjects in each class.
     method : str
-        "auto", "l2-logistic", "logistic", "rkvs", "centroid", "mahalanobis", "mahalanobis-per-class" or "neighbours".
+        "auto" averages the kernel machine, "kernel", with variable selection, "rkvs". The others are "two-points",
+        "l2-logistic", "logistic", "centroid", "mahalanobis", "mahalanobis-per-class" and "neighbours".
     derivative : int, optional
         The order of the derivative to read: 0, 1 or 2.
     setting : float, optional
@@ -252,24 +346,17 @@ def classify(
     True
     """
     folds = _folds(curves, seed)
-    recipes = folds.prepare(_recipes(curves, method, derivative, setting), nested=True)
-    tuned, probabilities = folds.choose(recipes), folds.held_out(recipes)
-    return _trained(Classifier(curves, tuned, probabilities, folds.index, tuple(recipes), seed))
-
-
-def train_rule(
-    curves: Curves, *, method: str, derivative: int | None, setting: float | None, seed: int
-) -> Rule:
-    """The rule of `classify`, in a third of the time, without its error."""
-    folds = _folds(curves, seed)
     recipes = folds.prepare(_recipes(curves, method, derivative, setting), nested=False)
-    return _trained(Rule(curves, folds.choose(recipes)))
+    classifier = Classifier(curves, folds.blend(recipes), tuple(recipes), seed)
+    with uncounted():
+        compute_now(classifier, "scorers")
+    return classifier
 
 
 def compare_classifiers(
     curves: Curves, *, derivative: int | None = None, seed: int = 0
 ) -> ClassifierComparison:
-    """Assess every method of `classify`, and the automatic choice among them, on the same folds.
+    """Assess every method of `classify` on the same folds.
 
     Parameters
     ----------
@@ -293,18 +380,27 @@ def compare_classifiers(
     _folds(curves, seed), _recipes(curves, AUTO, derivative, None)  # bad input is no single method's fault
     classifiers: dict[str, Classifier] = {}
     refused: dict[str, str] = {}
-    for done, method in enumerate(METHODS):
+    for done, method in enumerate(ORDER_OF_WORK):
         try:
-            with part(done, len(METHODS)):
-                classifiers[method] = classify(curves, method=method, derivative=derivative, seed=seed)
+            with part(done, len(ORDER_OF_WORK)):
+                classifiers[method] = _assessed(curves, method, derivative, seed)
         except InputError as error:
             refused[method] = str(error)
-        report(
-            (done + 1) / len(METHODS), partial(ClassifierComparison, curves, dict(classifiers), dict(refused))
-        )
-    return ClassifierComparison(
-        curves, {AUTO: classify(curves, derivative=derivative, seed=seed)} | classifiers, refused
-    )
+        report((done + 1) / len(ORDER_OF_WORK), partial(_comparison, curves, dict(classifiers), dict(refused)))
+    if AUTO in refused:
+        raise InputError(refused[AUTO])
+    return _comparison(curves, classifiers, refused)
+
+
+def _assessed(curves: Curves, method: str, derivative: int | None, seed: int) -> Classifier:
+    with uncounted():
+        classifier = classify(curves, method=method, derivative=derivative, seed=seed)
+    compute_now(classifier, "cv_probabilities")
+    return classifier
+
+
+def _comparison(curves: Curves, classifiers: dict[str, Classifier], refused: dict[str, str]) -> ClassifierComparison:
+    return ClassifierComparison(curves, {name: classifiers[name] for name in TITLES if name in classifiers}, refused)
 
 
 def _folds(curves: Curves, seed: int) -> Folds:
@@ -321,18 +417,13 @@ def _recipes(curves: Curves, method: str, derivative: int | None, setting: float
     if setting is not None:
         if method == AUTO:
             raise InputError("A setting belongs to one method: name the method too.")
-        name, whole = METHODS[method].setting, METHODS[method].settings.dtype.kind == "i"
-        setting = whole_number(name, setting, 1, 200) if whole else number_between(name, setting, 0)
+        if method == TWO_POINTS:
+            raise InputError("The method two-points has no setting: use rkvs for another number of points.")
+        name = setting_name(method)
+        setting = whole_number(name, setting, 1, 200) if name.startswith("n_") else number_between(name, setting, 0)
     highest = min(2, curves.m - 2)
-    orders = (
-        range(highest + 1) if derivative is None else [whole_number("derivative", derivative, 0, highest)]
-    )
-    return [
-        Recipe(name, order, setting) for name in (METHODS if method == AUTO else [method]) for order in orders
-    ]
-
-
-def _trained(rule: R) -> R:
-    with uncounted():
-        compute_now(rule, "scorer")
-    return rule
+    if derivative is not None:
+        derivative = whole_number("derivative", derivative, 0, highest)
+    if method in (AUTO, MACHINE):
+        return [Recipe(MACHINE, derivative, setting), *[Recipe(SELECTION, derivative or 0)] * (method == AUTO)]
+    return [Recipe(method, order, setting) for order in (range(highest + 1) if derivative is None else [derivative])]

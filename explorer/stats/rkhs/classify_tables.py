@@ -6,23 +6,30 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from explorer.stats.prediction.machine import FOR_CLASSES, curve_kernels
+from explorer.stats.prediction.machine_words import machine_sentences, weights_sentence
 from explorer.stats.result_tables import Columns, ResultTable, side_by_side
 from explorer.stats.rkhs.diagnostics import guessing_error
-from explorer.stats.rkhs.methods import METHODS, TITLES
+from explorer.stats.rkhs.methods import MACHINE, TITLES, TWO_POINTS, setting_name
+from explorer.stats.rkhs.tuning import MOST_TUNED
 from explorer.stats.rkhs.wording import (
     error_phrase,
     folds_phrase,
     gaps_sentence,
     interval_sentence,
+    places,
     probability_columns,
 )
 from explorer.stats.words import class_name, count, listing, number, paragraph, percent
 
 if TYPE_CHECKING:
-    from explorer.stats.rkhs.classify import Classifier, ClassifierComparison, Rule
+    from explorer.stats.rkhs.classify import Classifier, ClassifierComparison
 
 DERIVATIVES = ("the curves", "first derivatives", "second derivatives")
+UNBALANCED = 1.5  # the ratio of the largest class to the smallest
 DESCRIPTIONS = {
+    MACHINE: "kernel ridge regression on the classes' indicators (Wahba, 1990)",
+    TWO_POINTS: "Fisher's rule at two selected points (Berrendero, Cuevas and Torrecilla, 2018)",
     "l2-logistic": "ridge logistic regression",
     "rkvs": "Fisher's rule at selected points (Berrendero, Cuevas and Torrecilla, 2018)",
     "neighbours": "nearest neighbours in the L² distance",
@@ -34,42 +41,83 @@ DESCRIPTIONS = {
 }
 COMPARED = (
     "Each method was also assessed by itself, on the same folds. "
-    "The least of those errors flatters its method, which the error of the automatic choice does not."
+    "The least of those errors flatters its method, which the error of the automatic classifier does not."
 )
 
 
-def describe(rule: Rule) -> str:
-    return f"{setting_text(rule)}, on {what_is_read(rule)}"
+def describe(rule: Classifier) -> str:
+    """What follows the method's title in brackets."""
+    if len(weights := member_weights(rule)) > 1:
+        heaviest = next(iter(weights))
+        return f"an average of {len(weights)} models, led by the {heaviest}"
+    if rule.method == MACHINE:
+        return f"the {next(iter(weights))}"
+    setting = f"{TITLES[rule.method].lower()} with " * rule.is_automatic + setting_text(rule)
+    return f"{setting}, on {what_is_read(rule)}"
 
 
-def setting_text(rule: Rule) -> str:
-    name = METHODS[rule.method].setting
+def member_weights(rule: Classifier) -> dict[str, float]:
+    """Heaviest first."""
+    weights = {}
+    for weight, tuned in rule.blend:
+        if tuned.machine is None:
+            own = {f"rule of {TITLES[tuned.recipe.method].lower()}": 1.0}
+        else:
+            own = tuned.machine.shares
+        weights |= {title: weight * share for title, share in own.items()}
+    return dict(sorted(weights.items(), key=lambda item: -item[1]))
+
+
+def setting_text(rule: Classifier) -> str:
+    name = setting_name(rule.method)
     if name.startswith("n_"):
         return count(int(rule.setting), name.removeprefix("n_").removesuffix("s"))
     return f"ridge {number(rule.setting, 2)}" if name == "ridge" else f"dimension {rule.setting:g}"
 
 
-def what_is_read(rule: Rule) -> str:
+def what_is_read(rule: Classifier) -> str:
     """The curves may be derivatives already."""
     if not any(step.changes_values for step in rule.curves.preparation):
         return DERIVATIVES[rule.derivative]
     return f"{DERIVATIVES[rule.derivative]} of " * bool(rule.derivative) + "the prepared curves"
 
 
+def title(rule: Classifier) -> str:
+    return "The automatic classifier" if rule.is_automatic else TITLES[rule.method]
+
+
 def conclusion(fit: Classifier) -> str:
-    rule = f"{TITLES[fit.method]} ({describe(fit)})"
-    subject = (
-        f"The automatic choice is {rule}. Made afresh in each fold, it" if len(_methods(fit)) > 1 else rule
+    return paragraph(
+        f"{title(fit)} ({describe(fit)}) {error_phrase(fit.cv_error, fit.cv_interval)}.",
+        f"Always naming the largest class would misclassify {percent(guessing_error(fit.curves))}.",
+        balance_sentence(fit),
+        subjects_sentence(fit),
     )
+
+
+def balance_sentence(fit: Classifier) -> str:
+    """With classes of unequal sizes, a small error can hide a class that is never found."""
+    sizes = np.bincount(fit.true_index)
+    return f"Its balanced accuracy is {percent(fit.cv_balanced_accuracy)}." * bool(sizes.max() > UNBALANCED * sizes.min())
+
+
+def subjects_sentence(fit: Classifier) -> str:
+    design = fit.curves.design
+    if not design.repeated:
+        return ""
+    unit = "subjects' conditions" if design.paired else "subjects"
+    return f"Judged on all their curves, {round(fit.cv_subject_error * design.cells.n):,} of {design.cells.n:,} {unit} are misclassified."
+
+
+def two_points_sentence(comparison: ClassifierComparison) -> str:
+    if not comparison.two_points_suffice:
+        return ""
+    rule = comparison[TWO_POINTS]
+    assert rule.points is not None
     return (
-        f"{subject} {error_phrase(fit.cv_error, fit.cv_interval)}. "
-        f"Always naming the largest class would misclassify {percent(guessing_error(fit.curves))}."
+        f"A rule that reads {what_is_read(rule)} only at {places(rule.curves, np.sort(rule.points))} does about as well "
+        f"as the best ({percent(rule.cv_error)})."
     )
-
-
-def _methods(fit: Classifier) -> list[str]:
-    """Those that it was chosen from."""
-    return list(dict.fromkeys(recipe.method for recipe in fit.candidates))
 
 
 def confusion_table(fit: Classifier) -> ResultTable:
@@ -91,6 +139,23 @@ def held_out_table(fit: Classifier) -> ResultTable:
 
     about = "A row for each curve, predicted by a rule that was chosen and fitted without the curve's fold."
     return ResultTable("Held-out predictions", about, predictions)
+
+
+def subjects_table(fit: Classifier) -> ResultTable:
+    def by_subject() -> Columns:
+        design, probabilities = fit.curves.design, fit.cv_subject_probabilities
+        return side_by_side(
+            fit.curves.naming.per_subject(design.first_rows),
+            {
+                "curves": np.bincount(design.cell),
+                "curves misclassified": np.bincount(design.cell, fit.cv_mistakes).astype(int),
+                **probability_columns(fit.curves.classes, probabilities, "mean held-out probability"),
+                "misclassified": probabilities.argmax(axis=1) != design.cells.group,
+            },
+        )
+
+    about = "A row for each subject in each of its classes, judged by the mean of its curves' held-out probabilities."
+    return ResultTable("Held-out predictions by subject", about, by_subject)
 
 
 def certainty_table(fit: Classifier) -> ResultTable:
@@ -118,6 +183,7 @@ def errors_table(comparison: ClassifierComparison) -> ResultTable:
             "held-out error": comparison.column("cv_error"),
             "lower 95% limit": low,
             "upper 95% limit": high,
+            "held-out balanced accuracy": comparison.column("cv_balanced_accuracy"),
             "final rule": [TITLES[fit.method] for fit in fits],
             "its setting": [setting_text(fit) for fit in fits],
             "order of the derivative read": comparison.column("derivative"),
@@ -126,34 +192,48 @@ def errors_table(comparison: ClassifierComparison) -> ResultTable:
     refusals = (f"{TITLES[method]} is missing. {reason}" for method, reason in comparison.refused.items())
     about = (
         "The share of curves that each method misclassified, on the same folds. "
-        "The final rule is the one that was then chosen on all the curves."
+        "The final rule is the one that was then chosen on all the curves; of an average, it is the heaviest part."
     )
     return ResultTable("Errors of the methods", paragraph(about, *refusals), errors)
 
 
 def method_description(fit: Classifier) -> str:
-    curves, methods = fit.curves, _methods(fit)
-    open_choices = {
-        "the method": len(methods) > 1,
-        "the order of the derivative": len({recipe.derivative for recipe in fit.candidates}) > 1,
-        "the method's setting": fit.tuned.recipe.setting is None,
-    }
-    chosen = listing(
-        [*(name for name, is_open in open_choices.items() if is_open), "the probabilities' scale"]
-    )
-    first = DERIVATIVES[fit.candidates[0].derivative]
-    default = f"{DESCRIPTIONS[methods[0]]} on {first}" if len(methods) > 1 else f"to read {first} themselves"
-    rivals = [DESCRIPTIONS[method] for method in methods if method != fit.method]
+    curves = fit.curves
     return paragraph(
-        f"The {curves.n:,} curves were classified into {len(curves.classes)} classes by {DESCRIPTIONS[fit.method]}, "
-        f"with {describe(fit)}.",
-        "Derivatives were divided differences." * bool(fit.derivative),
+        f"The {curves.n:,} curves were classified into {len(curves.classes)} classes by {_rule_phrase(fit)}.",
         gaps_sentence(curves),
-        f"Held-out Brier scores (Brier, 1950) were used to choose {chosen}.",
-        f"The other candidates were {'; '.join(rivals)}." if rivals else "",
-        f"The default, {default}, was kept unless a rival won by one standard error."
-        * (len(fit.candidates) > 1),
+        *_tuning_sentences(fit),
         "The extension to more than two classes is FDA Explorer's own." * (len(curves.classes) > 2),
         f"The error was estimated by {folds_phrase(curves, fit.seed)}, with every choice made afresh in each fold.",
         interval_sentence(curves),
     )
+
+
+def _rule_phrase(fit: Classifier) -> str:
+    if fit.is_automatic:
+        return f"a weighted average of {listing(DESCRIPTIONS[recipe.method] for recipe in fit.candidates)}"
+    return DESCRIPTIONS[fit.method] + f", with {describe(fit)}" * (fit.method != MACHINE)
+
+
+def _tuning_sentences(fit: Classifier) -> list[str]:
+    first, n = fit.candidates[0], fit.curves.n
+    in_part = f"Settings other than the kernels' were chosen on about {MOST_TUNED:,} of the curves."
+    in_part *= n > MOST_TUNED and fit.candidates[-1].method != MACHINE
+    if first.method == MACHINE:
+        kernels = curve_kernels(fit.curves.m, FOR_CLASSES, first.derivative)
+        scaled = "to scale the probabilities" + ", to choose the number of points and to weigh the two methods" * fit.is_automatic
+        return [
+            machine_sentences(kernels, n, ridge=first.setting),
+            f"Held-out Brier scores (Brier, 1950) were used {scaled}.",
+            in_part,
+            weights_sentence(fit.weights),
+        ]
+    open_choices = {"the order of the derivative": len(fit.candidates) > 1, "the method's setting": first.setting is None}
+    chosen = listing([*(name for name, is_open in open_choices.items() if is_open), "the probabilities' scale"])
+    return [
+        "Derivatives were divided differences." * bool(fit.derivative),
+        f"Held-out Brier scores (Brier, 1950) were used to choose {chosen}.",
+        in_part,
+        f"The default, to read {DERIVATIVES[first.derivative or 0]} themselves, was kept unless a rival won by one "
+        "standard error." * (len(fit.candidates) > 1),
+    ]

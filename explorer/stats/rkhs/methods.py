@@ -14,6 +14,7 @@ from explorer.stats.checks import Array, InputError
 from explorer.stats.classes import class_means, within_class_residuals
 from explorer.stats.curves import Curves
 from explorer.stats.memo import cached_property
+from explorer.stats.progress import report
 from explorer.stats.rkhs.mahalanobis import alpha_for_dimension
 from explorer.stats.rkhs.ridge import RIDGES, ridge_path
 from explorer.stats.rkhs.selection import GreedyPath, PointModel
@@ -23,6 +24,7 @@ from explorer.stats.spectrum import PrincipalComponents, fpca
 Scorer = Callable[[Array], Array]
 # A tuned logistic path ends when a point raises the log-likelihood by less: the sample is separated.
 LEAST_GAIN = 0.5
+DISTANCES_PER_BLOCK = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,13 +155,23 @@ def _neighbours(training: Training, counts: Array) -> Scorer:
     def scores(values: Array) -> Array:
         points, columns = (values - centre) * root, []
         for own in members:
-            squares = np.vecdot(points, points)[:, None] + np.vecdot(own, own) - 2 * points @ own.T
-            squares.sort(axis=1)
+            nearest = _least_squared_distances(points, own, min(int(ranks.max()) + 1, len(own)))
             # A class with too few curves is put well behind its farthest.
-            columns.append(squares[:, np.minimum(ranks, len(own) - 1)] * np.where(ranks < len(own), 1, 100))
+            columns.append(nearest[:, np.minimum(ranks, len(own) - 1)] * np.where(ranks < len(own), 1, 100))
         return -np.log(np.maximum(np.stack(columns, axis=-1), floor)).swapaxes(0, 1)
 
     return scores
+
+
+def _least_squared_distances(points: Array, others: Array, count: int) -> Array:
+    """Points × `count`, in increasing order."""
+    lengths, least = np.vecdot(others, others), []
+    for block in np.array_split(points, -(-len(points) * len(others) // DISTANCES_PER_BLOCK)):
+        report()
+        squares = lengths - 2 * block @ others.T
+        squares.partition(count - 1)
+        least.append(np.sort(squares[:, :count]))
+    return np.vstack(least) + np.vecdot(points, points)[:, None]
 
 
 @dataclass(frozen=True)
@@ -174,10 +186,11 @@ class Method:
 
 _COUNTS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32])
 _DIMENSIONS = np.array([1.0, 2, 3, 5, 7, 10, 14, 20, 28, 40])
-# The first is the one to beat, and the slowest comes last.
+AUTO, MACHINE, TWO_POINTS = "auto", "kernel", "two-points"
 METHODS = {
-    "l2-logistic": Method("L² logistic", _l2_logistic, "ridge", RIDGES),
+    TWO_POINTS: Method("Two points", _rkvs, "n_points", np.array([2])),
     "rkvs": Method("Variable selection", _rkvs, "n_points", _COUNTS[:-2]),
+    "l2-logistic": Method("L² logistic", _l2_logistic, "ridge", RIDGES),
     "neighbours": Method("Nearest neighbours", _neighbours, "n_neighbours", np.array([25, 15, 9, 5, 3, 1])),
     "centroid": Method("Centroid rule", _centroid, "n_components", _COUNTS),
     "mahalanobis": Method("Mahalanobis, shared", _shared_mahalanobis, "dimension", _DIMENSIONS),
@@ -186,5 +199,8 @@ METHODS = {
     ),
     "logistic": Method("RKHS logistic", _logistic, "n_points", np.arange(1, 7)),
 }
-AUTO = "auto"
-TITLES = {AUTO: "Automatic choice"} | {name: method.title for name, method in METHODS.items()}
+TITLES = {AUTO: "Automatic", MACHINE: "Kernel machine"} | {name: method.title for name, method in METHODS.items()}
+
+
+def setting_name(method: str) -> str:
+    return "ridge" if method == MACHINE else METHODS[method].setting

@@ -194,7 +194,7 @@ def learned_pivots(values: Array, index: Array, count: int) -> Pivots:
     variance = np.einsum("nm,nm->m", residuals, residuals) / (n - 1)
     means = class_means(values - values[0], index)  # exactly 0 where all the curves agree
     count = min(count, max(n - len(priors), 1))
-    return _pivots(
+    return greedy_pivots(
         lambda at: residuals[:, at] @ residuals / (n - 1), variance, values[0], means, priors, count
     )
 
@@ -202,12 +202,12 @@ def learned_pivots(values: Array, index: Array, count: int) -> Pivots:
 def known_pivots(kernel: Kernel, shift: Array, grid: Array, prior: float, count: int) -> Pivots:
     require_kernel("kernel", kernel)
     means, priors = np.outer([0, 1], shift), np.array([1 - prior, prior])
-    return _pivots(
+    return greedy_pivots(
         lambda at: kernel(grid[at], grid)[0], kernel.variance(grid), means[0], means, priors, count
     )
 
 
-def _pivots(
+def greedy_pivots(
     covariance: Callable[[int], Array],
     variance: Array,
     origin: Array,

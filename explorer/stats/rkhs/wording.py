@@ -74,20 +74,20 @@ def interval_sentence(curves: Curves) -> str:
     )
 
 
-def gaps_sentence(curves: Curves) -> str:
-    """What `as_predictors` did with the curves."""
+def gaps_sentence(
+    curves: Curves, groups: str = "The classes", secret: str = "a class", differ: bool | None = None
+) -> str:
+    """What `as_predictors` did with the curves. `differ` is for `groups` that are not the curves' own classes."""
     if not curves.filled.any():
         return ""
     sparse = needs_visit_model(curves)
-    if not schedules_differ(curves):
+    if not (schedules_differ(curves) if differ is None else differ):
         if sparse:
             return "Each curve was first predicted from its own visits (Yao, Müller and Wang, 2005)."
         return "Gaps in the curves were first filled in."
     remedy = (
         "each curve was replaced by a random draw given its own visits"
         if sparse
-        else "all classes were given the same kinds of gaps before these were filled in"
+        else "all were given the same kinds of gaps before these were filled in"
     )
-    return (
-        f"The classes were observed at different times. So that those could not give a class away, {remedy}."
-    )
+    return f"{groups} were observed at different times. So that those could not give {secret} away, {remedy}."

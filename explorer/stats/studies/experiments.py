@@ -15,7 +15,7 @@ from explorer.stats.kernels import Brownian, OrnsteinUhlenbeck
 from explorer.stats.regularisation.examples import simulate_scatter
 from explorer.stats.regularisation.spline import smoothing_spline
 from explorer.stats.rkhs.class_models import simulate_classes
-from explorer.stats.rkhs.classify import train_rule
+from explorer.stats.rkhs.classify import classify
 from explorer.stats.rkhs.contamination import MODELS, contaminated
 from explorer.stats.rkhs.logistic import logistic
 from explorer.stats.rkhs.outliers import outliers
@@ -110,7 +110,7 @@ def classifier_error(
     rule = (
         logistic(training, n_points=TRUE_POINTS, firth=method == "firth")
         if method in ("firth", "mle")
-        else train_rule(training, method=method, derivative=0, setting=None, seed=seed)
+        else classify(training, method=method, derivative=0, seed=seed)
     )
     return {"error": np.mean(rule.predict(test) != test.labels)}
 

@@ -1,0 +1,1 @@
+"""Predicting a number or a class from a curve."""

@@ -1,0 +1,121 @@
+"""What the linear regressions on a curve share: each is fitted along a whole path of settings."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from explorer.stats.checks import Array
+from explorer.stats.memo import cached_property
+from explorer.stats.prediction.averaging import Candidate, first_least, risks
+from explorer.stats.prediction.cases import Cases
+from explorer.stats.prediction.ridge import RidgePath
+from explorer.stats.prediction.views import PLAIN, View
+
+MOST_COMPONENTS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class LinearFit:
+    """y = Σ coefⱼ zⱼ plus the covariates' part, where z is the `view` of a curve."""
+
+    title: str
+    setting: float
+    grid: Array
+    view: View
+    coef: Array
+    covariate_coef: Array
+
+    def predict(self, values: Array, covariates: Array) -> Array:
+        return self.view(values, self.grid) @ self.coef + covariates @ self.covariate_coef
+
+
+class LinearPath(ABC):
+    """`settings` are those that cross-validation tries, simplest first."""
+
+    name: ClassVar[str]
+    settings: Array
+
+    def __init__(self, cases: Cases, view: View = PLAIN) -> None:
+        self.cases, self.view = cases, view
+        self.features = view(cases.values, cases.grid)
+
+    @abstractmethod
+    def coef(self, setting: float) -> Array:
+        """Of the `features`, as a column."""
+
+    @abstractmethod
+    def held_out_residuals(self) -> Array:
+        """Settings × curves × 1."""
+
+    def error_freedom(self) -> Array:
+        return self.cases.n_subjects - self.cases.covariate_basis.shape[1] - self.settings
+
+    @cached_property
+    def residuals(self) -> Array:
+        return self.held_out_residuals()
+
+    @cached_property
+    def held_out_rmse(self) -> Array:
+        return np.sqrt(np.square(self.residuals).mean(axis=(1, 2)))
+
+    @cached_property
+    def risks(self) -> Array:
+        return risks(self.residuals, self.error_freedom(), self.cases.targets)
+
+    @property
+    def best(self) -> float:
+        return self.settings[first_least(self.risks)].item()
+
+    def fit(self, setting: float | None = None) -> LinearFit:
+        setting = self.best if setting is None else self.possible(setting)
+        coef, cases = self.coef(setting), self.cases
+        covariate_coef = cases.covariate_coef(cases.targets - self.features @ coef)
+        return LinearFit(f"{self.name} on {self.view.title}", setting, cases.grid, self.view, coef, covariate_coef)
+
+    def possible(self, setting: float) -> float:
+        """No more points or components than the sample has room for."""
+        return min(int(setting), len(self.settings))
+
+    def predictions(self, settings: Array, values: Array, covariates: Array) -> Array:
+        """Settings × curves."""
+        coef, cases = np.hstack([self.coef(self.possible(setting)) for setting in settings]), self.cases
+        covariate_coef = cases.covariate_coef(cases.targets - self.features @ coef)
+        return (self.view(values, cases.grid) @ coef + covariates @ covariate_coef).T
+
+    def candidate(self) -> Candidate[LinearFit]:
+        best = first_least(self.risks)
+        return Candidate(self.residuals[best], float(self.risks[best]), self.fit)
+
+
+class ComponentPath(LinearPath):
+    """A regression on so many directions, all of which lie in the span of the principal components."""
+
+    def __init__(self, cases: Cases, view: View = PLAIN) -> None:
+        super().__init__(cases, view)
+        self.principal = RidgePath.of_features(cases, self.features)
+        rank = min(len(self.principal.eigenvalues), MOST_COMPONENTS)
+        self.settings = np.arange(1, max(rank, 1) + 1)
+
+    @cached_property
+    def axes(self) -> Array:
+        """Features × components: the coefficients that give each component's scores, scaled to length 1."""
+        return self.cases.adjusted(self.features).T @ (self.principal.vectors / self.principal.eigenvalues)
+
+
+class PrincipalPath(ComponentPath):
+    """The components themselves are those of all the cases, so only the regression on them is held out."""
+
+    name = "regression on principal components"
+
+    def _kept(self, counts: Array) -> Array:
+        return 1.0 * (np.arange(len(self.principal.eigenvalues)) < counts[:, None])
+
+    def coef(self, setting: float) -> Array:
+        return self.axes[:, : int(setting)] @ self.principal.projections[: int(setting)]
+
+    def held_out_residuals(self) -> Array:
+        return self.principal.held_out_residuals(self._kept(self.settings))

@@ -1,0 +1,160 @@
+"""The kernel machine: Wahba's ridge problem with a curve as the input, averaged over kernels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from explorer.stats.checks import Array
+from explorer.stats.prediction.averaging import Candidate, first_least, risks, weigh
+from explorer.stats.prediction.cases import Cases
+from explorer.stats.prediction.filters import FilterBank
+from explorer.stats.prediction.ridge import RidgePath, resolved_eigenpairs
+from explorer.stats.prediction.views import View, views_for
+from explorer.stats.progress import report
+
+# As multiples of the kernel matrix's mean eigenvalue, strongest first.
+RIDGES = np.geomspace(100, 1e-8, 21)
+# A Gaussian kernel is exp(−rate·d²/mean d²).
+RATES = {"wide Gaussian": 0.1, "Gaussian": 0.5}
+LINEAR, FILTERS = "linear", "filter"
+# A number often bends only slightly away from a linear law, which the wide kernel follows.
+FOR_NUMBERS, FOR_CLASSES = (LINEAR, *RATES), (LINEAR, "Gaussian")
+MOST_SCREENED, MOST_REFITTED = 400, 3  # curves, and kernels
+MOST_EXACT, LANDMARKS = 1500, 700
+FAINT = 0.3  # points of the grid: a filter's count that varies by less is mostly rounding
+EXAMPLES = 100  # curves that give the filters their thresholds
+FEATURES_PER_BLOCK, FEWEST_PER_BLOCK = 1_000_000, 50  # numbers, and curves
+ROUNDING = 1e-22  # of the mean square: curves that vary less are all alike
+
+
+@dataclass(frozen=True)
+class CurveKernel:
+    kind: str
+    view: View
+
+    @property
+    def title(self) -> str:
+        return f"{self.kind} kernel on {self.view.title}"
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    """The training curves that a kernel compares a curve with: all of them, or some of a large sample.
+
+    Their `rows` are features, centred and scaled to a mean squared distance of 1.
+    """
+
+    grid: Array
+    view: View
+    bank: FilterBank | None
+    centre: Array
+    scale: Array | float
+    rows: Array
+
+    @classmethod
+    def of(cls, cases: Cases, kernel: CurveKernel) -> Landmarks:
+        values, bank = cases.values if cases.n <= MOST_EXACT else cases.values[cases.some_rows(LANDMARKS)], None
+        if kernel.kind == FILTERS:
+            examples = cases.values[cases.some_rows(EXAMPLES)]
+            bank = FilterBank.of(*kernel.view.curves(examples, cases.grid))
+        features = _features(values, cases.grid, kernel.view, bank)
+        centre = features.mean(axis=0)
+        rows = np.subtract(features, centre, out=features)
+        # Each filter counts alike, unless it hardly varies.
+        scale = 1.0 if bank is None else 1 / (np.sqrt(np.einsum("nf,nf->f", rows, rows) / len(rows)) + FAINT / len(cases.grid))
+        rows *= scale
+        spread = 2 * np.vdot(rows, rows) / len(rows)
+        alike = spread <= ROUNDING * np.square(centre * scale).sum()
+        factor = 0 if alike else 1 / np.sqrt(spread)
+        rows *= factor
+        return cls(cases.grid, kernel.view, bank, centre, scale * factor, rows)
+
+    def kernel_matrix(self, kind: str, values: Array | None = None) -> Array:
+        """Curves × landmarks; without `values`, among the landmarks."""
+        if values is None:
+            return self._against(kind, self.rows)
+        matrix = np.empty((len(values), len(self.rows)))
+        size = max(FEATURES_PER_BLOCK // max(values.shape[1], len(self.centre)), FEWEST_PER_BLOCK)
+        for start in range(0, len(values), size):
+            rows = _features(values[start : start + size], self.grid, self.view, self.bank)
+            rows -= self.centre
+            rows *= self.scale
+            matrix[start : start + size] = self._against(kind, rows)
+        return matrix
+
+    def _against(self, kind: str, rows: Array) -> Array:
+        report()
+        products = rows @ self.rows.T
+        if kind not in RATES:
+            return products
+        squares = np.vecdot(rows, rows)[:, None] + np.vecdot(self.rows, self.rows) - 2 * products
+        return np.exp(-RATES[kind] * squares.clip(0, 1000))
+
+
+@dataclass(frozen=True, eq=False)
+class KernelFit:
+    """f(x) = Σ coefᵢ K(x, landmarkᵢ), plus the covariates' part."""
+
+    kernel: CurveKernel
+    ridge: float
+    landmarks: Landmarks
+    coef: Array
+    covariate_coef: Array
+
+    @property
+    def title(self) -> str:
+        return self.kernel.title
+
+    def predict(self, values: Array, covariates: Array) -> Array:
+        return self.landmarks.kernel_matrix(self.kernel.kind, values) @ self.coef + covariates @ self.covariate_coef
+
+
+def curve_kernels(m: int, kinds: Sequence[str], derivative: int | None = None) -> list[CurveKernel]:
+    """For curves of m points. With a `derivative`, all of them read that one."""
+    views = [view for view in views_for(m) if derivative in (None, view.derivative)]
+    kernels = [CurveKernel(kind, view) for view in views for kind in kinds]
+    return [*kernels, CurveKernel(FILTERS, View(derivative or 0))]
+
+
+def kernel_candidates(cases: Cases, kernels: Sequence[CurveKernel], ridges: Array = RIDGES) -> list[Candidate[KernelFit]]:
+    """In a large sample, only the few kernels that do best on a part of it are fitted to the whole."""
+    if cases.n > MOST_SCREENED:
+        some = cases.select(cases.some_rows(MOST_SCREENED))
+        screened = np.array([candidate.risk for candidate in kernel_candidates(some, kernels, ridges)])
+        kernels = [kernels[at] for at in sorted(weigh(screened, some.n_subjects)[0][:MOST_REFITTED])]
+    candidates = []
+    for _, alike in groupby(kernels, lambda kernel: (kernel.view, kernel.kind == FILTERS)):
+        sharing = list(alike)
+        landmarks = Landmarks.of(cases, sharing[0])
+        candidates += [_candidate(cases, kernel, landmarks, ridges) for kernel in sharing]
+    return candidates
+
+
+def _candidate(cases: Cases, kernel: CurveKernel, landmarks: Landmarks, ridges: Array) -> Candidate[KernelFit]:
+    among = landmarks.kernel_matrix(kernel.kind)
+    if exact := len(among) == cases.n:
+        matrix, path = among, RidgePath.of_kernel(cases, among)
+    else:
+        # Nyström's approximation: the kernel is projected on the landmarks' span.
+        eigenvalues, vectors = resolved_eigenpairs(among)
+        whitening = vectors / np.sqrt(eigenvalues)
+        matrix = landmarks.kernel_matrix(kernel.kind, cases.values) @ whitening
+        path = RidgePath.of_features(cases, matrix)
+    kept = path.shrinkage(ridges * path.eigenvalues.sum() / cases.n)
+    residuals = path.held_out_residuals(kept)
+    by_ridge = risks(residuals, path.error_freedom(kept), cases.targets)
+    best = first_least(by_ridge)
+    coef = path.dual_coef(kept[best])
+    if not exact:
+        coef = matrix.T @ coef
+    covariate_coef = cases.covariate_coef(cases.targets - matrix @ coef)
+    fit = KernelFit(kernel, float(ridges[best]), landmarks, coef if exact else whitening @ coef, covariate_coef)
+    return Candidate(residuals[best], float(by_ridge[best]), lambda: fit)
+
+
+def _features(values: Array, grid: Array, view: View, bank: FilterBank | None) -> Array:
+    return view(values, grid) if bank is None else bank(*view.curves(values, grid)).astype(float)

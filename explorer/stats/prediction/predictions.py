@@ -1,0 +1,95 @@
+"""A regression's predictions for new curves, with their intervals and marks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from explorer.stats.checks import Array
+from explorer.stats.curves import Curves
+from explorer.stats.naming import split_unit, with_unit
+from explorer.stats.prediction import novelty
+from explorer.stats.prediction.validation_tables import amount
+from explorer.stats.result_tables import Columns, ResultTable
+from explorer.stats.results import Result
+from explorer.stats.words import count, number, paragraph
+
+if TYPE_CHECKING:
+    from explorer.stats.prediction.regress import Regression
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions(Result):
+    """The predicted response of some curves.
+
+    Attributes
+    ----------
+    predicted, low, high : ndarray
+        For each curve, the prediction and its interval.
+    level : float
+        The share of new subjects whose measured response the interval holds.
+    unusual : ndarray or None
+        True for each curve that is unlike the training curves; None if those are too few to tell.
+    """
+
+    curves: Curves
+    response_name: str
+    predicted: Array
+    margin: float
+    level: float
+    unusual: Array | None
+
+    @classmethod
+    def of(cls, fit: Regression, curves: Curves, level: float) -> Predictions:
+        predicted, marks = fit.predict(curves), novelty.marks(fit.training_curves, curves, within_classes=False)
+        return cls(curves, fit.response_name, predicted, fit.margin(level), level, marks)
+
+    @property
+    def low(self) -> Array:
+        return self.predicted - self.margin
+
+    @property
+    def high(self) -> Array:
+        return self.predicted + self.margin
+
+    @property
+    def level_text(self) -> str:
+        return f"{100 * self.level:g}%"
+
+    def conclusion(self) -> str:
+        name, (low, high) = self.response_name, (self.predicted.min(), self.predicted.max())
+        span = f"is {amount(high, name)}" if low == high else f"runs from {number(low)} to {amount(high, name)}"
+        return paragraph(
+            f"For {count(self.curves.n, 'curve')}, the predicted {split_unit(name)[0]} {span}, with a {self.level_text} "
+            f"interval of ± {amount(self.margin, name)}.",
+            novelty.marks_sentence(self.unusual),
+        )
+
+    def key_figures(self) -> dict[str, Any]:
+        marked = {} if self.unusual is None else {f"curves {novelty.UNUSUAL}": int(self.unusual.sum())}
+        margin = with_unit(f"half the width of a {self.level_text} prediction interval", self.response_name)
+        return {"curves predicted": self.curves.n, margin: self.margin} | marked
+
+    def columns(self) -> Columns:
+        name = self.response_name
+        return self.curves.naming.per_curve(
+            {
+                f"predicted {name}": self.predicted,
+                with_unit(f"lower {self.level_text} limit", name): self.low,
+                with_unit(f"upper {self.level_text} limit", name): self.high,
+                **({} if self.unusual is None else {novelty.UNUSUAL: self.unusual}),
+            }
+        )
+
+    def tables(self) -> list[ResultTable]:
+        return [ResultTable("Predictions", ABOUT, self.columns)]
+
+    def method_description(self) -> str:
+        return paragraph(
+            f"The {self.level_text} prediction intervals all have the width that held that share of the held-out errors, "
+            "with each subject counting once.",
+            novelty.DESCRIPTION * (self.unusual is not None),
+        )
+
+
+ABOUT = "A row for each curve. The interval is for its measured value, and does not hold for a curve unlike the training curves."

@@ -1,0 +1,120 @@
+"""Where on t a model looks, found by the same experiment for any model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from explorer.stats.axis_words import stretch_text
+from explorer.stats.checks import Array
+from explorer.stats.curves import centre
+from explorer.stats.grids import spread_indices
+from explorer.stats.memo import remembered
+from explorer.stats.prediction.cases import RANK_TOLERANCE, Cases
+from explorer.stats.progress import report
+from explorer.stats.result_tables import Columns, ResultTable
+from explorer.stats.results import Result
+from explorer.stats.words import listing
+
+STRETCHES, CURVES_TRIED = 20, 40
+MOST_VALUES = 2_000_000
+NARROW = 0.25  # of the stretches: if it takes more to hold half of the reliance, it has no main ones
+DESCRIPTION = (
+    f"To see where the model looks, each of up to {STRETCHES} stretches of the curves was in turn replaced by what its "
+    "neighbouring points predict, and the change in the predictions was measured. This device is FDA Explorer's own."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Reliance(Result):
+    """How much a model's predictions change when one stretch of each curve is bridged over.
+
+    Attributes
+    ----------
+    edges : ndarray
+        The values of t between which the stretches lie.
+    shares : ndarray
+        Each stretch's share of the mean squared change.
+    main_stretches : list of (float, float)
+        The first and last points of the few stretches that hold half of the change; none, if it is spread widely.
+    """
+
+    t_name: str
+    grid: Array
+    cuts: Array  # where each stretch starts in the grid, and where the last one ends
+    shares: Array
+
+    @property
+    def edges(self) -> Array:
+        return np.interp(self.cuts - 0.5, np.arange(len(self.grid)), self.grid)
+
+    @property
+    def is_main(self) -> Array:
+        order = np.argsort(-self.shares, kind="stable")
+        needed = np.count_nonzero(np.cumsum(self.shares[order]) < 0.5) + 1
+        return np.isin(np.arange(len(order)), order[:needed]) & (needed <= max(NARROW * len(order), 1))
+
+    @property
+    def main_stretches(self) -> list[tuple[float, float]]:
+        runs = self.cuts[np.flatnonzero(np.diff(self.is_main, prepend=False, append=False))].reshape(-1, 2)
+        return [(float(self.grid[start]), float(self.grid[stop - 1])) for start, stop in runs]
+
+    def conclusion(self) -> str:
+        if not (places := [stretch_text(self.t_name, self.grid, *ends) for ends in self.main_stretches]):
+            return "The model relies on no particular stretch of the curves."
+        return f"The model relies most on the curves {listing(places)}."
+
+    def key_figures(self) -> dict[str, Any]:
+        return {"stretches": len(self.shares), "largest share": float(self.shares.max())}
+
+    def tables(self) -> list[ResultTable]:
+        return [reliance_table(lambda: self)]
+
+    def method_description(self) -> str:
+        return DESCRIPTION
+
+
+def reliance_table(reliance: Callable[[], Reliance]) -> ResultTable:
+    def shares() -> Columns:
+        found = reliance()
+        return {
+            f"from {found.t_name}": found.edges[:-1],
+            f"to {found.t_name}": found.edges[1:],
+            "share of the reliance": found.shares,
+        }
+
+    about = (
+        "A row for each stretch. Its share is that of the mean squared change in the predictions when the curves are "
+        "bridged over there. It describes the model: another stretch may hold the same information."
+    )
+    return ResultTable("Reliance on each stretch", about, shares)
+
+
+def measure_reliance(predict: Callable[[Array], Array], cases: Cases, t_name: str) -> Reliance:
+    """`predict` maps curves' values to a row of numbers for each."""
+    cuts = spread_indices(len(cases.grid) + 1, STRETCHES + 1)
+    bridged = remembered(cases, "bridged", lambda: _bridged(cases, cuts))
+    report()
+    predictions = predict(bridged.reshape(-1, len(cases.grid))).reshape(*bridged.shape[:2], -1)
+    changes = np.square(predictions[1:] - predictions[0]).sum(axis=(1, 2))
+    return Reliance(t_name, cases.grid, cuts, changes / (changes.sum() or 1))
+
+
+def _bridged(cases: Cases, cuts: Array) -> Array:
+    """Some curves as they are, and then with each stretch replaced by its regression on two points beside it.
+
+    Putting in the mean curve would leave jumps, to which a model that reads derivatives reacts wherever they are.
+    """
+    m, centred = len(cases.grid), centre(cases.values)
+    rows = cases.some_rows(min(CURVES_TRIED, max(MOST_VALUES // (STRETCHES * m), 5)))
+    bridged = np.repeat(cases.values[None, rows], len(cuts), axis=0)
+    for curves, (start, stop) in zip(bridged[1:], pairwise(cuts), strict=True):
+        before, after = [start - 1, start - 1 - (stop - start)], [stop, stop + (stop - start)]
+        beside = np.clip(after if start == 0 else before if stop == m else [before[0], after[0]], 0, m - 1)
+        coef = np.linalg.lstsq(centred[:, beside], centred[:, start:stop], RANK_TOLERANCE)[0]
+        curves[:, start:stop] += centred[np.ix_(rows, beside)] @ coef - centred[rows, start:stop]
+    return bridged

@@ -1,0 +1,70 @@
+"""y = a + ∫β(t)x(t)dt with a smooth slope: it minimises the mean squared error + λ‖β‖².
+
+‖β‖² = (∫β)² + (∫β′)² + ∫β″², with t scaled to [0, 1] and the curves to a variance of 1, so λ has no units.
+"""
+
+import numpy as np
+
+from explorer.stats.checks import Array
+from explorer.stats.grids import trapezoid_weights
+from explorer.stats.prediction.cases import Cases
+from explorer.stats.prediction.linear import LinearPath
+from explorer.stats.prediction.ridge import RidgePath
+
+MOST_WAVES = 200
+LAMS = np.geomspace(100, 1e-18, 81)
+RESOLUTION = 1e-11  # of the largest singular value
+
+
+def slope_basis(t: Array) -> Array:
+    """Points × functions that are orthonormal in ‖β‖². Past the first two, their second derivatives are cosines."""
+    waves, centred = np.arange(1, min(len(t), MOST_WAVES)), t - 0.5
+    rises = np.cos(np.pi * waves) - 1
+    cosines = np.sqrt(2) * (np.cos(np.pi * np.outer(t, waves)) - np.outer(centred, rises)) / (np.pi * waves) ** 2
+    return np.column_stack([np.ones(len(t)), centred, (centred**2 - 1 / 12) / 2, cosines])
+
+
+class SmoothPath(LinearPath):
+    name = "smooth slope"
+
+    def __init__(self, cases: Cases) -> None:
+        super().__init__(cases)
+        t = (cases.grid - cases.grid[0]) / np.ptp(cases.grid)
+        spread = np.sqrt(self.features.var(axis=0).sum()) or 1
+        self.basis = slope_basis(t) * np.sqrt(trapezoid_weights(t))[:, None] / spread
+        # The eigenvalues fall too steeply for a cross-product matrix to resolve them.
+        vectors, singular, axes = np.linalg.svd(cases.adjusted(self.features) @ self.basis, full_matrices=False)
+        resolved = singular > RESOLUTION * max(singular[0], 1)
+        self.singular, self.axes = singular[resolved], axes[resolved].T
+        self.path = RidgePath(cases, self.singular**2, vectors[:, resolved])
+        # Below a hundredth of the smallest eigenvalue, λ changes nothing.
+        self.settings = LAMS[: max(np.count_nonzero(100 * cases.n * LAMS > self.path.eigenvalues.min(initial=1)), 2)]
+
+    def _kept(self, lams: Array | float) -> Array:
+        return self.path.shrinkage(self.cases.n * np.atleast_1d(lams))
+
+    def possible(self, setting: float) -> float:
+        return setting
+
+    def degrees_of_freedom(self, lam: float) -> float:
+        return float(self._kept(lam).sum())
+
+    def coef(self, setting: float) -> Array:
+        return self.basis @ (self.axes @ ((self._kept(setting) / self.singular).T * self.path.projections))
+
+    def held_out_residuals(self) -> Array:
+        return self.path.held_out_residuals(self._kept(self.settings))
+
+    def error_freedom(self) -> Array:
+        return self.path.error_freedom(self._kept(self.settings))
+
+    def coef_sd(self, lam: float) -> Array:
+        """The posterior standard deviation of `coef`, widened by the design effect of a subject's residuals."""
+        kept, penalty = self._kept(lam), self.cases.n * lam
+        residuals, held_out = self.path.residuals(kept).ravel(), self.path.held_out_residuals(kept).ravel()
+        # Under the prior, a residual times its held-out version has the noise's variance as its mean.
+        by_subject = np.bincount(self.cases.subject, residuals) @ np.bincount(self.cases.subject, held_out)
+        variance = max(by_subject, residuals @ held_out, 0) / self.cases.n
+        seen = self.basis @ self.axes
+        unseen = np.square(self.basis - seen @ self.axes.T).sum(axis=1)
+        return np.sqrt(variance * (np.square(seen) @ (1 / (self.singular**2 + penalty)) + unseen / penalty))
