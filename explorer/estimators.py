@@ -1,6 +1,6 @@
 """scikit-learn wrappers. `X` has a row for each curve and a column for each point of `grid` (default: even).
 
-A classifier's setting, when left at None, is chosen by cross-validation on the training data. Give `fit`
+A classifier's or regressor's setting, when left at None, is chosen by cross-validation on the training data. Give `fit`
 the `groups`, which say whose each curve is, and those folds keep each subject whole.
 """
 
@@ -15,6 +15,7 @@ from sklearn.base import (
     ClassifierMixin,
     ClassNamePrefixFeaturesOutMixin,
     OutlierMixin,
+    RegressorMixin,
     TransformerMixin,
 )
 from sklearn.feature_selection import SelectorMixin
@@ -23,8 +24,9 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from explorer.stats.checks import Array, number_between
 from explorer.stats.curves import Curves
-from explorer.stats.rkhs.classify import train_rule
-from explorer.stats.rkhs.methods import AUTO, METHODS
+from explorer.stats.prediction.regress import regress
+from explorer.stats.rkhs.classify import classify
+from explorer.stats.rkhs.methods import AUTO, MACHINE, setting_name
 from explorer.stats.rkhs.outlier_rule import OutlierRule
 from explorer.stats.rkhs.variable_selection import select_points
 from explorer.stats.spectrum import fpca
@@ -63,9 +65,9 @@ class _Classifier(ClassifierMixin, _OnCurves):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         method = self._chosen_method()
-        setting = None if method == AUTO else getattr(self, METHODS[method].setting)
+        setting = None if method == AUTO else getattr(self, setting_name(method))
         curves = self._labelled(X, y, groups)
-        self.rule_ = train_rule(
+        self.rule_ = classify(
             curves, method=method, derivative=self.derivative, setting=setting, seed=self.seed
         )
         return self
@@ -80,12 +82,23 @@ class _Classifier(ClassifierMixin, _OnCurves):
 
 
 class AutoClassifier(_Classifier):
-    """The method, derivative and setting with the best held-out Brier score."""
+    """The average of the kernel machine and variable selection, with calibrated probabilities."""
 
     _method = AUTO
 
     def __init__(self, *, derivative: int | None = None, grid: Grid = None, seed: int = 0) -> None:
         self.derivative, self.grid, self.seed = derivative, grid, seed
+
+
+class KernelClassifier(_Classifier):
+    """The kernel machine; `ridge` is a multiple of each kernel matrix's mean eigenvalue."""
+
+    _method = MACHINE
+
+    def __init__(
+        self, ridge: float | None = None, *, derivative: int | None = None, grid: Grid = None, seed: int = 0
+    ) -> None:
+        self.ridge, self.derivative, self.grid, self.seed = ridge, derivative, grid, seed
 
 
 class _AtPoints(_Classifier):
@@ -157,6 +170,80 @@ class NeighboursClassifier(_Classifier):
         self, n_neighbours: int | None = None, *, derivative: int | None = 0, grid: Grid = None, seed: int = 0
     ) -> None:
         self.n_neighbours, self.derivative, self.grid, self.seed = n_neighbours, derivative, grid, seed
+
+
+class _Regressor(RegressorMixin, _OnCurves):
+    """`regression_` is what `ex.regress` returns."""
+
+    _method: ClassVar[str]
+    seed: int
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        X, y = validate_data(self, X, y, ensure_min_samples=2, ensure_min_features=2, y_numeric=True)
+        settings = {name: value for name, value in self.get_params().items() if name != "grid"}
+        self.regression_ = regress(Curves(X, self.grid, subjects=groups), y, method=self._method, **settings)
+        return self
+
+    def predict(self, X: ArrayLike) -> Array:
+        curves = self._new(X)
+        return self.regression_.predict(curves)
+
+    def predict_interval(self, X: ArrayLike, level: float = 0.95) -> tuple[Array, Array]:
+        """(low, high), from the errors on held-out subjects."""
+        curves = self._new(X)
+        return self.regression_.predict_interval(curves, level)
+
+
+class _Averaging(_Regressor):
+    def __init__(self, *, grid: Grid = None, seed: int = 0) -> None:
+        self.grid, self.seed = grid, seed
+
+
+class AutoRegressor(_Averaging):
+    """The average of the best kernels and linear models."""
+
+    _method = AUTO
+
+
+class KernelRegressor(_Averaging):
+    """The kernel machine."""
+
+    _method = MACHINE
+
+
+class SmoothSlopeRegressor(_Regressor):
+    """The functional linear model; `lam` is the price of the slope's roughness."""
+
+    _method = "smooth"
+
+    def __init__(self, lam: float | None = None, *, grid: Grid = None, seed: int = 0) -> None:
+        self.lam, self.grid, self.seed = lam, grid, seed
+
+
+class PointRegressor(_Regressor):
+    """Least squares at greedily chosen points."""
+
+    _method = "points"
+
+    def __init__(self, n_points: int | None = None, *, grid: Grid = None, seed: int = 0) -> None:
+        self.n_points, self.grid, self.seed = n_points, grid, seed
+
+
+class _OnComponents(_Regressor):
+    def __init__(self, n_components: int | None = None, *, grid: Grid = None, seed: int = 0) -> None:
+        self.n_components, self.grid, self.seed = n_components, grid, seed
+
+
+class PLSRegressor(_OnComponents):
+    """Partial least squares in L²."""
+
+    _method = "pls"
+
+
+class PCRegressor(_OnComponents):
+    """Least squares on functional principal components."""
+
+    _method = "pcr"
 
 
 class PointSelector(SelectorMixin, _OnCurves):

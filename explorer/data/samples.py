@@ -18,7 +18,9 @@ class Sample:
     credit: str
     story: str
     values: str | None = None  # the column to read, where the file has several
-    described_in: str | None = None  # a table with more columns for `info`, and the same ids in the same order
+    described_in: str | None = (
+        None  # a table with more columns for `info`, and the same ids in the same order
+    )
 
 
 CURVE_SAMPLES = {

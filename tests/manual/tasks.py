@@ -12,6 +12,7 @@ class Task(NamedTuple):
 
 DATA = {"Your data": "data.md"}
 RKHS = {"RKHS methods": "rkhs.md"}
+PREDICTION = {"Predicting from curves": "prediction.md"}
 COVARIANCE = {"Covariance and groups": "covariance.md"}
 SPLINES = {"Splines": "splines.md"}
 MARGINS = {"Margins and distances": "margins-and-distances.md"}
@@ -41,11 +42,16 @@ ANALYSIS = [
     Task(
         "Predict a class",
         "classify",
-        RKHS | MARGINS | DIMENSIONS,
+        PREDICTION | RKHS | MARGINS | DIMENSIONS,
         """classify compare_classifiers logistic l2_logistic select_points centroid_rule separation SeparationError
         svm tune_svm discriminant cross_validated_discriminant shuffle_test""",
     ),
-    Task("Predict a number", "regress", SPLINES | MARGINS, "ss_anova lasso lasso_path basis"),
+    Task(
+        "Predict a number",
+        "regress",
+        PREDICTION | SPLINES | MARGINS,
+        "regress compare_regressions ss_anova lasso lasso_path basis",
+    ),
     Task(
         "Smooth",
         "smooth",
@@ -79,7 +85,7 @@ TEACHING = [
         "Simulate data",
         "simulate",
         RKHS | COVARIANCE | SPLINES | MARGINS | DIMENSIONS,
-        """simulate with_shift with_bump contaminated simulate_classes simulate_common_components simulate_scatter
+        """simulate with_shift with_bump contaminated simulate_classes simulate_response simulate_common_components simulate_scatter
         simulate_surface simulate_inverse simulate_anova simulate_labelled simulate_signal simulate_sparse
         simulate_pedigree simulate_shapes random_vectors two_gaussians planted_humps slanted_clouds split_x""",
     ),

@@ -29,7 +29,7 @@ def own_curves():
     ids, arms = [f"P{at:03}" for at in range(N_CURVES)], np.resize(ARMS, N_CURVES)
     values = 5 + 0.3 * random.normal(size=(N_CURVES, N_POINTS)).cumsum(axis=1)
     values += np.outer(arms == ARMS[0], np.sin(weeks / 6)) * 0.7
-    info = {"patient_no": ids, "trial_arm": arms}
+    info = {"patient_no": ids, "trial_arm": arms, "hba1c_pct": values[:, 9] + random.normal(size=N_CURVES)}
     return ex.Curves(values, weeks, arms, ids, info=info, t_name=WEEKS, value_name=GLUCOSE)
 
 

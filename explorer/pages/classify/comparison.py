@@ -1,24 +1,26 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from explorer.pages import Tab
 from explorer.pages.classify.model import ClassifyModel
 from explorer.plots.figures import Board, Figure, or_message
 from explorer.plots.gestures import CellPicked, Picked
+from explorer.plots.prediction.reliance import stretches
 from explorer.plots.rkhs import classify
+from explorer.plots.rkhs.marks import row_at
 from explorer.plots.text import rich
 from explorer.reactive import NONE, Choice, Number
 from explorer.reactive.tracing import tracing
 from explorer.sources.curves import filled_marks
+from explorer.sources.new_curves import empty_ids, with_empty_results, with_empty_rows
 from explorer.stats.checks import InputError
 from explorer.stats.classes import class_index
 from explorer.stats.memo import compute_now
+from explorer.stats.prediction import novelty, reliance
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.rkhs import classify_tables
 from explorer.stats.rkhs.classify import MOST_CLASSES, Classifier, ClassifierComparison
-from explorer.stats.rkhs.methods import AUTO, TITLES
+from explorer.stats.rkhs.methods import TITLES
 from explorer.stats.rkhs.wording import probability_columns
 from explorer.stats.words import paragraph, percent
 
@@ -94,20 +96,31 @@ class ComparisonTab(Tab[ClassifyModel]):
     def answer(self) -> str:
         if reason := self.why_not():
             return reason
-        fit, is_automatic = self.model.fit, self.model.method == AUTO
+        fit = self.model.fit
         decided, error = fit.deciding(self.certainty)
         return rich(
-            "{}<b>{}</b> ({}){} misclassifies <b>{}</b> of held-out curves, with a 95% interval of {} to {}. "
-            "Asked for {} certainty, it decides {} of them and errs on <b>{}</b> of those.",
-            "The automatic choice is " * is_automatic,
-            TITLES[fit.method],
+            "<b>{}</b> ({}) misclassifies <b>{}</b> of held-out curves, with a 95% interval of {} to {}. "
+            "Asked for {} certainty, it decides {} of them and errs on <b>{}</b> of those. {}",
+            classify_tables.title(fit),
             classify_tables.describe(fit),
-            ". Made afresh in each fold, it" * is_automatic,
             percent(fit.cv_error),
             *map(percent, fit.cv_interval),
             f"{self.certainty:.0%}",
             percent(decided),
             percent(error),
+            paragraph(self.two_points_sentence, classify_tables.subjects_sentence(fit), self.marks_sentence),
+        )
+
+    @property
+    def two_points_sentence(self) -> str:
+        """Only when all the methods have finished is the best one known."""
+        return classify_tables.two_points_sentence(self.so_far) if self.model.comparison.done else ""
+
+    @property
+    def marks_sentence(self) -> str:
+        marks = self.model.new_marks if self.has_new and not self.shortfall else None
+        return (
+            f"Of the new curves, {novelty.marks_sentence(marks)}" if marks is not None and marks.any() else ""
         )
 
     def board(self) -> Board:
@@ -122,8 +135,11 @@ class ComparisonTab(Tab[ClassifyModel]):
                 true, called = self.cell.split(":")
                 cell = int(true) - 1, int(called) - 1
             matrix, below = classify.confusion(fit, cell), classify.linked_curves(fit, cell)
+            below.append(stretches(fit.reliance, width=3))
             if self.has_new:
                 below.append(replace(or_message("new", "The new curves", self.predictions), width=3))
+            elif not fit.curves.design.independent:
+                below.append(classify.by_subject(fit))
         above = [classify.errors(self.so_far, model.method), matrix]
         # The confusion matrix of many classes needs the room.
         (above if len(self.source.curves.classes) <= 3 else below).append(
@@ -131,10 +147,14 @@ class ComparisonTab(Tab[ClassifyModel]):
         )
         return Board([above, below])
 
+    @property
+    def empty_ids(self) -> list[Any]:
+        return empty_ids(self.model.contents_of("new_curves"))
+
     def predictions(self) -> Figure:
         model = self.model
         return classify.predictions(
-            model.fit, model.new, model.new_probabilities, self.certainty, empty_ids=model.empty_ids
+            model.fit, model.new, model.new_probabilities, model.new_marks, self.certainty, self.empty_ids
         )
 
     def caption(self) -> str:
@@ -158,19 +178,13 @@ class ComparisonTab(Tab[ClassifyModel]):
     def new_columns(self) -> Columns:
         """Curves with no values come last, with only their ids."""
         model = self.model
-        probabilities, empty_ids = model.new_probabilities, model.empty_ids
-        decided = {f"decided at {self.certainty:.0%} certainty": probabilities.max(axis=1) >= self.certainty}
-        columns = model.new.naming.per_curve(
-            {**probability_columns(model.fit.curves.classes, probabilities), **decided}
-        )
-        if not empty_ids:
-            return columns
-        return {
-            header: np.array(
-                [*np.asarray(entries), *([None] * len(empty_ids) if place else empty_ids)], object
-            )
-            for place, (header, entries) in enumerate(columns.items())
+        probabilities = model.new_probabilities
+        columns = {
+            **probability_columns(model.fit.curves.classes, probabilities),
+            f"decided at {self.certainty:.0%} certainty": probabilities.max(axis=1) >= self.certainty,
+            **({} if model.new_marks is None else {novelty.UNUSUAL: model.new_marks}),
         }
+        return with_empty_rows(model.new.naming.per_curve(columns), self.empty_ids)
 
     def key_figures(self) -> dict[str, Any]:
         fit = self.model.fit
@@ -182,12 +196,15 @@ class ComparisonTab(Tab[ClassifyModel]):
         }
 
     def method_description(self) -> str:
+        predicts_new = self.has_new and not self.shortfall
         return paragraph(
             super().method_description(),
             classify_tables.COMPARED,
+            reliance.DESCRIPTION,
             f"A curve was left undecided if no class had a probability of {self.certainty:.0%}.",
             "New curves were prepared as the training curves were, and classified by the rule fitted to all of those."
-            * (self.has_new and not self.shortfall),
+            * predicts_new,
+            novelty.DESCRIPTION * (predicts_new and self.model.new_marks is not None),
         )
 
     def results(self) -> dict[str, Any]:
@@ -199,6 +216,12 @@ class ComparisonTab(Tab[ClassifyModel]):
             "setting": fit.setting,
             "cv_error": fit.cv_error,
             "cv_interval": fit.cv_interval,
+            "cv_balanced_accuracy": fit.cv_balanced_accuracy,
+            "cv_subject_error": fit.cv_subject_error,
+            "weights": fit.weights,
+            "points": fit.points,
+            "reliance": {"edges": fit.reliance.edges, "shares": fit.reliance.shares},
+            "two_points_suffice": comparison.two_points_suffice,
             "chance": comparison.chance,
             "classes": fit.curves.classes,
             "confusion": fit.confusion,
@@ -226,26 +249,20 @@ class ComparisonTab(Tab[ClassifyModel]):
     def new_results(self) -> dict[str, Any]:
         """Curves with no values come last, with no class."""
         model = self.model
-        new, sure, empty = model.new, model.new_probabilities.max(axis=1), len(model.empty_ids)
+        new, sure = model.new, model.new_probabilities.max(axis=1)
         found = {
             "ids": new.ids,
             "predicted": model.fit.predict(new),
             "probability": sure,
             "decided": sure >= self.certainty,
+            "unusual": model.new_marks,
             "mostly_filled": filled_marks(new),
         }
-        if not empty:
-            return found
-        blanks = {"predicted": None, "probability": np.nan, "decided": False, "mostly_filled": True}
-        added: dict[str, Any] = {"ids": model.empty_ids} | {
-            name: [blank] * empty for name, blank in blanks.items()
-        }
-        return {
-            name: None if column is None else np.append(column, added[name]) for name, column in found.items()
-        }
+        blanks = {"predicted": None, "decided": False, "unusual": False, "mostly_filled": True}
+        return with_empty_results(found, self.empty_ids, blanks)
 
     def on_gesture(self, click: Picked | CellPicked) -> dict[str, object]:
         if isinstance(click, Picked):
-            return {"method": classify.method_at(click.y)}
+            return {"method": row_at(TITLES, click.y)}
         cell = f"{click.row + 1}:{click.column}"
         return {"cell": cell if cell != self.cell and click.column else MISTAKES}

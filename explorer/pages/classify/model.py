@@ -1,5 +1,4 @@
 from functools import partial
-from typing import Any
 
 from explorer.pages import PageModel
 from explorer.reactive import Choice, Integer, Job, Number, background, ex, stage
@@ -8,6 +7,7 @@ from explorer.sources.data_choice import second_data
 from explorer.sources.data_sets import CURVES
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
+from explorer.stats.prediction.novelty import TooFewToTell
 from explorer.stats.rkhs.class_models import DIFFERENCES
 from explorer.stats.rkhs.classify import Classifier, ClassifierComparison
 from explorer.stats.rkhs.methods import AUTO, TITLES
@@ -73,11 +73,13 @@ class ClassifyModel(PageModel):
         return self.contents_of("new_curves").curves()
 
     @stage
-    def empty_ids(self) -> list[Any]:
-        """Of the new curves that have no values, and so get no class."""
-        contents = self.contents_of("new_curves")
-        return list(contents.reading().empty_ids) if contents.is_file else []
-
-    @stage
     def new_probabilities(self) -> Array:
         return self.fit.predict_proba(self.new)
+
+    @stage
+    def new_marks(self) -> Array | None:
+        """Which new curves are unlike the training curves; None if those are too few to tell."""
+        try:
+            return self.fit.unusual(self.new)
+        except TooFewToTell:
+            return None

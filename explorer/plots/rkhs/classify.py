@@ -7,17 +7,20 @@ import numpy as np
 from explorer.plots import colors
 from explorer.plots.common import class_layers, curve_names, t_axis
 from explorer.plots.figures import Axis, Board, Figure, Table
-from explorer.plots.layers import Bundle, Layer, Line, Points, Rules, Text
+from explorer.plots.layers import Bars, Layer, Line, Rules, Text
+from explorer.plots.prediction.reliance import stretches
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import some_curves
+from explorer.plots.rkhs.marks import interval_rows, row_axis, some_curves
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
+from explorer.stats.design import means_by
+from explorer.stats.grids import differentiate
 from explorer.stats.memo import remembered
+from explorer.stats.prediction.novelty import UNUSUAL
 from explorer.stats.preparation.operations import derivative_name
-from explorer.stats.rkhs.classify import Classifier, ClassifierComparison, Rule
+from explorer.stats.rkhs.classify import Classifier, ClassifierComparison
 from explorer.stats.rkhs.classify_tables import describe, what_is_read
 from explorer.stats.rkhs.methods import AUTO, TITLES
-from explorer.stats.grids import differentiate
 from explorer.stats.words import class_name, count, percent
 
 Cell = tuple[int, int]  # a true class and a predicted one
@@ -32,36 +35,33 @@ def comparison_board(result: ClassifierComparison) -> Board:
 
 @plots_of(Classifier)
 def classifier_board(result: Classifier) -> Board:
-    return Board([[confusion(result, None), *linked_curves(result, None)]])
-
-
-def method_at(height: float) -> str:
-    return list(TITLES)[int(np.clip(round(-height), 0, len(TITLES) - 1))]
+    return Board(
+        [[confusion(result, None), *linked_curves(result, None), stretches(result.reliance, width=3)]]
+    )
 
 
 def errors(result: ClassifierComparison, chosen: str) -> Figure:
-    heights = {method: -float(place) for place, method in enumerate(TITLES)}
-    y, x = np.array([heights[method] for method in result.methods]), result.column("cv_error")
-    ends, picked = result.column("cv_interval").reshape(-1, 2), y == heights[chosen]
+    x, ends = result.column("cv_error"), result.column("cv_interval").reshape(-1, 2)
     right = 1.1 * float(ends.max()) if ends.size else 1.1 * result.chance
-    refused = [heights[method] for method in result.refused]
-    # At the end of its interval, an error would be read as that limit.
-    names = TITLES | {
-        method: f"{TITLES[method]}: {percent(error)}" for method, error in zip(result.methods, x, strict=True)
-    }
+    refused = [-list(TITLES).index(method) for method in result.refused]
     guessing = f"guessing: {percent(result.chance)}"
     return Figure(
         "errors",
         "Held-out error on the same five folds",
         [
             Rules([result.chance], color=colors.GREY, label=guessing * (result.chance < right)),
-            Bundle(ends, np.c_[y, y], color=colors.GREY, width=3, label="95% interval"),
-            Points(x, y, size=10, names=[describe(own) for own in result.classifiers.values()]),
-            Points(x[picked], y[picked], color=colors.GREEN, size=15),
+            *interval_rows(
+                TITLES,
+                result.methods,
+                x,
+                ends,
+                chosen,
+                [describe(own) for own in result.classifiers.values()],
+            ),
             Text(np.zeros(len(refused)), refused, ["cannot take these curves"] * len(refused), align="left"),
         ],
         Axis("held-out error", (-0.02 * right, right), percent=True),
-        Axis(limits=(0.5 - len(TITLES), 0.5), ticks={heights[method]: names[method] for method in TITLES}),
+        row_axis(TITLES, dict(zip(result.methods, map(percent, x), strict=True))),
         width=4,
         note=guessing * (result.chance >= right),
         hint="click a method",
@@ -98,6 +98,7 @@ def confusion(result: Classifier, cell: Cell | None) -> Figure:
         "Confusion matrix",
         table=table,
         width=3 if len(names) <= 4 else 5,
+        note=f"balanced accuracy: {percent(result.cv_balanced_accuracy)}",
         hint="click a count",
         gesture="pick",
     )
@@ -122,6 +123,21 @@ def deciding(result: Classifier | None, certainty: float) -> Figure:
         Axis("certainty asked for", percent=True),
         Axis("share of curves", percent=True),
         width=3,
+    )
+
+
+def by_subject(result: Classifier) -> Figure:
+    """Whether the mistakes are spread over the subjects, or belong to a few."""
+    subject = result.curves.design.subject
+    shares = np.sort(means_by(subject, 1.0 * result.cv_mistakes))[::-1]
+    return Figure(
+        "subjects",
+        "Mistakes by subject",
+        [Bars(np.arange(min(len(shares), ROWS_LISTED) + 1) + 0.5, shares[:ROWS_LISTED], color=colors.ORANGE)],
+        Axis("subjects, worst first", whole=True),
+        Axis("share misclassified", (0, 1.05), percent=True),
+        width=3,
+        note=f"{np.count_nonzero(shares):,} of {len(shares):,} have any",
     )
 
 
@@ -152,26 +168,33 @@ def linked_curves(result: Classifier, cell: Cell | None) -> list[Figure]:
     def figure(name: str, title: str, shown: Curves) -> Figure:
         bold = some_curves(shown, rows, shade, palette=palette, width=2.2 if len(rows) <= 20 else 1.2)
         layers: list[Layer] = [*class_layers(shown, alpha=0.13), bold]
+        if result.points is not None and len(result.blend) == 1:
+            layers.append(Rules(result.points, color=colors.GREEN, dash="solid", label="points read"))
         return Figure(name, title, layers, t_axis(curves), Axis(shown.value_name), width=3)
 
     figures = [figure("curves", title, curves)]
-    if order := result.derivative:
+    if (order := result.derivative) and result.leading_kernel is None and len(result.blend) == 1:
         derived = remembered(curves, ("derivative", order), lambda: _derivative(curves, order))
         figures.append(figure("derivative", f"What it reads: {what_is_read(result)}", derived))
     return figures
 
 
 def predictions(
-    rule: Rule, new: Curves, probabilities: Array, certainty: float, empty_ids: Sequence[object] = ()
+    rule: Classifier,
+    new: Curves,
+    probabilities: Array,
+    unusual: Array | None,
+    certainty: float,
+    empty_ids: Sequence[object] = (),
 ) -> Figure:
     listed, sure = np.arange(min(new.n, ROWS_LISTED)), probabilities.max(axis=1)
-    filled = new.mostly_filled
+    marks = {UNUSUAL: unusual, "undecided": sure < certainty, "mostly filled in": new.mostly_filled}
     rows = [
         [
             name,
             class_name(rule.curves.classes[probabilities[at].argmax()]),
             percent(sure[at]),
-            ", ".join(["undecided"] * int(sure[at] < certainty) + ["mostly filled in"] * int(filled[at])),
+            ", ".join(mark for mark, rows in marks.items() if rows is not None and rows[at]),
         ]
         for at, name in zip(listed, curve_names(new, listed), strict=True)
     ]

@@ -44,7 +44,10 @@ class Accuracy:
     @property
     def r_squared_interval(self) -> Interval:
         spread = np.square(self.measured - self.measured.mean())
-        reach, unexplained = self._reach(_relative(np.square(self.errors)) - _relative(spread)), 1 - self.r_squared
+        reach, unexplained = (
+            self._reach(_relative(np.square(self.errors)) - _relative(spread)),
+            1 - self.r_squared,
+        )
         return 1 - unexplained * float(np.exp(reach)), 1 - unexplained * float(np.exp(-reach))
 
     @property
@@ -71,14 +74,18 @@ class Accuracy:
         order = np.argsort(sizes)
         chances = np.cumsum(1 / np.bincount(self.design.subject)[self.design.subject][order]) / (subjects + 1)
         margin = float(np.interp(level, np.r_[0, chances], np.r_[0, sizes[order]]))
-        return margin if level <= chances[-1] else max(margin, self.rmse * _student(subjects, (1 + level) / 2))
+        return (
+            margin if level <= chances[-1] else max(margin, self.rmse * _student(subjects, (1 + level) / 2))
+        )
 
     def _reach(self, terms: Array, least_variance: float = 0) -> float:
         """Half the width of an interval for the mean of `terms`. A small sample seldom shows their whole tail."""
         design, subjects = self.design, self.design.n_subjects
         totals = np.bincount(design.subject, terms - terms.mean())
         variance = max(totals @ totals / design.n**2 * subjects / (subjects - 1), least_variance / design.n)
-        return _student(subjects - 1, 0.975) * float(np.sqrt(variance * (SHARED_TRAINING if self.in_folds else 1)))
+        return _student(subjects - 1, 0.975) * float(
+            np.sqrt(variance * (SHARED_TRAINING if self.in_folds else 1))
+        )
 
 
 def _relative(squares: Array) -> Array:

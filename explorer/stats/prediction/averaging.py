@@ -66,7 +66,9 @@ class Average(Generic[P]):
     @property
     def shares(self) -> dict[str, float]:
         """The weights, by the members' titles."""
-        return {member.title: float(weight) for member, weight in zip(self.members, self.weights, strict=True)}
+        return {
+            member.title: float(weight) for member, weight in zip(self.members, self.weights, strict=True)
+        }
 
     def predict(self, values: Array, covariates: Array) -> Array:
         return np.tensordot(self.weights, [member.predict(values, covariates) for member in self.members], 1)
@@ -78,7 +80,9 @@ def weigh(risks: Array, n_subjects: float) -> tuple[Array, Array]:
     A held-out error is known to a share of about 1/√n, so rivals within that of the best count nearly as much.
     """
     relative = np.round((risks.min() / risks) ** np.sqrt(n_subjects), 6)  # rounding must not order equals
-    chosen = np.argsort(-relative, kind="stable")[: min(np.count_nonzero(relative >= LEAST_WEIGHT), MOST_MEMBERS)]
+    chosen = np.argsort(-relative, kind="stable")[
+        : min(np.count_nonzero(relative >= LEAST_WEIGHT), MOST_MEMBERS)
+    ]
     return chosen, relative[chosen] / relative[chosen].sum()
 
 
@@ -88,7 +92,9 @@ def risks(residuals: Array, freedom: Array | float, targets: Array) -> Array:
     A fit that all but interpolates has about one, and its error can be tiny by luck.
     """
     ninth = 2 / (9 * np.maximum(freedom, LEAST_FREEDOM))
-    lower_quantile = np.maximum(1 - ninth - Z_90 * np.sqrt(ninth), 0.01) ** 3  # of χ²/ν, by Wilson and Hilferty
+    lower_quantile = (
+        np.maximum(1 - ninth - Z_90 * np.sqrt(ninth), 0.01) ** 3
+    )  # of χ²/ν, by Wilson and Hilferty
     squares = np.einsum("snk,snk->s", residuals, residuals) / len(targets)
     return (squares + EXACT * (np.square(targets - targets[0]).mean() or 1)) / lower_quantile
 
@@ -100,4 +106,6 @@ def first_least(risks: Array) -> int:
 
 def weights_table(weights: Mapping[str, float]) -> ResultTable:
     about = "The prediction is the weighted average of these. The smaller a held-out error, the larger the weight."
-    return ResultTable("Weights in the average", about, lambda: {"model": list(weights), "weight": list(weights.values())})
+    return ResultTable(
+        "Weights in the average", about, lambda: {"model": list(weights), "weight": list(weights.values())}
+    )

@@ -62,10 +62,14 @@ class RegressionComparison(Result):
         fit = min((self[method] for method in PATHS), key=lambda fit: fit.cv_rmse)
         if not automatic.beats_baseline:
             return ""
-        verdict = "clearly worse" if automatic.accuracy.beats(fit.validate().accuracy) else "not clearly worse"
+        verdict = (
+            "clearly worse" if automatic.accuracy.beats(fit.validate().accuracy) else "not clearly worse"
+        )
         verdict = verdict if fit.cv_rmse > automatic.rmse else "as good"
         error = amount(fit.cv_rmse, fit.response_name)
-        return f"The best model with a slope that can be read, “{TITLES[fit.method]}”, is {verdict}, at {error}."
+        return (
+            f"The best model with a slope that can be read, “{TITLES[fit.method]}”, is {verdict}, at {error}."
+        )
 
     def conclusion(self) -> str:
         return paragraph(self[AUTO].conclusion(), self.linear_sentence())
@@ -96,7 +100,12 @@ class RegressionComparison(Result):
 
 
 def compare_regressions(
-    curves: Curves, response: str | ArrayLike, *, covariates: Sequence[str] = (), split: str | None = None, seed: int = 0
+    curves: Curves,
+    response: str | ArrayLike,
+    *,
+    covariates: Sequence[str] = (),
+    split: str | None = None,
+    seed: int = 0,
 ) -> RegressionComparison:
     """Assess every method of `regress` on the same folds, each with its own automatic setting.
 

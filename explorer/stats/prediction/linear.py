@@ -9,28 +9,26 @@ from typing import ClassVar
 import numpy as np
 
 from explorer.stats.checks import Array
+from explorer.stats.grids import trapezoid_weights
 from explorer.stats.memo import cached_property
 from explorer.stats.prediction.averaging import Candidate, first_least, risks
 from explorer.stats.prediction.cases import Cases
 from explorer.stats.prediction.ridge import RidgePath
-from explorer.stats.prediction.views import PLAIN, View
 
 MOST_COMPONENTS = 40
 
 
 @dataclass(frozen=True, eq=False)
 class LinearFit:
-    """y = Σ coefⱼ zⱼ plus the covariates' part, where z is the `view` of a curve."""
+    """y = Σ coefⱼ x(tⱼ) over the grid, plus the covariates' part."""
 
     title: str
     setting: float
-    grid: Array
-    view: View
     coef: Array
     covariate_coef: Array
 
     def predict(self, values: Array, covariates: Array) -> Array:
-        return self.view(values, self.grid) @ self.coef + covariates @ self.covariate_coef
+        return values @ self.coef + covariates @ self.covariate_coef
 
 
 class LinearPath(ABC):
@@ -39,13 +37,12 @@ class LinearPath(ABC):
     name: ClassVar[str]
     settings: Array
 
-    def __init__(self, cases: Cases, view: View = PLAIN) -> None:
-        self.cases, self.view = cases, view
-        self.features = view(cases.values, cases.grid)
+    def __init__(self, cases: Cases) -> None:
+        self.cases = cases
 
     @abstractmethod
     def coef(self, setting: float) -> Array:
-        """Of the `features`, as a column."""
+        """Of the curve's values, as a column."""
 
     @abstractmethod
     def held_out_residuals(self) -> Array:
@@ -73,8 +70,8 @@ class LinearPath(ABC):
     def fit(self, setting: float | None = None) -> LinearFit:
         setting = self.best if setting is None else self.possible(setting)
         coef, cases = self.coef(setting), self.cases
-        covariate_coef = cases.covariate_coef(cases.targets - self.features @ coef)
-        return LinearFit(f"{self.name} on {self.view.title}", setting, cases.grid, self.view, coef, covariate_coef)
+        covariate_coef = cases.covariate_coef(cases.targets - cases.values @ coef)
+        return LinearFit(self.name, setting, coef, covariate_coef)
 
     def possible(self, setting: float) -> float:
         """No more points or components than the sample has room for."""
@@ -83,8 +80,8 @@ class LinearPath(ABC):
     def predictions(self, settings: Array, values: Array, covariates: Array) -> Array:
         """Settings × curves."""
         coef, cases = np.hstack([self.coef(self.possible(setting)) for setting in settings]), self.cases
-        covariate_coef = cases.covariate_coef(cases.targets - self.features @ coef)
-        return (self.view(values, cases.grid) @ coef + covariates @ covariate_coef).T
+        covariate_coef = cases.covariate_coef(cases.targets - cases.values @ coef)
+        return (values @ coef + covariates @ covariate_coef).T
 
     def candidate(self) -> Candidate[LinearFit]:
         best = first_least(self.risks)
@@ -94,16 +91,12 @@ class LinearPath(ABC):
 class ComponentPath(LinearPath):
     """A regression on so many directions, all of which lie in the span of the principal components."""
 
-    def __init__(self, cases: Cases, view: View = PLAIN) -> None:
-        super().__init__(cases, view)
-        self.principal = RidgePath.of_features(cases, self.features)
+    def __init__(self, cases: Cases) -> None:
+        super().__init__(cases)
+        self.root_weights = np.sqrt(trapezoid_weights(cases.grid))[:, None]
+        self.principal = RidgePath.of_features(cases, cases.values * self.root_weights.T)
         rank = min(len(self.principal.eigenvalues), MOST_COMPONENTS)
         self.settings = np.arange(1, max(rank, 1) + 1)
-
-    @cached_property
-    def axes(self) -> Array:
-        """Features × components: the coefficients that give each component's scores, scaled to length 1."""
-        return self.cases.adjusted(self.features).T @ (self.principal.vectors / self.principal.eigenvalues)
 
 
 class PrincipalPath(ComponentPath):
@@ -115,7 +108,7 @@ class PrincipalPath(ComponentPath):
         return 1.0 * (np.arange(len(self.principal.eigenvalues)) < counts[:, None])
 
     def coef(self, setting: float) -> Array:
-        return self.axes[:, : int(setting)] @ self.principal.projections[: int(setting)]
+        return self.root_weights * self.principal.coef(self._kept(np.array([setting]))[0])
 
     def held_out_residuals(self) -> Array:
         return self.principal.held_out_residuals(self._kept(self.settings))

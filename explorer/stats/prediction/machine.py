@@ -57,7 +57,10 @@ class Landmarks:
 
     @classmethod
     def of(cls, cases: Cases, kernel: CurveKernel) -> Landmarks:
-        values, bank = cases.values if cases.n <= MOST_EXACT else cases.values[cases.some_rows(LANDMARKS)], None
+        values, bank = (
+            cases.values if cases.n <= MOST_EXACT else cases.values[cases.some_rows(LANDMARKS)],
+            None,
+        )
         if kernel.kind == FILTERS:
             examples = cases.values[cases.some_rows(EXAMPLES)]
             bank = FilterBank.of(*kernel.view.curves(examples, cases.grid))
@@ -65,7 +68,11 @@ class Landmarks:
         centre = features.mean(axis=0)
         rows = np.subtract(features, centre, out=features)
         # Each filter counts alike, unless it hardly varies.
-        scale = 1.0 if bank is None else 1 / (np.sqrt(np.einsum("nf,nf->f", rows, rows) / len(rows)) + FAINT / len(cases.grid))
+        scale = (
+            1.0
+            if bank is None
+            else 1 / (np.sqrt(np.einsum("nf,nf->f", rows, rows) / len(rows)) + FAINT / len(cases.grid))
+        )
         rows *= scale
         spread = 2 * np.vdot(rows, rows) / len(rows)
         alike = spread <= ROUNDING * np.square(centre * scale).sum()
@@ -101,6 +108,7 @@ class KernelFit:
 
     kernel: CurveKernel
     ridge: float
+    held_out_rmse: Array  # at each ridge that was tried
     landmarks: Landmarks
     coef: Array
     covariate_coef: Array
@@ -110,7 +118,10 @@ class KernelFit:
         return self.kernel.title
 
     def predict(self, values: Array, covariates: Array) -> Array:
-        return self.landmarks.kernel_matrix(self.kernel.kind, values) @ self.coef + covariates @ self.covariate_coef
+        return (
+            self.landmarks.kernel_matrix(self.kernel.kind, values) @ self.coef
+            + covariates @ self.covariate_coef
+        )
 
 
 def curve_kernels(m: int, kinds: Sequence[str], derivative: int | None = None) -> list[CurveKernel]:
@@ -120,7 +131,9 @@ def curve_kernels(m: int, kinds: Sequence[str], derivative: int | None = None) -
     return [*kernels, CurveKernel(FILTERS, View(derivative or 0))]
 
 
-def kernel_candidates(cases: Cases, kernels: Sequence[CurveKernel], ridges: Array = RIDGES) -> list[Candidate[KernelFit]]:
+def kernel_candidates(
+    cases: Cases, kernels: Sequence[CurveKernel], ridges: Array = RIDGES
+) -> list[Candidate[KernelFit]]:
     """In a large sample, only the few kernels that do best on a part of it are fitted to the whole."""
     if cases.n > MOST_SCREENED:
         some = cases.select(cases.some_rows(MOST_SCREENED))
@@ -134,7 +147,9 @@ def kernel_candidates(cases: Cases, kernels: Sequence[CurveKernel], ridges: Arra
     return candidates
 
 
-def _candidate(cases: Cases, kernel: CurveKernel, landmarks: Landmarks, ridges: Array) -> Candidate[KernelFit]:
+def _candidate(
+    cases: Cases, kernel: CurveKernel, landmarks: Landmarks, ridges: Array
+) -> Candidate[KernelFit]:
     among = landmarks.kernel_matrix(kernel.kind)
     if exact := len(among) == cases.n:
         matrix, path = among, RidgePath.of_kernel(cases, among)
@@ -148,12 +163,13 @@ def _candidate(cases: Cases, kernel: CurveKernel, landmarks: Landmarks, ridges: 
     residuals = path.held_out_residuals(kept)
     by_ridge = risks(residuals, path.error_freedom(kept), cases.targets)
     best = first_least(by_ridge)
-    coef = path.dual_coef(kept[best])
-    if not exact:
-        coef = matrix.T @ coef
+    coef = path.coef(kept[best])
     covariate_coef = cases.covariate_coef(cases.targets - matrix @ coef)
-    fit = KernelFit(kernel, float(ridges[best]), landmarks, coef if exact else whitening @ coef, covariate_coef)
-    return Candidate(residuals[best], float(by_ridge[best]), lambda: fit)
+    rmse = np.sqrt(np.einsum("snk,snk->s", residuals, residuals) / cases.n)
+    fit = KernelFit(
+        kernel, float(ridges[best]), rmse, landmarks, coef if exact else whitening @ coef, covariate_coef
+    )
+    return Candidate(residuals[best].copy(), float(by_ridge[best]), lambda: fit)
 
 
 def _features(values: Array, grid: Array, view: View, bank: FilterBank | None) -> Array:

@@ -11,7 +11,9 @@ from explorer.stats.words import listing, number, paragraph
 def machine_sentences(kernels: Sequence[CurveKernel], n: int, ridge: float | None = None) -> str:
     """The filter kernel is the last of the `kernels`."""
     *plain, filters = kernels
-    kinds, views = (dict.fromkeys(entries) for entries in zip(*((one.kind, one.view) for one in plain), strict=True))
+    kinds, views = (
+        dict.fromkeys(entries) for entries in zip(*((one.kind, one.view) for one in plain), strict=True)
+    )
     penalty = (
         "Each kernel's penalty was chosen by its exact leave-one-subject-out error"
         if ridge is None
@@ -31,4 +33,6 @@ def machine_sentences(kernels: Sequence[CurveKernel], n: int, ridge: float | Non
 def weights_sentence(weights: Mapping[str, float]) -> str:
     if len(weights) == 1:
         return f"All the weight went to the {next(iter(weights))}."
-    return f"The weights were {'; '.join(f'{weight:.2f} for the {title}' for title, weight in weights.items())}."
+    return (
+        f"The weights were {'; '.join(f'{weight:.2f} for the {title}' for title, weight in weights.items())}."
+    )

@@ -54,4 +54,6 @@ def _rule(training: Curves, within_classes: bool) -> OutlierRule:
     try:
         return OutlierRule.of(some, None, within_classes, "auto")
     except InputError as error:
-        raise TooFewToTell(f"The training curves cannot show which new ones are unlike them. {error}") from None
+        raise TooFewToTell(
+            f"The training curves cannot show which new ones are unlike them. {error}"
+        ) from None

@@ -15,7 +15,7 @@ EXHAUSTED = 1e-20  # of a score's squared length: if no more is new, the curves 
 
 
 class PlsPath(ComponentPath):
-    name = "PLS"
+    name = "PLS regression"
 
     @cached_property
     def lengths(self) -> Array:
@@ -24,17 +24,18 @@ class PlsPath(ComponentPath):
 
     @cached_property
     def coefs(self) -> Array:
-        """Features × numbers of components."""
+        """Points × numbers of components."""
         from sklearn.cross_decomposition import PLSRegression
 
         response = self.cases.adjusted(self.cases.targets)
         if not self.principal.projections.any():
-            return np.zeros((self.features.shape[1], len(self.settings)))
+            return np.zeros((len(self.cases.grid), len(self.settings)))
         size = np.abs(response).max()
         with warnings.catch_warnings(action="ignore"):  # it warns if fewer components fit exactly
             pls = PLSRegression(len(self.settings), scale=False)
             pls.fit(self.principal.vectors * self.lengths, response / size)
-        return self.axes * self.lengths @ np.cumsum(pls.x_rotations_ * pls.y_loadings_, axis=1) * size
+        axes = self.root_weights * self.principal.axes * self.lengths
+        return axes @ np.cumsum(pls.x_rotations_ * pls.y_loadings_, axis=1) * size
 
     def coef(self, setting: float) -> Array:
         return self.coefs[:, [int(setting) - 1]]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from explorer.stats.checks import Array
-from explorer.stats.memo import cached_property
 from explorer.stats.prediction.cases import RANK_TOLERANCE, Cases
 from explorer.stats.prediction.linear import LinearPath
 from explorer.stats.progress import report
@@ -24,28 +23,16 @@ class PointPath(LinearPath):
     def __init__(self, cases: Cases, by_hand: tuple[int, ...] = ()) -> None:
         super().__init__(cases)
         self.by_hand = by_hand
-        self.adjusted, self.response = cases.adjusted(self.features), cases.adjusted(cases.targets)
-        self.adjusted[:, np.abs(self.adjusted).max(axis=0) <= ROUNDING * np.abs(self.features).max(axis=0)] = 0
-        self.columns = np.array(by_hand) if by_hand else self._greedy_columns()
+        adjusted, response = cases.adjusted(cases.values), cases.adjusted(cases.targets)
+        adjusted[:, np.abs(adjusted).max(axis=0) <= ROUNDING * np.abs(cases.values).max(axis=0)] = 0
+        room = int(np.clip(cases.n - cases.covariates.shape[1] - 1, 1, MOST_POINTS))
+        self.columns = np.array(by_hand) if by_hand else _greedy_columns(adjusted, response[:, 0], room)
         self.settings = np.arange(1, len(self.columns) + 1)
-
-    def _greedy_columns(self) -> Array:
-        """RKVS for two classes whose means differ by c."""
-        adjusted, cases = self.adjusted, self.cases
-        if not adjusted.any():
-            return np.zeros(1, int)
-        covariance = self.response[:, 0] @ adjusted / (np.linalg.norm(self.response) or 1)
-        count = int(np.clip(cases.n - cases.covariates.shape[1] - 1, 1, MOST_POINTS))
-        variance, means = np.einsum("nm,nm->m", adjusted, adjusted), np.outer([0, 1], covariance)
-        return greedy_pivots(lambda at: adjusted[:, at] @ adjusted, variance, means[0], means, np.full(2, 0.5), count).columns
-
-    @cached_property
-    def _triangle(self) -> Array:
-        """R of the chosen columns and the response: its leading blocks give the fit with any number of points."""
-        return np.linalg.qr(np.c_[self.adjusted[:, self.columns], self.response], "r")
+        # The leading blocks of this triangle give the fit with any number of the points.
+        self._triangle = np.linalg.qr(np.c_[adjusted[:, self.columns], response], "r")
 
     def coef(self, setting: float) -> Array:
-        count, coef = int(setting), np.zeros((self.features.shape[1], 1))
+        count, coef = int(setting), np.zeros((len(self.cases.grid), 1))
         block = self._triangle[:count]
         coef[self.columns[:count]] = np.linalg.lstsq(block[:, :count], block[:, -1:], RANK_TOLERANCE)[0]
         return coef
@@ -62,3 +49,14 @@ class PointPath(LinearPath):
             )
             residuals[:, held, 0] = cases.targets[held, 0] - predictions
         return residuals
+
+
+def _greedy_columns(centred: Array, response: Array, count: int) -> Array:
+    """This is RKVS for two classes whose means differ by c."""
+    if not centred.any():
+        return np.zeros(1, int)
+    means = np.outer([0, 1], response @ centred / (np.linalg.norm(response) or 1))
+    variance, priors = np.einsum("nm,nm->m", centred, centred), np.full(2, 0.5)
+    return greedy_pivots(
+        lambda at: centred[:, at] @ centred, variance, means[0], means, priors, count
+    ).columns

@@ -17,6 +17,8 @@ from explorer.stats.words import count, number, paragraph
 if TYPE_CHECKING:
     from explorer.stats.prediction.regress import Regression
 
+ABOUT = "A row for each curve. The interval is for its measured value, and does not hold for a curve unlike the training curves."
+
 
 @dataclass(frozen=True, eq=False)
 class Predictions(Result):
@@ -41,7 +43,10 @@ class Predictions(Result):
 
     @classmethod
     def of(cls, fit: Regression, curves: Curves, level: float) -> Predictions:
-        predicted, marks = fit.predict(curves), novelty.marks(fit.training_curves, curves, within_classes=False)
+        predicted, marks = (
+            fit.predict(curves),
+            novelty.marks(fit.training_curves, curves, within_classes=False),
+        )
         return cls(curves, fit.response_name, predicted, fit.margin(level), level, marks)
 
     @property
@@ -58,7 +63,9 @@ class Predictions(Result):
 
     def conclusion(self) -> str:
         name, (low, high) = self.response_name, (self.predicted.min(), self.predicted.max())
-        span = f"is {amount(high, name)}" if low == high else f"runs from {number(low)} to {amount(high, name)}"
+        span = (
+            f"is {amount(high, name)}" if low == high else f"runs from {number(low)} to {amount(high, name)}"
+        )
         return paragraph(
             f"For {count(self.curves.n, 'curve')}, the predicted {split_unit(name)[0]} {span}, with a {self.level_text} "
             f"interval of ± {amount(self.margin, name)}.",
@@ -67,7 +74,7 @@ class Predictions(Result):
 
     def key_figures(self) -> dict[str, Any]:
         marked = {} if self.unusual is None else {f"curves {novelty.UNUSUAL}": int(self.unusual.sum())}
-        margin = with_unit(f"half the width of a {self.level_text} prediction interval", self.response_name)
+        margin = with_unit(margin_title(self.level), self.response_name)
         return {"curves predicted": self.curves.n, margin: self.margin} | marked
 
     def columns(self) -> Columns:
@@ -86,10 +93,17 @@ class Predictions(Result):
 
     def method_description(self) -> str:
         return paragraph(
-            f"The {self.level_text} prediction intervals all have the width that held that share of the held-out errors, "
-            "with each subject counting once.",
+            interval_sentence(self.level),
             novelty.DESCRIPTION * (self.unusual is not None),
         )
 
 
-ABOUT = "A row for each curve. The interval is for its measured value, and does not hold for a curve unlike the training curves."
+def margin_title(level: float) -> str:
+    return f"half the width of a {100 * level:g}% prediction interval"
+
+
+def interval_sentence(level: float) -> str:
+    return (
+        f"The {100 * level:g}% prediction intervals all have the width that held that share of the held-out errors, "
+        "with each subject counting once."
+    )

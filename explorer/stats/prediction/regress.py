@@ -17,12 +17,13 @@ from explorer.stats.memo import cached_property, remembered
 from explorer.stats.prediction import regress_tables, validation_tables, variables
 from explorer.stats.prediction.averaging import Average, Predictor
 from explorer.stats.prediction.linear import MOST_COMPONENTS, LinearFit, LinearPath
+from explorer.stats.prediction.machine import KernelFit
 from explorer.stats.prediction.novelty import UNUSUAL_LEVEL, unusual_curves
 from explorer.stats.prediction.points import MOST_POINTS, PointPath
 from explorer.stats.prediction.predictions import Predictions
 from explorer.stats.prediction.reliance import Reliance, measure_reliance
 from explorer.stats.prediction.smooth_slope import SmoothPath
-from explorer.stats.prediction.task import AUTO, PATHS, POINTS, SETTING_NAMES, TITLES, Recipe, Task
+from explorer.stats.prediction.task import AUTO, MACHINE, PATHS, POINTS, SETTING_NAMES, TITLES, Recipe, Task
 from explorer.stats.prediction.validation import RegressionValidation
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
@@ -59,6 +60,8 @@ class Regression(Result):
         The root mean squared error on held-out curves; `validate` gives more.
     slope : ndarray
         For a linear method, β(t) on the grid: the prediction is `intercept` + ∫β(t)x(t)dt, plus the covariates' part.
+    degrees_of_freedom : float
+        Those of the smooth slope.
     points, coef : ndarray
         For the method "points", where it reads the curves and the coefficient of each value.
     intercept : float
@@ -116,7 +119,9 @@ class Regression(Result):
         """The response of new curves, which are prepared as the training curves were. Their `info` has any covariates."""
         intake = remembered(self.curves, "intake", lambda: Intake.of(self.curves))
         values = intake.take(curves).values
-        return self.model.predict(values, variables.covariate_matrix(curves, self.task.covariates, "The new curves"))[:, 0]
+        return self.model.predict(
+            values, variables.covariate_matrix(curves, self.task.covariates, "The new curves")
+        )[:, 0]
 
     def predict_interval(self, curves: Curves, level: float = 0.95) -> tuple[Array, Array]:
         """(low, high): it holds the measured response of this share of new subjects like the held-out ones."""
@@ -142,7 +147,11 @@ class Regression(Result):
     def training_curves(self) -> Curves:
         task = self.task
         rows = task.known if task.is_test is None else task.known[~task.is_test]
-        return self.curves if len(rows) == self.curves.n else remembered(task, "training", lambda: self.curves.select(rows))
+        return (
+            self.curves
+            if len(rows) == self.curves.n
+            else remembered(task, "training", lambda: self.curves.select(rows))
+        )
 
     def validate(self) -> RegressionValidation:
         """Held-out predictions, with the RMSE, R² and bias and their intervals."""
@@ -150,7 +159,9 @@ class Regression(Result):
 
     @cached_property
     def _validation(self) -> RegressionValidation:
-        return RegressionValidation.of(self.curves, self.response_name, self.task, self.recipe, self.split, self.seed)
+        return RegressionValidation.of(
+            self.curves, self.response_name, self.task, self.recipe, self.split, self.seed
+        )
 
     @property
     def cv_rmse(self) -> float:
@@ -168,29 +179,35 @@ class Regression(Result):
     @cached_property
     def path(self) -> LinearPath:
         if not self.is_linear:
-            raise InputError(f"The method {self.method} averages several models, and so has no one slope or setting.")
+            raise InputError(
+                f"The method {self.method} averages several models, and so has no one slope or setting."
+            )
         return self.task.learner.path(self.recipe)
-
-    def _per_value(self, feature_coef: Array) -> Array:
-        """From coefficients of the plain view's features to those of the curve's values."""
-        return feature_coef * np.sqrt(self.curves.weights / np.ptp(self.curves.grid))
 
     @cached_property
     def value_coef(self) -> Array:
         """For each point of the grid."""
-        return self._per_value(self.path.coef(self.setting or 0)[:, 0])
+        return self.path.coef(self.setting or 0)[:, 0]
 
     @property
     def slope(self) -> Array:
         return self.value_coef / self.curves.weights
 
+    @property
+    def _smooth_path(self) -> SmoothPath:
+        if not self.is_linear or not isinstance(self.path, SmoothPath):
+            raise InputError("Only the method smooth has a band and degrees of freedom for its slope.")
+        return self.path
+
+    @property
+    def degrees_of_freedom(self) -> float:
+        return self._smooth_path.degrees_of_freedom(self.setting or 0)
+
     def band(self, level: float = 0.95) -> tuple[Array, Array]:
         """(low, high) for the smooth slope. It covers this share of the true slope, on average over t."""
         from scipy.special import ndtri
 
-        if not self.is_linear or not isinstance(self.path, SmoothPath):
-            raise InputError("Only the method smooth has a band for its slope.")
-        sd = self._per_value(self.path.coef_sd(self.setting or 0)) / self.curves.weights
+        sd = self._smooth_path.coef_sd(self.setting or 0) / self.curves.weights
         reach = ndtri((1 + number_between("level", level, 0, 1)) / 2) * sd
         return self.slope - reach, self.slope + reach
 
@@ -211,11 +228,16 @@ class Regression(Result):
     @property
     def covariate_coef(self) -> dict[str, float]:
         terms = [(term, covariate.scale) for covariate in self.task.covariates for term in covariate.terms]
-        return {term: float(coef / scale) for (term, scale), coef in zip(terms, self.model.covariate_coef[1:, 0], strict=True)}
+        return {
+            term: float(coef / scale)
+            for (term, scale), coef in zip(terms, self.model.covariate_coef[1:, 0], strict=True)
+        }
 
     @property
     def intercept(self) -> float:
-        zeros = [-covariate.centre / covariate.scale for covariate in self.task.covariates for _ in covariate.terms]
+        zeros = [
+            -covariate.centre / covariate.scale for covariate in self.task.covariates for _ in covariate.terms
+        ]
         return float(self.path.fit(self.setting).covariate_coef[:, 0] @ [1, *zeros])
 
     def error_curve(self) -> ErrorCurve:
@@ -225,11 +247,28 @@ class Regression(Result):
 
         def measure() -> ErrorCurve:
             cases, settings = task.learner.cases, path.settings
-            held_out = task.held_out(lambda learner, *unseen: learner.path(greedy).predictions(settings, *unseen))
-            errors = held_out - task.cases.targets[task.tested, 0], path.predictions(settings, cases.values, cases.covariates) - cases.targets[:, 0]
-            return ErrorCurve(settings, path.held_out_rmse, *(np.sqrt(np.square(own).mean(axis=1)) for own in errors), path.best)
+            held_out = task.held_out(
+                lambda learner, *unseen: learner.path(greedy).predictions(settings, *unseen)
+            )
+            errors = (
+                held_out - task.cases.targets[task.tested, 0],
+                path.predictions(settings, cases.values, cases.covariates) - cases.targets[:, 0],
+            )
+            return ErrorCurve(
+                settings,
+                path.held_out_rmse,
+                *(np.sqrt(np.square(own).mean(axis=1)) for own in errors),
+                path.best,
+            )
 
         return remembered(task, ("error curve", self.method), measure)
+
+    @property
+    def leading_kernel(self) -> KernelFit:
+        """The kernel that does best by itself."""
+        machine = self.task.learner.fit(Recipe(MACHINE))
+        assert isinstance(machine, Average)
+        return machine.members[0]
 
     def conclusion(self) -> str:
         return regress_tables.conclusion(self)
@@ -303,7 +342,11 @@ def regress(
     """
     require_curves(curves)
     given = {"lam": lam, "n_components": n_components, "n_points": n_points, "points": points}
-    recipe = _recipe(curves, one_of("method", method, TITLES), {name: value for name, value in given.items() if value is not None})
+    recipe = _recipe(
+        curves,
+        one_of("method", method, TITLES),
+        {name: value for name, value in given.items() if value is not None},
+    )
     name, measured = variables.read_response(curves, response)
     covariates = (covariates,) if isinstance(covariates, str) else tuple(dict.fromkeys(covariates))
     if isinstance(response, str) and response in covariates:
@@ -316,7 +359,9 @@ def regress(
 
 def _recipe(curves: Curves, method: str, given: dict[str, Any]) -> Recipe:
     for name in given:
-        owners = [POINTS] if name == "points" else [own for own in SETTING_NAMES if SETTING_NAMES[own] == name]
+        owners = (
+            [POINTS] if name == "points" else [own for own in SETTING_NAMES if SETTING_NAMES[own] == name]
+        )
         if method not in owners:
             raise InputError(f"{name} belongs to the method {' or '.join(owners)}, and this one is {method}.")
     if len(given) > 1:

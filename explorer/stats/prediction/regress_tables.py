@@ -12,7 +12,6 @@ from explorer.stats.prediction.averaging import weights_table
 from explorer.stats.prediction.machine import FOR_NUMBERS, curve_kernels
 from explorer.stats.prediction.machine_words import machine_sentences, weights_sentence
 from explorer.stats.prediction.reliance import reliance_table
-from explorer.stats.prediction.smooth_slope import SmoothPath
 from explorer.stats.prediction.task import AUTO, MACHINE, POINTS, SMOOTH, TITLES
 from explorer.stats.resampling import FOLDS
 from explorer.stats.result_tables import Columns, ResultTable
@@ -30,20 +29,20 @@ DESCRIPTIONS = {
     "pls": "partial least squares (Wold, Sjöström and Eriksson, 2001)",
     "pcr": "least squares on functional principal components",
 }
-SETTING_TITLES = {SMOOTH: "smoothing parameter λ", POINTS: "number of points"} | dict.fromkeys(("pls", "pcr"), "number of components")
-
-
-def degrees_of_freedom(fit: Regression) -> float:
-    assert isinstance(fit.path, SmoothPath)
-    return fit.path.degrees_of_freedom(fit.setting or 0)
+SETTING_TITLES = {SMOOTH: "smoothing parameter λ", POINTS: "number of points"} | dict.fromkeys(
+    ("pls", "pcr"), "number of components"
+)
 
 
 def describe(fit: Regression) -> str:
     if not fit.is_linear:
         weights = fit.weights
-        return f"an average of {len(weights)} models, led by " * (len(weights) > 1) + f"the {next(iter(weights))}"
+        return (
+            f"an average of {len(weights)} models, led by " * (len(weights) > 1)
+            + f"the {next(iter(weights))}"
+        )
     if fit.method == SMOOTH:
-        return f"{degrees_of_freedom(fit):.1f} degrees of freedom"
+        return f"{fit.degrees_of_freedom:.1f} degrees of freedom"
     if fit.method == POINTS:
         return f"at {places(fit.curves, np.sort(fit.points))}"
     return count(int(fit.setting or 0), "component")
@@ -53,7 +52,12 @@ def subject_phrase(fit: Regression) -> str:
     """The model as the subject of a sentence."""
     if fit.method == POINTS:
         return f"The model that reads the curves {describe(fit)}"
-    names = {AUTO: "The automatic model", MACHINE: "The kernel machine", SMOOTH: "The smooth slope", "pcr": "Principal component regression"}
+    names = {
+        AUTO: "The automatic model",
+        MACHINE: "The kernel machine",
+        SMOOTH: "The smooth slope",
+        "pcr": "Principal component regression",
+    }
     return f"{names.get(fit.method, TITLES[fit.method])} ({describe(fit)})"
 
 
@@ -69,34 +73,54 @@ def unmeasured_sentence(fit: Regression) -> str:
 
 
 def conclusion(fit: Regression) -> str:
-    return paragraph(validation_tables.conclusion(fit.validate(), subject_phrase(fit)), by_hand_sentence(fit), unmeasured_sentence(fit))
+    return paragraph(
+        validation_tables.conclusion(fit.validate(), subject_phrase(fit)),
+        by_hand_sentence(fit),
+        unmeasured_sentence(fit),
+    )
 
 
 def key_figures(fit: Regression) -> dict[str, Any]:
     figures: dict[str, Any] = {"method": TITLES[fit.method], "training curves": fit.task.learner.cases.n}
     if fit.is_linear:
-        figures |= {SETTING_TITLES[fit.method]: fit.setting, with_unit("intercept", fit.response_name): fit.intercept}
-    return figures | ({"degrees of freedom": degrees_of_freedom(fit)} if fit.method == SMOOTH else {})
+        figures |= {
+            SETTING_TITLES[fit.method]: fit.setting,
+            with_unit("intercept", fit.response_name): fit.intercept,
+        }
+    return figures | ({"degrees of freedom": fit.degrees_of_freedom} if fit.method == SMOOTH else {})
 
 
 def tables(fit: Regression) -> list[ResultTable]:
-    unmeasured = ResultTable("Curves without a response", predictions.ABOUT, lambda: fit.predictions().columns())
     return [
-        *[unmeasured] * bool(len(fit.unmeasured)),
+        *[unmeasured_table(fit)] * bool(len(fit.unmeasured)),
         *([_coefficients_table(fit), _errors_table(fit)] if fit.is_linear else [weights_table(fit.weights)]),
         *[_covariates_table(fit)] * bool(fit.task.covariates),
         reliance_table(lambda: fit.reliance),
     ]
 
 
+def unmeasured_table(fit: Regression, level: float = 0.95) -> ResultTable:
+    return ResultTable(
+        "Curves without a response", predictions.ABOUT, lambda: fit.predictions(level=level).columns()
+    )
+
+
 def _coefficients_table(fit: Regression) -> ResultTable:
     naming, covariates = fit.curves.naming, ", plus the covariates' part" * bool(fit.task.covariates)
     if fit.method == POINTS:
         about = f"The prediction is the intercept plus each coefficient times the curve's value at its point{covariates}."
-        return ResultTable("Points", about, lambda: naming.per_point(fit.points, {f"coefficient in {fit.response_name}": fit.coef}))
+        return ResultTable(
+            "Points",
+            about,
+            lambda: naming.per_point(fit.points, {f"coefficient in {fit.response_name}": fit.coef}),
+        )
 
     def slope() -> Columns:
-        band = dict(zip(("lower 95% limit", "upper 95% limit"), fit.band(), strict=True)) if fit.method == SMOOTH else {}
+        band = (
+            dict(zip(("lower 95% limit", "upper 95% limit"), fit.band(), strict=True))
+            if fit.method == SMOOTH
+            else {}
+        )
         columns = {"slope β": fit.slope, **band, f"coefficient in {fit.response_name}": fit.value_coef}
         return naming.per_point(fit.curves.grid, columns)
 
@@ -124,7 +148,11 @@ def _errors_table(fit: Regression) -> ResultTable:
 def _covariates_table(fit: Regression) -> ResultTable:
     about = "The change in the prediction for one unit of a number, or for a level of a factor, with the curve held fixed."
     coef = fit.covariate_coef
-    return ResultTable("Covariates", about, lambda: {"covariate": list(coef), f"coefficient in {fit.response_name}": list(coef.values())})
+    return ResultTable(
+        "Covariates",
+        about,
+        lambda: {"covariate": list(coef), f"coefficient in {fit.response_name}": list(coef.values())},
+    )
 
 
 def choosing_words(fit: Regression) -> str:
@@ -153,19 +181,26 @@ def _linear_sentences(fit: Regression) -> list[str]:
     if fit.recipe.by_hand:
         return [f"The points were given: {places(fit.curves, fit.points)}."]
     setting = number(fit.setting or 0) if fit.method == SMOOTH else int(fit.setting or 0)
-    choice = "set by hand" if fit.recipe.setting is not None else f"chosen by an upper 90% limit of the error {choosing_words(fit)}"
+    choice = (
+        "set by hand"
+        if fit.recipe.setting is not None
+        else f"chosen by an upper 90% limit of the error {choosing_words(fit)}"
+    )
     details = {
         SMOOTH: "The penalty was λ times (∫β)² + (∫β′)² + ∫β″², with t scaled to [0, 1] and the curves to a variance of 1. "
         "The slope's band is Bayesian (Wahba, 1990), and covers on average over t.",
         POINTS: "Each point in turn was put where it most lowered the residual sum of squares.",
     }
-    return [details.get(fit.method, "Inner products were trapezoid integrals."), f"The {SETTING_TITLES[fit.method]}, {setting}, was {choice}."]
+    return [
+        details.get(fit.method, "Inner products were trapezoid integrals."),
+        f"The {SETTING_TITLES[fit.method]}, {setting}, was {choice}.",
+    ]
 
 
 def _average_sentences(fit: Regression) -> list[str]:
     return [
         machine_sentences(curve_kernels(fit.curves.m, FOR_NUMBERS), fit.task.learner.cases.n),
-        f"The candidates also included {DESCRIPTIONS['pls']} on each of those forms of the curves, {DESCRIPTIONS[SMOOTH]}, "
+        f"The candidates also included {DESCRIPTIONS['pls']}, {DESCRIPTIONS[SMOOTH]}, "
         f"and {DESCRIPTIONS[POINTS]}." * (fit.method == AUTO),
         weights_sentence(fit.weights),
     ]

@@ -27,6 +27,7 @@ class RidgePath:
     cases: Cases
     eigenvalues: Array  # largest first
     vectors: Array
+    axes: Array | None = None  # if the kernel has features: the combinations of them that give the `vectors`
 
     @classmethod
     def of_kernel(cls, cases: Cases, kernel_matrix: Array) -> RidgePath:
@@ -37,9 +38,11 @@ class RidgePath:
         """The kernel is the inner product of the rows."""
         adjusted = cases.adjusted(features)
         if len(adjusted) <= adjusted.shape[1]:
-            return cls(cases, *resolved_eigenpairs(adjusted @ adjusted.T))
+            eigenvalues, vectors = resolved_eigenpairs(adjusted @ adjusted.T)
+            return cls(cases, eigenvalues, vectors, adjusted.T @ (vectors / eigenvalues))
         eigenvalues, axes = resolved_eigenpairs(adjusted.T @ adjusted)
-        return cls(cases, eigenvalues, adjusted @ (axes / np.sqrt(eigenvalues)))
+        axes /= np.sqrt(eigenvalues)
+        return cls(cases, eigenvalues, adjusted @ axes, axes)
 
     @cached_property
     def projections(self) -> Array:
@@ -48,9 +51,10 @@ class RidgePath:
     def shrinkage(self, lams: Array) -> Array:
         return self.eigenvalues / (self.eigenvalues + lams[:, None])
 
-    def dual_coef(self, kept: Array) -> Array:
-        """(K + λI)⁻¹y, within the range of K, for one setting."""
-        return self.vectors @ ((kept / self.eigenvalues)[:, None] * self.projections)
+    def coef(self, kept: Array) -> Array:
+        """For one setting: of the features, or if there are none, of the kernel matrix's columns."""
+        axes = self.vectors / self.eigenvalues if self.axes is None else self.axes
+        return axes @ (kept[:, None] * self.projections)
 
     def residuals(self, kept: Array) -> Array:
         """Settings × curves × targets."""

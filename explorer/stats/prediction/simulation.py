@@ -67,7 +67,9 @@ class SimulatedResponse(Result):
     def tables(self) -> list[ResultTable]:
         columns = {"true slope β": self.slope, "true coefficient in y": self.value_coef}
         about = "Without its noise, y is the sum of each coefficient times the curve's value."
-        return [ResultTable("True slope", about, lambda: self.curves.naming.per_point(self.curves.grid, columns))]
+        return [
+            ResultTable("True slope", about, lambda: self.curves.naming.per_point(self.curves.grid, columns))
+        ]
 
 
 def simulate_response(
@@ -106,7 +108,9 @@ def simulate_response(
     else:
         coef = np.bincount(nearest_indices(grid, POINTS), POINT_COEF, len(grid))
     if not (variance := coef @ covariance @ coef) > 1e-12 * covariance.max():
-        raise InputError(f"These curves do not vary along the {kind} slope: choose another kernel or a finer grid.")
+        raise InputError(
+            f"These curves do not vary along the {kind} slope: choose another kernel or a finer grid."
+        )
     coef = coef / np.sqrt(variance)
     response = paths.values @ coef + noise * np.random.default_rng([seed, 1]).standard_normal(paths.n)
     return SimulatedResponse(replace(paths, info={RESPONSE: response}), kind, coef, covariance, noise)

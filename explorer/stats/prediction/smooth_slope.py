@@ -20,7 +20,9 @@ def slope_basis(t: Array) -> Array:
     """Points × functions that are orthonormal in ‖β‖². Past the first two, their second derivatives are cosines."""
     waves, centred = np.arange(1, min(len(t), MOST_WAVES)), t - 0.5
     rises = np.cos(np.pi * waves) - 1
-    cosines = np.sqrt(2) * (np.cos(np.pi * np.outer(t, waves)) - np.outer(centred, rises)) / (np.pi * waves) ** 2
+    cosines = (
+        np.sqrt(2) * (np.cos(np.pi * np.outer(t, waves)) - np.outer(centred, rises)) / (np.pi * waves) ** 2
+    )
     return np.column_stack([np.ones(len(t)), centred, (centred**2 - 1 / 12) / 2, cosines])
 
 
@@ -30,15 +32,19 @@ class SmoothPath(LinearPath):
     def __init__(self, cases: Cases) -> None:
         super().__init__(cases)
         t = (cases.grid - cases.grid[0]) / np.ptp(cases.grid)
-        spread = np.sqrt(self.features.var(axis=0).sum()) or 1
-        self.basis = slope_basis(t) * np.sqrt(trapezoid_weights(t))[:, None] / spread
+        weights = trapezoid_weights(t)
+        self.basis = slope_basis(t) * weights[:, None] / (np.sqrt(cases.values.var(axis=0) @ weights) or 1)
         # The eigenvalues fall too steeply for a cross-product matrix to resolve them.
-        vectors, singular, axes = np.linalg.svd(cases.adjusted(self.features) @ self.basis, full_matrices=False)
+        vectors, singular, axes = np.linalg.svd(
+            cases.adjusted(cases.values) @ self.basis, full_matrices=False
+        )
         resolved = singular > RESOLUTION * max(singular[0], 1)
         self.singular, self.axes = singular[resolved], axes[resolved].T
-        self.path = RidgePath(cases, self.singular**2, vectors[:, resolved])
+        self.path = RidgePath(cases, self.singular**2, vectors[:, resolved], self.axes / self.singular)
         # Below a hundredth of the smallest eigenvalue, λ changes nothing.
-        self.settings = LAMS[: max(np.count_nonzero(100 * cases.n * LAMS > self.path.eigenvalues.min(initial=1)), 2)]
+        self.settings = LAMS[
+            : max(np.count_nonzero(100 * cases.n * LAMS > self.path.eigenvalues.min(initial=1)), 2)
+        ]
 
     def _kept(self, lams: Array | float) -> Array:
         return self.path.shrinkage(self.cases.n * np.atleast_1d(lams))
@@ -50,7 +56,7 @@ class SmoothPath(LinearPath):
         return float(self._kept(lam).sum())
 
     def coef(self, setting: float) -> Array:
-        return self.basis @ (self.axes @ ((self._kept(setting) / self.singular).T * self.path.projections))
+        return self.basis @ self.path.coef(self._kept(setting)[0])
 
     def held_out_residuals(self) -> Array:
         return self.path.held_out_residuals(self._kept(self.settings))

@@ -21,7 +21,6 @@ from explorer.stats.prediction.pls import PlsPath
 from explorer.stats.prediction.points import PointPath
 from explorer.stats.prediction.smooth_slope import SmoothPath
 from explorer.stats.prediction.variables import Covariate
-from explorer.stats.prediction.views import views_for
 from explorer.stats.progress import part
 from explorer.stats.resampling import FOLDS
 from explorer.stats.schedules import as_predictors, schedules_differ
@@ -36,7 +35,12 @@ TITLES = {
     "pls": "PLS",
     "pcr": "Principal components",
 }
-PATHS: dict[str, Callable[[Cases], LinearPath]] = {SMOOTH: SmoothPath, POINTS: PointPath, "pls": PlsPath, "pcr": PrincipalPath}
+PATHS: dict[str, Callable[[Cases], LinearPath]] = {
+    SMOOTH: SmoothPath,
+    POINTS: PointPath,
+    "pls": PlsPath,
+    "pcr": PrincipalPath,
+}
 SETTING_NAMES = {SMOOTH: "lam", POINTS: "n_points", "pls": "n_components", "pcr": "n_components"}
 FEWEST_SUBJECTS, FEWEST_TESTED = FOLDS + 1, 3
 SCHEDULE_CLASSES = 3
@@ -75,15 +79,16 @@ class Learner:
         return self._once(recipe.method, lambda: Average.of(candidates(), self.cases.n_subjects))
 
     def _kernels(self) -> list[Candidate]:
-        return self._once("kernels", lambda: kernel_candidates(self.cases, curve_kernels(len(self.cases.grid), FOR_NUMBERS)))
+        return self._once(
+            "kernels", lambda: kernel_candidates(self.cases, curve_kernels(len(self.cases.grid), FOR_NUMBERS))
+        )
 
     def _all_candidates(self) -> list[Candidate]:
         with part(0, 2):
             kernels = self._kernels()
         with part(1, 2):
-            own = [self.path(Recipe(method)).candidate() for method in ("pls", SMOOTH, POINTS)]
-            prepared = [PlsPath(self.cases, view).candidate() for view in views_for(len(self.cases.grid))[1:]]
-        return [*own, *prepared, *kernels]
+            linear = [self.path(Recipe(method)).candidate() for method in ("pls", SMOOTH, POINTS)]
+        return [*linear, *kernels]
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,18 +106,33 @@ class Task:
     hides_schedule: bool
 
     @classmethod
-    def of(cls, curves: Curves, name: str, measured: Array, covariates: tuple[str, ...], split: str | None, seed: int) -> Task:
+    def of(
+        cls,
+        curves: Curves,
+        name: str,
+        measured: Array,
+        covariates: tuple[str, ...],
+        split: str | None,
+        seed: int,
+    ) -> Task:
         key = ("regression", measured.tobytes(), covariates, split, seed)
-        return remembered(curves, "regression", lambda: cls._new(curves, name, measured, covariates, split, seed), version=key)
+        return remembered(
+            curves,
+            "regression",
+            lambda: cls._new(curves, name, measured, covariates, split, seed),
+            version=key,
+        )
 
     @classmethod
-    def _new(cls, curves: Curves, name: str, measured: Array, names: tuple[str, ...], split: str | None, seed: int) -> Task:
+    def _new(
+        cls, curves: Curves, name: str, measured: Array, names: tuple[str, ...], split: str | None, seed: int
+    ) -> Task:
         has_response = ~np.isnan(measured)
         known, response = np.flatnonzero(has_response), measured[has_response]
         title = "The response" + f" {name!r}" * (name != variables.UNNAMED)
         if not len(known):
             raise InputError(f"{title} is empty for every curve, so there is nothing to learn from.")
-        is_test = None if split is None else variables.test_rows(curves, split, has_response)[known]
+        is_test = None if split is None else variables.rows_for_testing(curves, split, has_response)[known]
         training = np.ones(len(known), bool) if is_test is None else ~is_test
         if len(np.unique(response[training])) == 1:
             raise InputError(
@@ -123,7 +143,9 @@ class Task:
         subject = random_subject_numbers(own.design, values, seed)
         _require_enough(title, subject, training, own.design, split)
         covariates = tuple(Covariate.of(own, covariate, training) for covariate in names)
-        cases = Cases(values, curves.grid, response[:, None], variables.covariate_matrix(own, covariates), subject)
+        cases = Cases(
+            values, curves.grid, response[:, None], variables.covariate_matrix(own, covariates), subject
+        )
         task = cls(measured, known, cases, is_test, covariates, own.filled.any() and schedules_differ(own))
         _require_room(title, task.learner.cases)
         return task
@@ -160,14 +182,18 @@ def _with_response_classes(curves: Curves, response: Array) -> Curves:
     if not curves.filled.any():
         return curves
     cuts = np.quantile(response, np.arange(1, SCHEDULE_CLASSES) / SCHEDULE_CLASSES)
-    return replace(curves, labels=np.searchsorted(cuts, response, "right" if cuts[0] == response.max() else "left"))
+    return replace(
+        curves, labels=np.searchsorted(cuts, response, "right" if cuts[0] == response.max() else "left")
+    )
 
 
 def _require_enough(title: str, subject: Array, training: Array, design: Design, split: str | None) -> None:
     unit = "different curve" if design.independent else "subject"
     if (there := len(np.unique(subject[training]))) < FEWEST_SUBJECTS:
         where = "" if split is None else " in the training set"
-        raise InputError(f"{title} is known for {count(there, unit)}{where}, and a regression needs at least {FEWEST_SUBJECTS}.")
+        raise InputError(
+            f"{title} is known for {count(there, unit)}{where}, and a regression needs at least {FEWEST_SUBJECTS}."
+        )
     if split is not None and (there := len(np.unique(subject[~training]))) < FEWEST_TESTED:
         raise InputError(
             f"The split {split!r} has {count(there, unit)} with a response in its test set, and at least "
@@ -184,4 +210,6 @@ def _require_room(title: str, cases: Cases) -> None:
             "many as they are: leave some out."
         )
     if np.abs(cases.adjusted(cases.targets)).max() <= 1e-9 * np.ptp(cases.targets):
-        raise InputError(f"{title} follows exactly from the covariates, so the curves have nothing to add: leave them out.")
+        raise InputError(
+            f"{title} follows exactly from the covariates, so the curves have nothing to add: leave them out."
+        )

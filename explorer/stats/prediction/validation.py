@@ -47,7 +47,9 @@ class RegressionValidation(Result):
     predicted: Array
 
     @classmethod
-    def of(cls, curves: Curves, name: str, task: Task, recipe: Recipe, split: str | None, seed: int) -> RegressionValidation:
+    def of(
+        cls, curves: Curves, name: str, task: Task, recipe: Recipe, split: str | None, seed: int
+    ) -> RegressionValidation:
         def predict(learner: Learner, values: Array, covariates: Array) -> Array:
             return learner.fit(recipe).predict(values, covariates)[:, 0]
 

@@ -61,8 +61,14 @@ def key_figures(held_out: RegressionValidation) -> dict[str, Any]:
         ("R²", held_out.r_squared, held_out.r_squared_interval),
         ("bias", held_out.bias, held_out.bias_interval),
     ):
-        own = {f"held-out {title}": value, f"{title}, lower 95% limit": low, f"{title}, upper 95% limit": high}
-        figures |= {header if title == "R²" else with_unit(header, name): entry for header, entry in own.items()}
+        own = {
+            f"held-out {title}": value,
+            f"{title}, lower 95% limit": low,
+            f"{title}, upper 95% limit": high,
+        }
+        figures |= {
+            header if title == "R²" else with_unit(header, name): entry for header, entry in own.items()
+        }
     return figures | {with_unit("RMSE without the curves", name): held_out.baseline_rmse}
 
 
@@ -77,20 +83,29 @@ def tables(curves: Curves, validate: Callable[[], RegressionValidation]) -> list
 
     def by_curve() -> Columns:
         held_out = validate()
-        return curves.naming.per_curve(compared(held_out, held_out.measured, held_out.predicted), held_out.rows)
+        return curves.naming.per_curve(
+            compared(held_out, held_out.measured, held_out.predicted), held_out.rows
+        )
 
     def by_subject() -> Columns:
         held_out = validate()
-        _, first, subject = np.unique(curves.design.subject[held_out.rows], return_index=True, return_inverse=True)
+        _, first, subject = np.unique(
+            curves.design.subject[held_out.rows], return_index=True, return_inverse=True
+        )
         means = (means_by(subject, entries) for entries in (held_out.measured, held_out.predicted))
         return side_by_side(
             curves.naming.per_subject(held_out.rows[first], with_classes=False),
             {"curves": np.bincount(subject), **compared(held_out, *means, kind="mean ")},
         )
 
-    about = "A row for each held-out curve, predicted by a model that was chosen and fitted without its subject."
+    about = (
+        "A row for each held-out curve, predicted by a model that was chosen and fitted without its subject."
+    )
     subjects = ResultTable("Held-out predictions by subject", "A row for each held-out subject.", by_subject)
-    return [ResultTable("Held-out predictions", about, by_curve), *[subjects] * (not curves.design.independent)]
+    return [
+        ResultTable("Held-out predictions", about, by_curve),
+        *[subjects] * (not curves.design.independent),
+    ]
 
 
 def method_description(curves: Curves, split: str | None, seed: int) -> str:

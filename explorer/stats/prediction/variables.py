@@ -23,7 +23,9 @@ FEWEST_VALUES = 10  # of a column that looks like a measurement
 
 def column(curves: Curves, name: str, purpose: str, whose: str = "The curves") -> Array:
     if name not in curves.info:
-        names = [repr(own[:40]) for own in curves.info][:MOST_NAMED] + ["more"] * (len(curves.info) > MOST_NAMED)
+        names = [repr(own[:40]) for own in curves.info][:MOST_NAMED] + ["more"] * (
+            len(curves.info) > MOST_NAMED
+        )
         there = f"they have {listing(names)}" if names else "they have none"
         raise InputError(f"{whose} have no column {name[:40]!r} for the {purpose}: {there}.")
     return curves.info[name]
@@ -76,22 +78,44 @@ def read_response(curves: Curves, response: Any) -> tuple[str, Array]:
                 f"response must be a name in info, or have one entry for each of the {curves.n} curves, "
                 f"not shape {entries.shape}."
             )
-    numbers = _numbers(entries, f"The response {name!r}" if name != UNNAMED else "The response", curves, "use classify for classes")
+    numbers = _numbers(
+        entries,
+        f"The response {name!r}" if name != UNNAMED else "The response",
+        curves,
+        "use classify for classes",
+    )
     return name, numbers
 
 
 def response_columns(curves: Curves) -> list[str]:
-    """The columns that hold numbers, or mostly so. Those that look like measurements come first, and ids last."""
+    """The columns that hold numbers, or mostly so. Those with many values come first, and ids and counters are left out."""
 
     def rank(name: str) -> tuple[bool, bool]:
         entries = curves.info[name]
-        names_rows = same_entries(entries, curves.ids) or same_entries(entries, curves.subjects)
         counts = entries.dtype.kind in "iu" and len(entries) > 2 and bool((np.diff(entries) == 1).all())
-        is_key = names_rows or counts or role(name) in ("ids", "index") or counts_trials(name)
+        is_key = (
+            _names_rows(curves, entries) or counts or role(name) in ("ids", "index") or counts_trials(name)
+        )
         return is_key, len(set(as_labels(entries).tolist())) < FEWEST_VALUES
 
     ranks = {name: rank(name) for name, entries in curves.info.items() if number_share(entries) > 0.5}
     return sorted((name for name in ranks if not ranks[name][0]), key=ranks.__getitem__)
+
+
+def covariate_columns(curves: Curves) -> list[str]:
+    """Those that vary, are no ids and no split, and are numbers or have few levels."""
+
+    def suits(entries: Array) -> bool:
+        distinct = len(set(as_labels(entries).tolist()) - {""})
+        is_number = holds_dates(entries) or number_share(entries) > 0.5
+        return not _names_rows(curves, entries) and distinct > 1 and (is_number or distinct <= MOST_LEVELS)
+
+    splits = split_columns(curves.info)
+    return [name for name, entries in curves.info.items() if name not in splits and suits(entries)]
+
+
+def _names_rows(curves: Curves, entries: Array) -> bool:
+    return same_entries(entries, curves.ids) or same_entries(entries, curves.subjects)
 
 
 @dataclass(frozen=True)
@@ -113,7 +137,9 @@ class Covariate:
             levels = tuple(sorted(set(as_labels(entries[training]).tolist()) - {""}))
             covariate, distinct = cls(name, levels), len(levels)
             if distinct > MOST_LEVELS:
-                raise InputError(f"The covariate {name!r} has {distinct:,} different entries, and the limit is {MOST_LEVELS}.")
+                raise InputError(
+                    f"The covariate {name!r} has {distinct:,} different entries, and the limit is {MOST_LEVELS}."
+                )
         if distinct < 2:
             raise InputError(f"The covariate {name!r} is the same for every training curve: leave it out.")
         return covariate
@@ -131,9 +157,15 @@ class Covariate:
             )
         if not self.levels:
             title = f"The covariate {self.name!r}"
-            numbers = as_numbers(entries) if holds_dates(entries) else _numbers(entries, title, curves, "it was a number in training")
+            numbers = (
+                as_numbers(entries)
+                if holds_dates(entries)
+                else _numbers(entries, title, curves, "it was a number in training")
+            )
             if np.isnan(numbers).any():
-                raise InputError(f"{title} is not a number for curve {curves.ids[np.isnan(numbers).argmax()]}.")
+                raise InputError(
+                    f"{title} is not a number for curve {curves.ids[np.isnan(numbers).argmax()]}."
+                )
             return (numbers[:, None] - self.centre) / self.scale
         matches = as_labels(entries)[:, None] == np.array(self.levels)
         if len(unknown := np.flatnonzero(~matches.any(axis=1))):
@@ -145,7 +177,9 @@ class Covariate:
 
 
 def covariate_matrix(curves: Curves, covariates: Sequence[Covariate], whose: str = "The curves") -> Array:
-    return np.hstack([np.ones((curves.n, 1)), *(covariate.columns(curves, whose) for covariate in covariates)])
+    return np.hstack(
+        [np.ones((curves.n, 1)), *(covariate.columns(curves, whose) for covariate in covariates)]
+    )
 
 
 def split_columns(info: Mapping[str, Array]) -> list[str]:
@@ -163,11 +197,15 @@ def _split_parts(name: str, entries: Array) -> Array:
     words = {}
     if own := split_part(name.removeprefix("is_").removeprefix("is ")):
         other = "test" if own == "train" else "train"
-        words = dict.fromkeys(("true", "yes", "1", "1.0"), own) | dict.fromkeys(("false", "no", "0", "0.0"), other)
-    return np.array([text and (words.get(text.casefold()) or split_part(text) or "?") for text in texts.tolist()])[codes]
+        words = dict.fromkeys(("true", "yes", "1", "1.0"), own) | dict.fromkeys(
+            ("false", "no", "0", "0.0"), other
+        )
+    return np.array(
+        [text and (words.get(text.casefold()) or split_part(text) or "?") for text in texts.tolist()]
+    )[codes]
 
 
-def test_rows(curves: Curves, split: str, measured: Array) -> Array:
+def rows_for_testing(curves: Curves, split: str, measured: Array) -> Array:
     """True for the curves of the test set. Beside one, a validation set joins the training set."""
     entries = column(curves, split, "split")
     parts = _split_parts(split, entries)

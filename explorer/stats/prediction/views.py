@@ -25,7 +25,10 @@ class View:
         curves = "the standardised curves" if self.standardised else "the curves"
         if not self.derivative:
             return curves
-        return f"smoothed {('first', 'second')[self.derivative - 1]} derivatives" + f" of {curves}" * self.standardised
+        return (
+            f"smoothed {('first', 'second')[self.derivative - 1]} derivatives"
+            + f" of {curves}" * self.standardised
+        )
 
     def __call__(self, values: Array, grid: Array) -> Array:
         """Coordinates whose inner product is that of L², with t scaled to [0, 1]."""
@@ -42,12 +45,9 @@ class View:
         return _smoothed(values, grid)
 
 
-PLAIN = View()
-
-
 def views_for(m: int) -> list[View]:
     """Those that are tried on curves of m points, the plain one first."""
-    views = PLAIN, View(1), View(2), View(0, standardised=True), View(1, standardised=True)
+    views = View(0), View(1), View(2), View(0, standardised=True), View(1, standardised=True)
     return [view for view in views if view.derivative <= m - 2]
 
 

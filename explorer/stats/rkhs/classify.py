@@ -142,7 +142,9 @@ class Classifier(Result):
         """Curves × `classes`. New curves are prepared as the training curves were, on their grid."""
         values = Intake.of(self.curves).take(curves).values
         parts = zip(self.blend, self.scorers, strict=True)
-        return np.sum([weight * tuned.probabilities(scorer(values)) for (weight, tuned), scorer in parts], axis=0)
+        return np.sum(
+            [weight * tuned.probabilities(scorer(values)) for (weight, tuned), scorer in parts], axis=0
+        )
 
     def predict(self, curves: Curves) -> Array:
         """The likeliest class of each new curve."""
@@ -156,7 +158,9 @@ class Classifier(Result):
     def reliance(self) -> Reliance:
         def log_odds(values: Array) -> Array:
             parts = zip(self.blend, self.scorers, strict=True)
-            scores = np.sum([weight * tuned.sharpness * scorer(values) for (weight, tuned), scorer in parts], axis=0)
+            scores = np.sum(
+                [weight * tuned.sharpness * scorer(values) for (weight, tuned), scorer in parts], axis=0
+            )
             return scores - scores.mean(axis=1, keepdims=True)
 
         return measure_reliance(log_odds, Folds.of(self.curves, self.seed).cases, self.curves.t_name)
@@ -282,7 +286,7 @@ class ClassifierComparison(Result):
     def methods(self) -> list[str]:
         return list(self.classifiers)
 
-    @property
+    @cached_property
     def two_points_suffice(self) -> bool:
         if TWO_POINTS not in self.classifiers or AUTO not in self.classifiers:
             return False
@@ -386,7 +390,9 @@ def compare_classifiers(
                 classifiers[method] = _assessed(curves, method, derivative, seed)
         except InputError as error:
             refused[method] = str(error)
-        report((done + 1) / len(ORDER_OF_WORK), partial(_comparison, curves, dict(classifiers), dict(refused)))
+        report(
+            (done + 1) / len(ORDER_OF_WORK), partial(_comparison, curves, dict(classifiers), dict(refused))
+        )
     if AUTO in refused:
         raise InputError(refused[AUTO])
     return _comparison(curves, classifiers, refused)
@@ -399,8 +405,12 @@ def _assessed(curves: Curves, method: str, derivative: int | None, seed: int) ->
     return classifier
 
 
-def _comparison(curves: Curves, classifiers: dict[str, Classifier], refused: dict[str, str]) -> ClassifierComparison:
-    return ClassifierComparison(curves, {name: classifiers[name] for name in TITLES if name in classifiers}, refused)
+def _comparison(
+    curves: Curves, classifiers: dict[str, Classifier], refused: dict[str, str]
+) -> ClassifierComparison:
+    return ClassifierComparison(
+        curves, {name: classifiers[name] for name in TITLES if name in classifiers}, refused
+    )
 
 
 def _folds(curves: Curves, seed: int) -> Folds:
@@ -420,10 +430,18 @@ def _recipes(curves: Curves, method: str, derivative: int | None, setting: float
         if method == TWO_POINTS:
             raise InputError("The method two-points has no setting: use rkvs for another number of points.")
         name = setting_name(method)
-        setting = whole_number(name, setting, 1, 200) if name.startswith("n_") else number_between(name, setting, 0)
+        setting = (
+            whole_number(name, setting, 1, 200) if name.startswith("n_") else number_between(name, setting, 0)
+        )
     highest = min(2, curves.m - 2)
     if derivative is not None:
         derivative = whole_number("derivative", derivative, 0, highest)
     if method in (AUTO, MACHINE):
-        return [Recipe(MACHINE, derivative, setting), *[Recipe(SELECTION, derivative or 0)] * (method == AUTO)]
-    return [Recipe(method, order, setting) for order in (range(highest + 1) if derivative is None else [derivative])]
+        return [
+            Recipe(MACHINE, derivative, setting),
+            *[Recipe(SELECTION, derivative or 0)] * (method == AUTO),
+        ]
+    return [
+        Recipe(method, order, setting)
+        for order in (range(highest + 1) if derivative is None else [derivative])
+    ]

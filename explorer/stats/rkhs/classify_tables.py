@@ -98,7 +98,9 @@ def conclusion(fit: Classifier) -> str:
 def balance_sentence(fit: Classifier) -> str:
     """With classes of unequal sizes, a small error can hide a class that is never found."""
     sizes = np.bincount(fit.true_index)
-    return f"Its balanced accuracy is {percent(fit.cv_balanced_accuracy)}." * bool(sizes.max() > UNBALANCED * sizes.min())
+    return f"Its balanced accuracy is {percent(fit.cv_balanced_accuracy)}." * bool(
+        sizes.max() > UNBALANCED * sizes.min()
+    )
 
 
 def subjects_sentence(fit: Classifier) -> str:
@@ -221,15 +223,23 @@ def _tuning_sentences(fit: Classifier) -> list[str]:
     in_part *= n > MOST_TUNED and fit.candidates[-1].method != MACHINE
     if first.method == MACHINE:
         kernels = curve_kernels(fit.curves.m, FOR_CLASSES, first.derivative)
-        scaled = "to scale the probabilities" + ", to choose the number of points and to weigh the two methods" * fit.is_automatic
+        scaled = (
+            "to scale the probabilities"
+            + ", to choose the number of points and to weigh the two methods" * fit.is_automatic
+        )
         return [
             machine_sentences(kernels, n, ridge=first.setting),
             f"Held-out Brier scores (Brier, 1950) were used {scaled}.",
             in_part,
             weights_sentence(fit.weights),
         ]
-    open_choices = {"the order of the derivative": len(fit.candidates) > 1, "the method's setting": first.setting is None}
-    chosen = listing([*(name for name, is_open in open_choices.items() if is_open), "the probabilities' scale"])
+    open_choices = {
+        "the order of the derivative": len(fit.candidates) > 1,
+        "the method's setting": first.setting is None,
+    }
+    chosen = listing(
+        [*(name for name, is_open in open_choices.items() if is_open), "the probabilities' scale"]
+    )
     return [
         "Derivatives were divided differences." * bool(fit.derivative),
         f"Held-out Brier scores (Brier, 1950) were used to choose {chosen}.",

@@ -199,7 +199,9 @@ METHODS = {
     ),
     "logistic": Method("RKHS logistic", _logistic, "n_points", np.arange(1, 7)),
 }
-TITLES = {AUTO: "Automatic", MACHINE: "Kernel machine"} | {name: method.title for name, method in METHODS.items()}
+TITLES = {AUTO: "Automatic", MACHINE: "Kernel machine"} | {
+    name: method.title for name, method in METHODS.items()
+}
 
 
 def setting_name(method: str) -> str:

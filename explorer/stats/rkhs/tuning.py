@@ -146,7 +146,9 @@ class Folds:
         for fold in range(FOLDS):
             with part(fold, FOLDS):
                 for weight, tuned in self.blend(recipes, fold):
-                    probabilities[self.folds == fold] += weight * tuned.probabilities(self._outer(tuned, fold))
+                    probabilities[self.folds == fold] += weight * tuned.probabilities(
+                        self._outer(tuned, fold)
+                    )
         return probabilities
 
     def _outer(self, tuned: Tuned, fold: int) -> Array:
@@ -171,7 +173,9 @@ class Folds:
             cases = self.cases.select(rows) if nested else self.cases
             with part(done, len(withouts)):
                 machine = Average.of(kernel_candidates(cases, kernels, recipe.settings), cases.n_subjects)
-            tuned = replace(self._tune(recipe, (cases.targets - machine.residuals)[None], rows), machine=machine)
+            tuned = replace(
+                self._tune(recipe, (cases.targets - machine.residuals)[None], rows), machine=machine
+            )
             if without is not None:
                 self._outer(tuned, without)
             self._tuned[recipe, without] = replace(tuned, machine=None) if nested else tuned

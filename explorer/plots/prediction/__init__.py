@@ -1,0 +1,1 @@
+"""Figures for predicting a number from a curve."""

@@ -1,0 +1,261 @@
+"""Figures for a regression on curves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from explorer.plots import colors
+from explorer.plots.common import MOST_POINTS_DRAWN, curve_layers, curve_names, t_axis
+from explorer.plots.figures import Axis, Board, ColorBar, Figure
+from explorer.plots.layers import Band, Bundle, Handles, Interval, Layer, Line, Points, Rules
+from explorer.plots.prediction.reliance import members, stretches
+from explorer.plots.registry import plots_of
+from explorer.plots.rkhs.marks import some_curves
+from explorer.stats.checks import Array
+from explorer.stats.curves import Curves
+from explorer.stats.grids import spread_indices
+from explorer.stats.memo import remembered
+from explorer.stats.naming import with_unit
+from explorer.stats.prediction.machine import RIDGES
+from explorer.stats.prediction.regress import Regression
+from explorer.stats.prediction.regress_tables import SETTING_TITLES, choosing_words
+from explorer.stats.prediction.task import POINTS, SMOOTH, Recipe
+from explorer.stats.prediction.validation import RegressionValidation
+from explorer.stats.prediction.validation_tables import share_text
+from explorer.stats.words import count, number
+
+MOST_DOTS = 1000
+AXIS_STEP = 4  # an axis grows by this factor when it must, and otherwise holds still
+RESPONSE_PALETTE = colors.gradient("#f0c648", "#41b6c4", "#2c7fb8", "#253494")
+
+
+@plots_of(Regression)
+def regression_board(fit: Regression) -> Board:
+    return fit_board(fit, fit.validate())
+
+
+@plots_of(RegressionValidation)
+def validation_board(held_out: RegressionValidation) -> Board:
+    return Board([[against_measured(held_out), residuals(held_out)]])
+
+
+def fit_board(
+    fit: Regression,
+    held_out: RegressionValidation | None,
+    selected: Sequence[int] = (),
+    truth: Array | None = None,
+) -> Board:
+    """`selected` are rows of the curves, and `truth` is the true slope. `held_out` is None until it is ready."""
+    model = slope(fit, truth) if fit.is_linear else members(fit.weights)
+    points = fit.points if fit.method == POINTS else None
+    above = [
+        curves_by_response(fit.curves, fit.measured, fit.response_name, selected, points),
+        model,
+        stretches(fit.reliance),
+    ]
+    if held_out is None:
+        return Board(
+            [
+                above,
+                [
+                    Figure(
+                        "measured", "Predicted against measured", message="The held-out errors are not ready."
+                    )
+                ],
+            ]
+        )
+    error = errors_by_setting(fit, held_out) if fit.is_linear else errors_by_ridge(fit)
+    return Board([above, [against_measured(held_out, selected), error, residuals(held_out, selected)]])
+
+
+def curves_by_response(
+    curves: Curves, measured: Array, name: str, selected: Sequence[int] = (), points: Array | None = None
+) -> Figure:
+    """With `points`, it has a handle on each."""
+    known = ~np.isnan(measured)
+    limits = float(measured[known].min()), float(measured[known].max())
+    shade, layers = (measured - limits[0]) / (limits[1] - limits[0]), []
+    if not known.all():
+        layers.append(some_curves(curves, np.flatnonzero(~known), color=colors.GREY, label="no response"))
+        with_response = remembered(
+            curves, "with response", lambda: curves.select(known), version=known.tobytes()
+        )
+    crowd = curve_layers(
+        curves if known.all() else with_response,
+        shade[known],
+        palette=RESPONSE_PALETTE,
+        alpha=0.15 if len(selected) else 0.6,
+    )
+    top: list[Layer] = [some_curves(curves, np.array(selected, int), color=colors.ORANGE, width=2)]
+    if points is not None:
+        heights = np.full(len(points), remembered(curves, "highest", curves.values.max))
+        top += [
+            Rules(points, dash="solid", width=2),
+            Handles(points, heights, upright=True, color=colors.GREEN),
+        ]
+    return Figure(
+        "curves",
+        f"In orange: {count(len(selected), 'selected curve')}"
+        if len(selected)
+        else "The curves, by their response",
+        [*crowd, *layers, *top],
+        t_axis(curves),
+        Axis(curves.value_name),
+        color_bar=ColorBar(RESPONSE_PALETTE, limits, name),
+        hint="drag; click to add or remove" * (points is not None),
+        gesture=None if points is None else "edit",
+    )
+
+
+def slope(fit: Regression, truth: Array | None = None) -> Figure:
+    if fit.method == POINTS:
+        return point_coefficients(fit, None if truth is None else truth * fit.curves.weights)
+    curves, layers = fit.curves, []
+    drawn = spread_indices(curves.m, MOST_POINTS_DRAWN)
+    grid, reach = curves.grid[drawn], np.abs(fit.slope).max()
+    usual = np.abs(fit.path.coef(fit.path.best)[:, 0] / curves.weights).max()
+    if fit.method == SMOOTH:
+        low, high = fit.band()
+        layers.append(Band(grid, low[drawn], high[drawn], color=colors.GREEN, alpha=0.18, label="95% band"))
+        reach = max(reach, 0.8 * np.abs([low, high]).max())
+    lines: list[Layer] = [
+        Rules([0], vertical=False, color=colors.GREY, dash="dotted"),
+        Line(grid, fit.slope[drawn], color=colors.GREEN, label="estimate"),
+    ]
+    if truth is not None:
+        lines.append(Line(grid, truth[drawn], width=2, dash="dashed", label="truth"))
+    return Figure(
+        "slope",
+        "The slope β(t)",
+        [*layers, *lines],
+        t_axis(curves),
+        Axis("slope", _steady_limits(2 * usual, reach)),
+    )
+
+
+def point_coefficients(fit: Regression, truth: Array | None) -> Figure:
+    """`truth` is the true coefficient of every point of the grid."""
+    points, coef = fit.points, fit.coef
+    layers: list[Layer] = [
+        Rules([0], vertical=False, color=colors.GREY, dash="dotted"),
+        Bundle(np.c_[points, points], np.c_[0 * coef, coef], color=colors.GREEN, width=2.5),
+        Points(points, coef, color=colors.GREEN, size=10, label="estimate"),
+    ]
+    if truth is not None:
+        layers.append(Line(fit.curves.grid, truth, width=2, dash="dashed", label="truth"))
+    greedy = fit.task.learner.path(Recipe(POINTS))
+    limits = _steady_limits(1.3 * np.abs(greedy.coef(greedy.best)).max(), np.abs(coef).max())
+    return Figure(
+        "slope", "The coefficient of each point", layers, t_axis(fit.curves), Axis("coefficient", limits)
+    )
+
+
+def _steady_limits(usual: float, needed: float) -> Interval:
+    usual = usual or needed or 1
+    reach = usual * AXIS_STEP ** np.ceil(np.log(max(needed / usual, 1)) / np.log(AXIS_STEP))
+    return -float(reach), float(reach)
+
+
+def response_limits(held_out: RegressionValidation) -> Interval:
+    """The measured range with a margin, which grows only if predictions would fall outside."""
+    measured = held_out.task.cases.targets
+    middle, half = (measured.max() + measured.min()) / 2, np.ptp(measured) / 2
+    reach = _steady_limits(1.25 * half, np.abs(held_out.predicted - middle).max())[1]
+    return float(middle - reach), float(middle + reach)
+
+
+def drawn_dots(held_out: RegressionValidation) -> Array:
+    return spread_indices(len(held_out.rows), MOST_DOTS)
+
+
+def _dots(held_out: RegressionValidation, x: Array, y: Array, selected: Sequence[int]) -> list[Layer]:
+    drawn, rows = drawn_dots(held_out), held_out.rows
+    lit = np.flatnonzero(np.isin(rows, selected))[:MOST_DOTS]
+    names = remembered(held_out.task, "names", lambda: curve_names(held_out.curves, rows[drawn]))
+    return [
+        Points(
+            x[drawn], y[drawn], color=colors.BLUE, alpha=0.65, size=7 if len(drawn) < 300 else 4, names=names
+        ),
+        Points(x[lit], y[lit], color=colors.ORANGE, size=9),
+    ]
+
+
+def against_measured(
+    held_out: RegressionValidation, selected: Sequence[int] = (), linked: bool = True
+) -> Figure:
+    name, limits = held_out.response_name, response_limits(held_out)
+    low, high = map(share_text, held_out.r_squared_interval)
+    some = f"; {MOST_DOTS:,} of {len(held_out.rows):,} drawn" * (len(held_out.rows) > MOST_DOTS)
+    return Figure(
+        "measured",
+        "Held out: predicted against measured",
+        [
+            Line(limits, limits, width=1.5, dash="dashed"),
+            *_dots(held_out, held_out.measured, held_out.predicted, selected),
+        ],
+        Axis(f"measured {name}", limits),
+        Axis(f"predicted {name}", limits),
+        note=f"R² {share_text(held_out.r_squared)} (95%: {low} to {high}){some}"
+        * bool(np.isfinite(held_out.r_squared)),
+        hint="draw a loop" * linked,
+        gesture="lasso" if linked else None,
+    )
+
+
+def residuals(held_out: RegressionValidation, selected: Sequence[int] = ()) -> Figure:
+    name, limits, errors = held_out.response_name, response_limits(held_out), held_out.accuracy.errors
+    low, high = held_out.bias_interval
+    usual = 4 * held_out.baseline_rmse / AXIS_STEP**10
+    return Figure(
+        "residuals",
+        "Held-out errors",
+        [
+            Band(limits, [low, low], [high, high], color=colors.GREEN, alpha=0.2),
+            Rules([0], vertical=False),
+            *_dots(held_out, held_out.predicted, errors, selected),
+        ],
+        Axis(f"predicted {name}", limits),
+        Axis(with_unit("predicted − measured", name), _steady_limits(usual, 1.05 * np.abs(errors).max())),
+        note=f"bias {number(held_out.bias, 2)} (95%: {number(low, 2)} to {number(high, 2)})",
+        hint="draw a loop",
+        gesture="lasso",
+    )
+
+
+def errors_by_setting(fit: Regression, held_out: RegressionValidation) -> Figure:
+    curve, is_smooth = fit.error_curve(), fit.method == SMOOTH
+    settings = curve.settings
+    low, high = (settings.min() / 2, settings.max() * 2) if is_smooth else (0.5, len(settings) + 0.5)
+    own = fit.setting or 0
+    return Figure(
+        "errors",
+        "Error along the setting",
+        [
+            Line(settings, curve.training, color=colors.GREY, width=1.5, dash="dotted", label="training"),
+            Line(settings, curve.choosing, color=colors.GREY, width=2, label=choosing_words(fit)),
+            Line(settings, curve.held_out, color=colors.BLUE, width=2, label="held out"),
+            Rules([curve.automatic], label="automatic"),
+            Points([own], [held_out.rmse], color=colors.GREEN, size=13),
+        ],
+        Axis(SETTING_TITLES[fit.method], (min(low, own), max(high, own)), log=is_smooth, whole=not is_smooth),
+        _error_axis(fit, curve.choosing),
+    )
+
+
+def errors_by_ridge(fit: Regression) -> Figure:
+    kernel = fit.leading_kernel
+    layers = [
+        Line(RIDGES, kernel.held_out_rmse, color=colors.GREY, width=2, label=choosing_words(fit)),
+        Rules([kernel.ridge], label="automatic"),
+    ]
+    x_axis = Axis("ridge λ ÷ mean eigenvalue", log=True)
+    return Figure(
+        "errors", "Error of the best kernel", layers, x_axis, _error_axis(fit, kernel.held_out_rmse)
+    )
+
+
+def _error_axis(fit: Regression, errors: Array) -> Axis:
+    """Wild errors at the flexible end would flatten the part that matters."""
+    spread = float(fit.task.learner.cases.targets.std())
+    top = max(min(1.3 * max(spread, errors.min()), 5 * errors.min()), 1e-6 * spread)
+    return Axis(with_unit("RMSE", fit.response_name), (0, float(top)))
