@@ -13,7 +13,17 @@ RUNS = [
     "calibration",
     "heavy_tails",
     "spline_noise",
-    *("first_methods", "data", "rkhs", "covariance", "splines", "distances", "hdlss", "studies"),
+    *(
+        "first_methods",
+        "data",
+        "rkhs",
+        "prediction",
+        "covariance",
+        "splines",
+        "distances",
+        "hdlss",
+        "studies",
+    ),
 ]
 
 failed = []

@@ -108,7 +108,7 @@ class ComparisonTab(Tab[ClassifyModel]):
             f"{self.certainty:.0%}",
             percent(decided),
             percent(error),
-            paragraph(self.two_points_sentence, classify_tables.subjects_sentence(fit), self.marks_sentence),
+            paragraph(self.two_points_sentence, self.marks_sentence),
         )
 
     @property

@@ -16,7 +16,8 @@ DATA = ("data", "response", "split", "subjects", "slope")
 FORMULAS = {
     SMOOTH: r"y=a+\int\beta(t)\,x(t)\,dt+\varepsilon,\qquad\min\;\tfrac1n\sum_i(y_i-\hat y_i)^2+\lambda\lVert\beta\rVert^2",
     POINTS: r"y=a+\langle\beta,x\rangle_K+\varepsilon=a+\sum_{j\le p}\beta_j\,x(t_j)+\varepsilon",
-    "pls": r"y=a+\int\beta(t)\,x(t)\,dt+\varepsilon,\qquad\beta\in\operatorname{span}\{c,Kc,\dots,K^{k-1}c\},\quad c=\operatorname{cov}(y,x)",
+    "pls": r"y=a+\int\beta(t)\,x(t)\,dt+\varepsilon,\qquad"
+    r"\beta\in\operatorname{span}\{c,Kc,\dots,K^{k-1}c\},\quad c=\operatorname{cov}(y,x)",
     "pcr": r"y=a+\int\beta(t)\,x(t)\,dt+\varepsilon,\qquad\beta=\sum_{j\le k}b_j\,e_j",
 }
 KERNEL_FORMULA = r"\hat y(x)=a+\sum_ic_i\,K(x,x_i),\qquad c=(K+\lambda I)^{-1}(y-a)"

@@ -2,7 +2,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.pages.regression.base import DATA, SETTINGS, OneModelTab, accuracy_results, accuracy_sentences
+from explorer.pages.regression.base import DATA, OneModelTab, accuracy_results, accuracy_sentences
 from explorer.pages.regression.predict import PredictTab
 from explorer.plots.common import CLICK_REACH
 from explorer.plots.figures import Board
@@ -12,14 +12,19 @@ from explorer.plots.text import rich
 from explorer.stats.checks import InputError
 from explorer.stats.grids import nearest
 from explorer.stats.prediction import reliance
-from explorer.stats.prediction.task import POINTS, SMOOTH
+from explorer.stats.prediction.task import POINTS, SETTING_NAMES, SMOOTH
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.words import paragraph
 
 
 class FitTab(OneModelTab):
     position = 1
-    controls = (*SETTINGS, "method", *DATA)
+
+    @property
+    def controls(self) -> tuple[str, ...]:
+        """The chosen method's own setting is the headline."""
+        own = [SETTING_NAMES[self.model.method], "points"] if self.model.method in SETTING_NAMES else []
+        return *own, "method", *DATA
 
     @property
     def predicting(self) -> PredictTab:

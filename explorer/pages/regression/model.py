@@ -34,7 +34,9 @@ class RegressionModel(PageModel):
         default_n=100,
         fewest_curves=20,
     )
-    view = tab_choice("One method's fit; all methods on the same folds; or predictions for new curves.")
+    view = tab_choice(
+        "One method's fit; all methods on the same folds; predictions for new curves; or, simulated, two kinds of slope."
+    )
     response = ColumnChoice(
         None,
         lambda model: model.response_options,

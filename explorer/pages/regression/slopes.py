@@ -19,7 +19,7 @@ COUNTS = range(1, 13)
 class SlopesTab(Tab[RegressionModel]):
     """Both true slopes on the same curves and noise, each fitted in both ways."""
 
-    title, position = "Rough or smooth", 4
+    position = 4
     controls = ("count", "noise", "n", "kernel", "data")
 
     count = Integer(
@@ -50,13 +50,13 @@ class SlopesTab(Tab[RegressionModel]):
         return truth.true_rmse(self.smooth(slope)), truth.true_rmse(self.at_points(slope, self.count))
 
     def formula(self) -> str:
-        return r"\int\beta(t)\,x(t)\,dt\quad\text{or}\quad\sum_{j\le p}\beta_j\,x(t_j):\quad\text{the second has no slope in }L^2"
+        return r"\int\beta(t)\,x(t)\,dt\quad\text{or}\quad\sum_{j\le p}\beta_j\,x(t_j)"
 
     def answer(self) -> str:
         return rich(
-            "When the truth reads three points, a smooth slope has a true RMSE of <b>{}</b> and the model at {} has <b>{}</b>: "
-            "only points can follow the steps. When the truth is smooth, they have <b>{}</b> and <b>{}</b>: a staircase must "
-            "pay for every step. The noise alone gives {}.",
+            "When the truth reads three points, a smooth slope has a true RMSE of <b>{}</b>, and the model at {} "
+            "has <b>{}</b>. When the truth is smooth, they have <b>{}</b> and <b>{}</b>. Accumulated, a few points "
+            "make a staircase, and a smooth slope a smooth curve. The noise alone gives {}.",
             self.errors("rough")[0],
             count(self.count, "point"),
             self.errors("rough")[1],

@@ -9,8 +9,8 @@ from explorer.plots import colors
 from explorer.plots.common import t_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Layer, Line, Points, Rules
-from explorer.plots.prediction.regression import against_measured, curves_by_response, slope
-from explorer.plots.prediction.reliance import members, stretches
+from explorer.plots.prediction.regression import against_measured, curves_by_response, model_figure
+from explorer.plots.prediction.reliance import stretches
 from explorer.plots.registry import plots_of
 from explorer.plots.rkhs.marks import dotted_line, interval_rows, row_axis
 from explorer.stats.checks import Array
@@ -34,8 +34,7 @@ def comparison_board(comparison: RegressionComparison, chosen: str = AUTO) -> Bo
     measured = replace(
         against_measured(fit.validate(), linked=False), title=f"{title}: predicted against measured"
     )
-    model = slope(fit) if fit.is_linear else members(fit.weights)
-    return Board([[errors(comparison, chosen), measured], [model, stretches(fit.reliance)]])
+    return Board([[errors(comparison, chosen), measured], [model_figure(fit), stretches(fit.reliance)]])
 
 
 def errors(comparison: RegressionComparison, chosen: str) -> Figure:

@@ -6,9 +6,9 @@ import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.common import MOST_POINTS_DRAWN, curve_layers, curve_names, t_axis
-from explorer.plots.figures import Axis, Board, ColorBar, Figure
+from explorer.plots.figures import Axis, Board, ColorBar, Figure, Table
 from explorer.plots.layers import Band, Bundle, Handles, Interval, Layer, Line, Points, Rules
-from explorer.plots.prediction.reliance import members, stretches
+from explorer.plots.prediction.reliance import stretches
 from explorer.plots.registry import plots_of
 from explorer.plots.rkhs.marks import some_curves
 from explorer.stats.checks import Array
@@ -16,7 +16,8 @@ from explorer.stats.curves import Curves
 from explorer.stats.grids import spread_indices
 from explorer.stats.memo import remembered
 from explorer.stats.naming import with_unit
-from explorer.stats.prediction.machine import RIDGES
+from explorer.stats.prediction.averaging import Average
+from explorer.stats.prediction.machine import RIDGES, KernelFit
 from explorer.stats.prediction.regress import Regression
 from explorer.stats.prediction.regress_tables import SETTING_TITLES, choosing_words
 from explorer.stats.prediction.task import POINTS, SMOOTH, Recipe
@@ -25,7 +26,7 @@ from explorer.stats.prediction.validation_tables import share_text
 from explorer.stats.words import count, number
 
 MOST_DOTS = 1000
-AXIS_STEP = 4  # an axis grows by this factor when it must, and otherwise holds still
+AXIS_STEP = 2  # an axis grows by this factor when it must, and otherwise holds still
 RESPONSE_PALETTE = colors.gradient("#f0c648", "#41b6c4", "#2c7fb8", "#253494")
 
 
@@ -46,13 +47,9 @@ def fit_board(
     truth: Array | None = None,
 ) -> Board:
     """`selected` are rows of the curves, and `truth` is the true slope. `held_out` is None until it is ready."""
-    model = slope(fit, truth) if fit.is_linear else members(fit.weights)
     points = fit.points if fit.method == POINTS else None
-    above = [
-        curves_by_response(fit.curves, fit.measured, fit.response_name, selected, points),
-        model,
-        stretches(fit.reliance),
-    ]
+    curves = curves_by_response(fit.curves, fit.measured, fit.response_name, selected, points)
+    above = [curves, model_figure(fit, truth), stretches(fit.reliance)]
     if held_out is None:
         return Board(
             [
@@ -74,18 +71,17 @@ def curves_by_response(
     """With `points`, it has a handle on each."""
     known = ~np.isnan(measured)
     limits = float(measured[known].min()), float(measured[known].max())
-    shade, layers = (measured - limits[0]) / (limits[1] - limits[0]), []
-    if not known.all():
-        layers.append(some_curves(curves, np.flatnonzero(~known), color=colors.GREY, label="no response"))
+    shade, alpha = (measured[known] - limits[0]) / (limits[1] - limits[0]), 0.15 if len(selected) else 0.6
+    if known.all():
+        crowd = curve_layers(curves, shade, palette=RESPONSE_PALETTE, alpha=alpha)
+    else:
         with_response = remembered(
             curves, "with response", lambda: curves.select(known), version=known.tobytes()
         )
-    crowd = curve_layers(
-        curves if known.all() else with_response,
-        shade[known],
-        palette=RESPONSE_PALETTE,
-        alpha=0.15 if len(selected) else 0.6,
-    )
+        crowd = [
+            some_curves(curves, np.flatnonzero(~known), color=colors.GREY, alpha=alpha, label="no response"),
+            *curve_layers(with_response, shade, palette=RESPONSE_PALETTE, alpha=alpha),
+        ]
     top: list[Layer] = [some_curves(curves, np.array(selected, int), color=colors.ORANGE, width=2)]
     if points is not None:
         heights = np.full(len(points), remembered(curves, "highest", curves.values.max))
@@ -98,7 +94,7 @@ def curves_by_response(
         f"In orange: {count(len(selected), 'selected curve')}"
         if len(selected)
         else "The curves, by their response",
-        [*crowd, *layers, *top],
+        [*crowd, *top],
         t_axis(curves),
         Axis(curves.value_name),
         color_bar=ColorBar(RESPONSE_PALETTE, limits, name),
@@ -107,10 +103,27 @@ def curves_by_response(
     )
 
 
-def slope(fit: Regression, truth: Array | None = None) -> Figure:
+def model_figure(fit: Regression, truth: Array | None = None) -> Figure:
+    if isinstance(fit.model, Average):
+        return members(fit.model)
     if fit.method == POINTS:
         return point_coefficients(fit, None if truth is None else truth * fit.curves.weights)
-    curves, layers = fit.curves, []
+    return slope(fit, truth)
+
+
+def members(average: Average) -> Figure:
+    rows = []
+    for member, weight in zip(average.members, average.weights, strict=True):
+        if isinstance(member, KernelFit):
+            rows.append([member.kernel.kind, member.kernel.view.short_title, f"{weight:.0%}"])
+        else:
+            rows.append([member.title.removeprefix("model at "), "curves", f"{weight:.0%}"])
+    return Figure("weights", "What is averaged", table=Table(["Kernel or model", "Reads", "Weight"], rows))
+
+
+def slope(fit: Regression, truth: Array | None) -> Figure:
+    curves = fit.curves
+    layers: list[Layer] = []
     drawn = spread_indices(curves.m, MOST_POINTS_DRAWN)
     grid, reach = curves.grid[drawn], np.abs(fit.slope).max()
     usual = np.abs(fit.path.coef(fit.path.best)[:, 0] / curves.weights).max()
@@ -143,8 +156,8 @@ def point_coefficients(fit: Regression, truth: Array | None) -> Figure:
     ]
     if truth is not None:
         layers.append(Line(fit.curves.grid, truth, width=2, dash="dashed", label="truth"))
-    greedy = fit.task.learner.path(Recipe(POINTS))
-    limits = _steady_limits(1.3 * np.abs(greedy.coef(greedy.best)).max(), np.abs(coef).max())
+    one_point = np.abs(fit.task.learner.path(Recipe(POINTS)).coef(1)).max()
+    limits = _steady_limits(2 * one_point, 1.1 * np.abs(coef).max())
     return Figure(
         "slope", "The coefficient of each point", layers, t_axis(fit.curves), Axis("coefficient", limits)
     )
@@ -160,7 +173,7 @@ def response_limits(held_out: RegressionValidation) -> Interval:
     """The measured range with a margin, which grows only if predictions would fall outside."""
     measured = held_out.task.cases.targets
     middle, half = (measured.max() + measured.min()) / 2, np.ptp(measured) / 2
-    reach = _steady_limits(1.25 * half, np.abs(held_out.predicted - middle).max())[1]
+    reach = _steady_limits(1.4 * half, np.abs(held_out.predicted - middle).max())[1]
     return float(middle - reach), float(middle + reach)
 
 
@@ -205,7 +218,7 @@ def against_measured(
 def residuals(held_out: RegressionValidation, selected: Sequence[int] = ()) -> Figure:
     name, limits, errors = held_out.response_name, response_limits(held_out), held_out.accuracy.errors
     low, high = held_out.bias_interval
-    usual = 4 * held_out.baseline_rmse / AXIS_STEP**10
+    least = held_out.baseline_rmse / AXIS_STEP**20
     return Figure(
         "residuals",
         "Held-out errors",
@@ -215,7 +228,7 @@ def residuals(held_out: RegressionValidation, selected: Sequence[int] = ()) -> F
             *_dots(held_out, held_out.predicted, errors, selected),
         ],
         Axis(f"predicted {name}", limits),
-        Axis(with_unit("predicted − measured", name), _steady_limits(usual, 1.05 * np.abs(errors).max())),
+        Axis(with_unit("predicted − measured", name), _steady_limits(least, 1.05 * np.abs(errors).max())),
         note=f"bias {number(held_out.bias, 2)} (95%: {number(low, 2)} to {number(high, 2)})",
         hint="draw a loop",
         gesture="lasso",
@@ -232,9 +245,9 @@ def errors_by_setting(fit: Regression, held_out: RegressionValidation) -> Figure
         "Error along the setting",
         [
             Line(settings, curve.training, color=colors.GREY, width=1.5, dash="dotted", label="training"),
-            Line(settings, curve.choosing, color=colors.GREY, width=2, label=choosing_words(fit)),
+            Line(settings, curve.choosing, color=colors.GREY, width=2, label="for choosing"),
             Line(settings, curve.held_out, color=colors.BLUE, width=2, label="held out"),
-            Rules([curve.automatic], label="automatic"),
+            Rules([curve.automatic], label="auto"),
             Points([own], [held_out.rmse], color=colors.GREEN, size=13),
         ],
         Axis(SETTING_TITLES[fit.method], (min(low, own), max(high, own)), log=is_smooth, whole=not is_smooth),

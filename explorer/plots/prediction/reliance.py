@@ -1,12 +1,10 @@
-"""Where on t a model looks, and how much each of its members weighs."""
-
-from collections.abc import Mapping
+"""Where on t a model looks."""
 
 import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.columns import points_axis
-from explorer.plots.figures import Axis, Board, Figure, Table
+from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Bars
 from explorer.plots.registry import plots_of
 from explorer.stats.prediction.reliance import Reliance
@@ -33,8 +31,3 @@ def stretches(reliance: Reliance, width: int = 1) -> Figure:
         width=width,
         note="green: half or more of it" * bool(is_main.any()),
     )
-
-
-def members(weights: Mapping[str, float], title: str = "What is averaged") -> Figure:
-    rows = [[f"{weight:.0%}", name] for name, weight in weights.items()]
-    return Figure("weights", title, table=Table(["Weight", "Model"], rows))

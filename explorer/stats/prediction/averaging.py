@@ -99,9 +99,9 @@ def risks(residuals: Array, freedom: Array | float, targets: Array) -> Array:
     return (squares + EXACT * (np.square(targets - targets[0]).mean() or 1)) / lower_quantile
 
 
-def first_least(risks: Array) -> int:
+def first_least(risks: Array, tolerance: float = 0) -> int:
     """Settings come simplest first, and a tie goes to the simplest, whatever the rounding."""
-    return int((risks <= risks.min() * (1 + 1e-6)).argmax())
+    return int((risks <= risks.min() * (1 + 1e-6 + tolerance)).argmax())
 
 
 def weights_table(weights: Mapping[str, float]) -> ResultTable:

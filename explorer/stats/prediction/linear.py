@@ -35,6 +35,7 @@ class LinearPath(ABC):
     """`settings` are those that cross-validation tries, simplest first."""
 
     name: ClassVar[str]
+    caution: ClassVar[float] = 0.5  # standard errors by which more points or components must win
     settings: Array
 
     def __init__(self, cases: Cases) -> None:
@@ -63,9 +64,13 @@ class LinearPath(ABC):
     def risks(self) -> Array:
         return risks(self.residuals, self.error_freedom(), self.cases.targets)
 
+    @cached_property
+    def _best_place(self) -> int:
+        return first_least(self.risks, self.caution * np.sqrt(2 / self.cases.n_subjects))
+
     @property
     def best(self) -> float:
-        return self.settings[first_least(self.risks)].item()
+        return self.settings[self._best_place].item()
 
     def fit(self, setting: float | None = None) -> LinearFit:
         setting = self.best if setting is None else self.possible(setting)
@@ -84,18 +89,20 @@ class LinearPath(ABC):
         return (values @ coef + covariates @ covariate_coef).T
 
     def candidate(self) -> Candidate[LinearFit]:
-        best = first_least(self.risks)
+        best = self._best_place
         return Candidate(self.residuals[best], float(self.risks[best]), self.fit)
 
 
 class ComponentPath(LinearPath):
     """A regression on so many directions, all of which lie in the span of the principal components."""
 
+    most: ClassVar[int] = MOST_COMPONENTS
+
     def __init__(self, cases: Cases) -> None:
         super().__init__(cases)
         self.root_weights = np.sqrt(trapezoid_weights(cases.grid))[:, None]
         self.principal = RidgePath.of_features(cases, cases.values * self.root_weights.T)
-        rank = min(len(self.principal.eigenvalues), MOST_COMPONENTS)
+        rank = min(len(self.principal.eigenvalues), self.most)
         self.settings = np.arange(1, max(rank, 1) + 1)
 
 

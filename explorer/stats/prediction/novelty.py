@@ -45,8 +45,8 @@ def marks_sentence(unusual: Array | None) -> str:
         return "The training curves are too few to tell whether a new one is unlike them."
     if not (marked := int(unusual.sum())):
         return f"None is {UNUSUAL}."
-    one = marked == 1
-    return f"{marked:,} {'is' if one else 'are'} {UNUSUAL}, so do not trust {'its prediction' if one else 'their predictions'}."
+    verb, own = ("is", "its prediction") if marked == 1 else ("are", "their predictions")
+    return f"{marked:,} {verb} {UNUSUAL}, so {own} cannot be trusted."
 
 
 def _rule(training: Curves, within_classes: bool) -> OutlierRule:

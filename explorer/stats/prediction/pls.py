@@ -15,7 +15,7 @@ EXHAUSTED = 1e-20  # of a score's squared length: if no more is new, the curves 
 
 
 class PlsPath(ComponentPath):
-    name = "PLS regression"
+    name, most = "PLS regression", 25
 
     @cached_property
     def lengths(self) -> Array:

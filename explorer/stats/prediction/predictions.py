@@ -17,7 +17,7 @@ from explorer.stats.words import count, number, paragraph
 if TYPE_CHECKING:
     from explorer.stats.prediction.regress import Regression
 
-ABOUT = "A row for each curve. The interval is for its measured value, and does not hold for a curve unlike the training curves."
+ABOUT = "A row for each curve. The interval is for its measured value, unless the curve is unlike the training curves."
 
 
 @dataclass(frozen=True, eq=False)

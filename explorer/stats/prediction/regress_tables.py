@@ -181,11 +181,11 @@ def _linear_sentences(fit: Regression) -> list[str]:
     if fit.recipe.by_hand:
         return [f"The points were given: {places(fit.curves, fit.points)}."]
     setting = number(fit.setting or 0) if fit.method == SMOOTH else int(fit.setting or 0)
-    choice = (
-        "set by hand"
-        if fit.recipe.setting is not None
-        else f"chosen by an upper 90% limit of the error {choosing_words(fit)}"
-    )
+    choice = f"chosen by an upper 90% limit of the error {choosing_words(fit)}"
+    if fit.recipe.setting is not None:
+        choice = "set by hand"
+    elif fit.method != SMOOTH:
+        choice += ", as the smallest within half a standard error of the best"
     details = {
         SMOOTH: "The penalty was λ times (∫β)² + (∫β′)² + ∫β″², with t scaled to [0, 1] and the curves to a variance of 1. "
         "The slope's band is Bayesian (Wahba, 1990), and covers on average over t.",

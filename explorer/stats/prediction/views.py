@@ -30,6 +30,14 @@ class View:
             + f" of {curves}" * self.standardised
         )
 
+    @property
+    def short_title(self) -> str:
+        """SNV, the standard normal variate, is the spectroscopists' name for standardising."""
+        words = ["SNV"] * self.standardised + [
+            ("1st derivative", "2nd derivative")[self.derivative - 1]
+        ] * bool(self.derivative)
+        return ", ".join(words) or "curves"
+
     def __call__(self, values: Array, grid: Array) -> Array:
         """Coordinates whose inner product is that of L², with t scaled to [0, 1]."""
         values, grid = self.curves(values, grid)

@@ -52,6 +52,8 @@ def describe(rule: Classifier) -> str:
         return f"an average of {len(weights)} models, led by the {heaviest}"
     if rule.method == MACHINE:
         return f"the {next(iter(weights))}"
+    if rule.method == TWO_POINTS and rule.points is not None:
+        return f"{what_is_read(rule)} at {places(rule.curves, np.sort(rule.points))}"
     setting = f"{TITLES[rule.method].lower()} with " * rule.is_automatic + setting_text(rule)
     return f"{setting}, on {what_is_read(rule)}"
 
@@ -60,10 +62,8 @@ def member_weights(rule: Classifier) -> dict[str, float]:
     """Heaviest first."""
     weights = {}
     for weight, tuned in rule.blend:
-        if tuned.machine is None:
-            own = {f"rule of {TITLES[tuned.recipe.method].lower()}": 1.0}
-        else:
-            own = tuned.machine.shares
+        title = f"rule of {TITLES[tuned.recipe.method].lower()}"
+        own = {title: 1.0} if tuned.machine is None else tuned.machine.shares
         weights |= {title: weight * share for title, share in own.items()}
     return dict(sorted(weights.items(), key=lambda item: -item[1]))
 
@@ -107,18 +107,17 @@ def subjects_sentence(fit: Classifier) -> str:
     design = fit.curves.design
     if not design.repeated:
         return ""
-    unit = "subjects' conditions" if design.paired else "subjects"
-    return f"Judged on all their curves, {round(fit.cv_subject_error * design.cells.n):,} of {design.cells.n:,} {unit} are misclassified."
+    unit, total = "subjects' conditions" if design.paired else "subjects", design.cells.n
+    return f"Judged on all their curves, {round(fit.cv_subject_error * total):,} of {total:,} {unit} are misclassified."
 
 
 def two_points_sentence(comparison: ClassifierComparison) -> str:
     if not comparison.two_points_suffice:
         return ""
-    rule = comparison[TWO_POINTS]
-    assert rule.points is not None
+    rule, least = comparison[TWO_POINTS], comparison.column("cv_error").min()
     return (
-        f"A rule that reads {what_is_read(rule)} only at {places(rule.curves, np.sort(rule.points))} does about as well "
-        f"as the best ({percent(rule.cv_error)})."
+        f"Reading only {describe(rule)} does about as well as the best method ({percent(rule.cv_error)} against "
+        f"{percent(least)})."
     )
 
 
@@ -214,7 +213,7 @@ def method_description(fit: Classifier) -> str:
 def _rule_phrase(fit: Classifier) -> str:
     if fit.is_automatic:
         return f"a weighted average of {listing(DESCRIPTIONS[recipe.method] for recipe in fit.candidates)}"
-    return DESCRIPTIONS[fit.method] + f", with {describe(fit)}" * (fit.method != MACHINE)
+    return DESCRIPTIONS[fit.method] + f" ({describe(fit)})" * (fit.method != MACHINE)
 
 
 def _tuning_sentences(fit: Classifier) -> list[str]:
@@ -223,13 +222,10 @@ def _tuning_sentences(fit: Classifier) -> list[str]:
     in_part *= n > MOST_TUNED and fit.candidates[-1].method != MACHINE
     if first.method == MACHINE:
         kernels = curve_kernels(fit.curves.m, FOR_CLASSES, first.derivative)
-        scaled = (
-            "to scale the probabilities"
-            + ", to choose the number of points and to weigh the two methods" * fit.is_automatic
-        )
+        more = ", to choose the number of points and to weigh the two methods" * fit.is_automatic
         return [
             machine_sentences(kernels, n, ridge=first.setting),
-            f"Held-out Brier scores (Brier, 1950) were used {scaled}.",
+            f"Held-out Brier scores (Brier, 1950) were used to scale the probabilities{more}.",
             in_part,
             weights_sentence(fit.weights),
         ]
