@@ -9,9 +9,9 @@ from explorer.pages import PageModel
 from explorer.stats.checks import InputError
 
 CHAPTERS = (
-    "Your data",
+    "Analyse your curves",
     "RKHS methods",
-    "Covariance and groups",
+    "Covariance",
     "Regularisation",
     "High dimensions",
     "Experiments",

@@ -16,8 +16,8 @@ from explorer.stats.rkhs.methods import AUTO, TITLES
 class ClassifyModel(PageModel):
     question = "Which classifier should you trust?"
     title = "Classify"
-    chapter = "RKHS methods"
-    position = 6
+    chapter = "Analyse your curves"
+    position = 5
 
     source = ClassSource(
         simulation=lambda model: model.simulation(),

@@ -17,7 +17,7 @@ MOST_CONTRAST = 1.15
 class CommonPcaModel(PageModel):
     question = "Do the groups vary in the same directions?"
     title = "Common PCA"
-    chapter = "Covariance and groups"
+    chapter = "Covariance"
     position = 3
 
     source = GroupSource(

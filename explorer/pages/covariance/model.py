@@ -36,7 +36,7 @@ class DenseCurveSource(CurveSource):
 class CovarianceModel(PageModel):
     question = "What do a few curves say about their covariance?"
     title = "Covariance"
-    chapter = "Covariance and groups"
+    chapter = "Covariance"
     position = 1
 
     # So few curves that one inverse Wishart plainly helps; the other priors open on Cox's example.

@@ -33,7 +33,7 @@ def crop_slider(end: int, label: str, doc: str) -> Number:
 class DataModel(PageModel):
     question = "What do your curves look like?"
     title = "Data"
-    chapter = "Your data"
+    chapter = "Analyse your curves"
     position = 1
 
     source = PreparedSource()

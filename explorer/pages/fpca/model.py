@@ -21,7 +21,7 @@ def component_slider(default: int, label: str) -> Number:
 class FpcaModel(PageModel):
     question = "In which few ways do the curves differ?"
     title = "Components"
-    chapter = "Your data"
+    chapter = "Analyse your curves"
     position = 2
 
     source = CurveSource(default_data="growth")

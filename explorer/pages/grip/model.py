@@ -25,7 +25,7 @@ class FineCurveSource(CurveSource):
 class GripModel(PageModel):
     question = "Does my answer survive a finer grid?"
     title = "Grid refinement"
-    chapter = "Covariance and groups"
+    chapter = "Covariance"
     position = 2
 
     source = FineCurveSource(default_n=100, default_kernel="matern")

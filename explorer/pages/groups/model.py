@@ -13,7 +13,7 @@ FIRST_PERMUTATIONS = 99
 class GroupsModel(PageModel):
     question = "Where do the groups differ?"
     title = "Groups"
-    chapter = "Covariance and groups"
+    chapter = "Analyse your curves"
     position = 4
 
     source = GroupSource(

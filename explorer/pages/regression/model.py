@@ -25,7 +25,7 @@ MOST_VALUES_AT_ONCE = 100_000  # a linear method on more is fitted in the backgr
 class RegressionModel(PageModel):
     question = "Which part of a curve predicts a number?"
     title = "Regression"
-    chapter = "Your data"
+    chapter = "Analyse your curves"
     position = 6
 
     source = CurveSource(

@@ -51,7 +51,7 @@ class Average(Generic[P]):
 
     @classmethod
     def of(cls, candidates: Sequence[Candidate[P]], n_subjects: int) -> Average[P]:
-        chosen, weights = weigh(np.array([candidate.risk for candidate in candidates]), n_subjects)
+        chosen, weights = weigh_candidates(candidates, n_subjects)
         residuals = np.tensordot(weights, [candidates[at].residuals for at in chosen], 1)
         return cls(tuple(candidates[at].finish() for at in chosen), weights, residuals)
 
@@ -74,12 +74,18 @@ class Average(Generic[P]):
         return np.tensordot(self.weights, [member.predict(values, covariates) for member in self.members], 1)
 
 
-def weigh(risks: Array, n_subjects: float) -> tuple[Array, Array]:
+def weigh_candidates(candidates: Sequence[Candidate[P]], n_subjects: int) -> tuple[Array, Array]:
+    """With k classes, a subject has k − 1 free residuals."""
+    free_targets = max(candidates[0].residuals.shape[1] - 1, 1)
+    return weigh(np.array([candidate.risk for candidate in candidates]), n_subjects * free_targets)
+
+
+def weigh(risks: Array, n: float) -> tuple[Array, Array]:
     """The places of those that get a weight, heaviest first, and their weights, which go as risk^−√n.
 
-    A held-out error is known to a share of about 1/√n, so rivals within that of the best count nearly as much.
+    An error from n residuals is known to a share of about 1/√n, so rivals that close to the best count too.
     """
-    relative = np.round((risks.min() / risks) ** np.sqrt(n_subjects), 6)  # rounding must not order equals
+    relative = np.round((risks.min() / risks) ** np.sqrt(n), 6)  # rounding must not order equals
     chosen = np.argsort(-relative, kind="stable")[
         : min(np.count_nonzero(relative >= LEAST_WEIGHT), MOST_MEMBERS)
     ]

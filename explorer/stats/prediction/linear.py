@@ -35,7 +35,7 @@ class LinearPath(ABC):
     """`settings` are those that cross-validation tries, simplest first."""
 
     name: ClassVar[str]
-    caution: ClassVar[float] = 0.5  # standard errors by which more points or components must win
+    caution: ClassVar[float] = 0.5  # standard errors by which a more flexible setting must win
     settings: Array
 
     def __init__(self, cases: Cases) -> None:

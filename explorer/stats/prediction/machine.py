@@ -9,7 +9,7 @@ from itertools import groupby
 import numpy as np
 
 from explorer.stats.checks import Array
-from explorer.stats.prediction.averaging import Candidate, first_least, risks, weigh
+from explorer.stats.prediction.averaging import Candidate, first_least, risks, weigh_candidates
 from explorer.stats.prediction.cases import Cases
 from explorer.stats.prediction.filters import FilterBank
 from explorer.stats.prediction.ridge import RidgePath, resolved_eigenpairs
@@ -137,8 +137,8 @@ def kernel_candidates(
     """In a large sample, only the few kernels that do best on a part of it are fitted to the whole."""
     if cases.n > MOST_SCREENED:
         some = cases.select(cases.some_rows(MOST_SCREENED))
-        screened = np.array([candidate.risk for candidate in kernel_candidates(some, kernels, ridges)])
-        kernels = [kernels[at] for at in sorted(weigh(screened, some.n_subjects)[0][:MOST_REFITTED])]
+        best = weigh_candidates(kernel_candidates(some, kernels, ridges), some.n_subjects)[0]
+        kernels = [kernels[at] for at in sorted(best[:MOST_REFITTED])]
     candidates = []
     for _, alike in groupby(kernels, lambda kernel: (kernel.view, kernel.kind == FILTERS)):
         sharing = list(alike)

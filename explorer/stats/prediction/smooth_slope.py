@@ -27,7 +27,7 @@ def slope_basis(t: Array) -> Array:
 
 
 class SmoothPath(LinearPath):
-    name, caution = "smooth slope", 0
+    name, caution = "smooth slope", 0.25
 
     def __init__(self, cases: Cases) -> None:
         super().__init__(cases)
