@@ -1,5 +1,6 @@
 """The real data sets in `sample_data/`, whose SOURCES.md gives their origin and terms."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -17,7 +18,7 @@ class Sample:
     value_name: str
     credit: str
     story: str
-    values: str | None = None  # the column to read, where the file has several
+    channels: Mapping[str, str] | None = None  # where the file has several columns of values: what each holds
     described_in: str | None = (
         None  # a table with more columns for `info`, and the same ids in the same order
     )
@@ -96,12 +97,12 @@ CURVE_SAMPLES = {
         "Diffusion scans along the corpus callosum. Controls came once, and people with multiple sclerosis several times.",
     ),
     "gait": Sample(
-        "Hip angle in walking",
+        "Hip and knee in walking",
         "share of the cycle",
         "hip angle (degrees)",
         "Ramsay and Silverman (2005)",
-        "The angle of children's hips over one cycle of walking, which ends where it began.",
-        values="hip",
+        "The angles of children's hips and knees over one cycle of walking, which ends where it began.",
+        channels={"hip": "hip angle (degrees)", "knee": "knee angle (degrees)"},
     ),
     "cd4": Sample(
         "CD4 counts",
@@ -145,7 +146,15 @@ def load_curves(name: str) -> Curves:
 @cache
 def _read_sample(name: str) -> Curves:
     sample = CURVE_SAMPLES[name]
-    curves = read_curves(bundled("sample_data") / f"{name}.csv", values=sample.values)
+    path = bundled("sample_data") / f"{name}.csv"
+    if sample.channels is None:
+        curves = read_curves(path)
+    else:
+        channels = {
+            column: read_curves(path, values=column, value_name=title)
+            for column, title in sample.channels.items()
+        }
+        curves = Curves.of_channels(channels)
     more = {} if sample.described_in is None else dict(load_table(sample.described_in).drop(columns="id"))
     return replace(curves, t_name=sample.t_name, value_name=sample.value_name, info={**curves.info, **more})
 

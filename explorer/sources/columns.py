@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from explorer.reactive import Choice, Several
+from explorer.reactive import NONE, Choice, Several, plain
 from explorer.reactive.model import Model
 from explorer.stats.checks import InputError
 
@@ -61,3 +61,12 @@ def different_columns(*names: str) -> tuple[str, ...]:
             f"This page needs {len(names)} different columns of numbers: pick others, or load another table."
         )
     return names
+
+
+def colour_picker(doc: str, *, otherwise: str = "The classes") -> Choice:
+    """A column of the curves' `info` to colour by, for `plots/colouring.py`. `otherwise` is what NONE shows."""
+
+    def options(holder: Any) -> dict[str, str]:
+        return {NONE: otherwise} | {name: name for name in plain(holder.source.curves).info}
+
+    return ColumnChoice(NONE, options, reset_by=("data",), label="Colour by", doc=doc)

@@ -15,6 +15,8 @@ from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.kernels import Kernel
 
+ALL_CHANNELS = "all"
+
 
 class CurveSource(DataSource):
     """Without a `simulation` of the page's own, the simulated curves are `paths`.
@@ -29,7 +31,15 @@ class CurveSource(DataSource):
     finest_grid = FINEST_SIMULATED
     finest_real = 20_000
     class_unit = "class"
+    joins_channels: Any = False  # whether the page uses several at once; it may be a function of the model
 
+    channel = Choice(
+        None,
+        lambda source: source.channel_options(),
+        reset_by=("data",),
+        label="Channel",
+        doc="Which of the measured quantities is analysed. Together, each is scaled so that its unit does not matter.",
+    )
     subjects = subjects_choice("curve")
     kernel = Choice(
         None,
@@ -87,6 +97,14 @@ class CurveSource(DataSource):
     def design_sentence(self) -> str:
         return "" if self.simulated else told_design(plain(self.curves).design, "curve", self.curves.sparse)
 
+    def channel_options(self) -> dict[str, str]:
+        names = () if self.simulated else plain(self.loaded).channels
+        if len(names) < 2:
+            return {ALL_CHANNELS: "The only one"}
+        return ({ALL_CHANNELS: "All together"} if self.option("joins_channels") else {}) | {
+            name: name for name in names
+        }
+
     @property
     def whole(self) -> Curves:
         """The real curves that the page works on, before n and m thin them."""
@@ -97,6 +115,8 @@ class CurveSource(DataSource):
         if self.simulated:
             return self.paths if self.simulation is None else self.option("simulation")
         curves = self.whole
+        if plain(curves).further_channels and self.channel != ALL_CHANNELS:
+            curves = curves.channel(self.channel)
         if self.n < curves.n:
             curves = ex.subsample(curves, n=self.n, seed=self.seed)
         return curves.thinned(self.m) if self.m < curves.m else curves

@@ -78,6 +78,8 @@ class Curves(ReadOnlyArrays):
         What a reader left out.
     preparation : sequence
         The steps of `prepare` so far.
+    channel_names, further_channels : sequence
+        `of_channels` sets these.
 
     Attributes
     ----------
@@ -95,9 +97,13 @@ class Curves(ReadOnlyArrays):
         The distinct labels, sorted.
     sparse : bool
         Whether over a tenth of the values lie in long gaps. Methods then work from the observed ones.
+    channels : tuple of str
+        The names of the quantities that were measured, such as the hip's and the knee's angle. `values` holds the first.
 
     Methods
     -------
+    channel
+    of_channels
     at
     select
     thinned
@@ -129,6 +135,8 @@ class Curves(ReadOnlyArrays):
     info: Mapping[str, Array]
     subjects: Array
     preparation: tuple[Step, ...]
+    channel_names: tuple[str, ...]  # empty for a single channel
+    further_channels: tuple[Curves, ...]  # only their values, names and preparation count
 
     def __init__(
         self,
@@ -144,6 +152,8 @@ class Curves(ReadOnlyArrays):
         filled: ArrayLike | None = None,
         notes: Sequence[str] = (),
         preparation: Sequence[Step] = (),
+        channel_names: Sequence[str] = (),
+        further_channels: Sequence[Curves] = (),
     ) -> None:
         if hasattr(values, "columns") and grid is None:
             read = Curves.from_frame(values)
@@ -191,6 +201,8 @@ class Curves(ReadOnlyArrays):
             info=columns,
             subjects=names if subjects is None else _subjects(subjects, columns, n),
             preparation=tuple(preparation),
+            channel_names=tuple(channel_names),
+            further_channels=tuple(further_channels),
         )
         self.__post_init__()
 
@@ -278,6 +290,47 @@ class Curves(ReadOnlyArrays):
         """The sample variance, averaged over t."""
         return float(np.average(centre(self.values).var(axis=0, ddof=1), weights=self.weights))
 
+    @classmethod
+    def of_channels(cls, channels: Mapping[str, Curves]) -> Curves:
+        """Several quantities that were measured on the same curves and grid. The first describes the curves."""
+        first, *further = (curves.first_channel for curves in channels.values())
+        for name, curves in zip(list(channels)[1:], further, strict=True):
+            if curves.n != first.n or not np.array_equal(curves.grid, first.grid):
+                raise InputError(f"The channel {name!r} must have the same curves and grid as the first.")
+        return (
+            replace(first, channel_names=tuple(channels), further_channels=tuple(further))
+            if further
+            else first
+        )
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        """The names of the measured quantities. `values` holds the first."""
+        return self.channel_names or (self.value_name,)
+
+    @property
+    def first_channel(self) -> Curves:
+        return self.channel(self.channels[0])
+
+    def channel(self, name: str) -> Curves:
+        """One of the `channels`, as curves of its own."""
+        if name not in self.channels:
+            raise InputError(f"There is no channel {name!r}; the channels are {', '.join(self.channels)}.")
+        return self._each_channel[name] if self.further_channels else self
+
+    @cached_property
+    def _each_channel(self) -> dict[str, Curves]:
+        described: dict[str, Any] = {
+            name: getattr(self, name) for name in ("labels", "ids", "info", "subjects", "t_name")
+        }
+        first = replace(self, channel_names=(), further_channels=())
+        further = (replace(curves, **described) for curves in self.further_channels)
+        return dict(zip(self.channel_names, [first, *further], strict=True))
+
+    def by_channel(self, change: Callable[[Curves], Curves]) -> Curves:
+        """The same change, made to each channel by itself."""
+        return Curves.of_channels({name: change(self.channel(name)) for name in self.channels})
+
     def at(self, points: ArrayLike) -> Array:
         """Curves × points, by linear interpolation."""
         return interpolate(self.values, self.grid, points)
@@ -293,6 +346,7 @@ class Curves(ReadOnlyArrays):
             filled=self.filled[rows][:, columns],
             info={name: entries[rows] for name, entries in self.info.items()},
             subjects=self.subjects[rows],
+            further_channels=tuple(curves.select(rows, columns) for curves in self.further_channels),
         )
 
     def with_subjects(self, subjects: ArrayLike | str | None, *, within_class: bool = False) -> Curves:
@@ -330,6 +384,8 @@ class Curves(ReadOnlyArrays):
 
     def thinned(self, m: int) -> Curves:
         """The same curves at `m` of their points, evenly spread and with both ends. Sparse visits move to the nearest."""
+        if self.further_channels:
+            return self.by_channel(lambda curves: curves.thinned(m))
         columns = spread_indices(self.m, whole_number("m", m, 2, self.m))
         if not self.sparse or self.fragments or not all(step.pointwise for step in self.preparation):
             return self.select(columns=columns)

@@ -107,6 +107,9 @@ def prepare(
     'slope of height (cm/year)'
     """
     require_curves(curves)
+    if curves.further_channels:
+        steps = {name: value for name, value in locals().items() if name != "curves"}
+        return curves.by_channel(partial(prepare, **steps))
     derivative = whole_number("derivative", derivative, 0, 2)
     one_of("noise", noise, NOISES)
     if smooth is False and lam is not None:
