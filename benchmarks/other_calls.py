@@ -41,6 +41,7 @@ def other_calls(n, folder):
         partial(ex.prepare, curves, smooth=True, derivative=1),
         partial(ex.read_curves, path),
         partial(ex.read_table, path),
+        partial(ex.regress, curves, y),
         partial(ex.select_points, curves, n_points=5),
         partial(ex.series_prior, curves),
         partial(ex.smooth_curves, curves),

@@ -114,16 +114,11 @@ def accuracy(train, curves):
     )
 
 
-def automatic(curves):
-    """The rule of `ex.classify`, without the cost of its own error."""
-    return AutoClassifier(grid=curves.grid).fit(curves.values, curves.labels).rule_
-
-
 def classifiers():
     growth, tecator = ex.load_curves("growth"), ex.load_curves("tecator")
     print(f"Accuracy of RKHS logistic on growth: {accuracy(ex.logistic, growth):.3f}")
     print(
-        f"Accuracy of auto on growth: {accuracy(automatic, growth):.3f}, on tecator: {accuracy(automatic, tecator):.3f}"
+        f"Accuracy of auto on growth: {accuracy(ex.classify, growth):.3f}, on tecator: {accuracy(ex.classify, tecator):.3f}"
     )
     errors = []
     for seed in range(3):

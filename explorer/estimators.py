@@ -82,7 +82,7 @@ class _Classifier(ClassifierMixin, _OnCurves):
 
 
 class AutoClassifier(_Classifier):
-    """The average of the kernel machine and variable selection, with calibrated probabilities."""
+    """The average of the kernel machine and three RKHS rules, with calibrated probabilities."""
 
     _method = AUTO
 

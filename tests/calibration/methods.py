@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 import explorer as ex
+from explorer.stats.memo import remembered
 
 LEVEL = 0.05
 PERMUTATIONS = 199
@@ -120,6 +121,43 @@ def _(study):
 def _(study):
     curves = study.two_classes
     return ex.classify(curves).cv_interval[1] < np.bincount(curves.design.group).min() / curves.n
+
+
+def regression(study):
+    """Of a skewed response that belongs to the subject, has nothing to do with the curves, and follows their schedule."""
+    curves = study.two_classes
+
+    def draw():
+        rng, subject = (
+            np.random.default_rng(curves.n + int(1e6 * curves.values[0, 0]) % 9973),
+            curves.design.subject,
+        )
+        return rng.exponential(size=curves.n)[subject] + curves.sparse * curves.design.group
+
+    return curves, remembered(curves, "null response", draw)
+
+
+@checked("`regress`: held-out error", CHANCE, slow=True)
+def _(study):
+    return (1 - ex.regress(*regression(study)).validate().r_squared) / 2
+
+
+@checked("`regress`: said to beat the mean", FALSE_ALARMS, slow=True)
+def _(study):
+    return ex.regress(*regression(study)).validate().beats_baseline
+
+
+@checked("`regress`: band of the smooth slope", BAND_MISSES, slow=True)
+def _(study):
+    return misses(ex.regress(*regression(study), method="smooth").band(), 0)
+
+
+@checked("`regress`: prediction intervals", BAND_MISSES, slow=True)
+def _(study):
+    """Of a response that is the curve's mean plus noise, on a quarter of the subjects, which the fit has not seen."""
+    curves, noise = regression(study)
+    y, new = curves.values.mean(axis=1) / curves.mean_variance**0.5 + noise / 3, curves.design.subject % 8 < 2
+    return misses(ex.regress(curves.select(~new), y[~new]).predict_interval(curves.select(new)), y[new])
 
 
 @checked("`logistic`: held-out error", CHANCE, slow=True)

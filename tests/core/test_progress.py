@@ -46,7 +46,8 @@ def test_work_that_starts_again_or_is_uncounted_does_not_set_the_share_back():
 
 LONG_WORK = {
     "compare_classifiers": lambda: ex.compare_classifiers(two_classes(), derivative=0),
-    "classify": lambda: ex.classify(two_classes(), method="logistic", derivative=0),
+    "classify": lambda: ex.classify(two_classes(), method="logistic", derivative=0).cv_error,
+    "compare_regressions": lambda: ex.compare_regressions(two_classes(), np.arange(80)),
     "l2_logistic": lambda: ex.l2_logistic(two_classes(), ridge=0.1).validate(),
     "intervals": lambda: ex.logistic(two_classes(), points=[0.2, 0.5, 0.8]).intervals(),
     "shuffle_test": lambda: ex.shuffle_test(two_classes(), method="dwd", shuffles=5),

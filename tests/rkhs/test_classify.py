@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.neighbors import KNeighborsClassifier
 
 import explorer as ex
 from explorer.stats.classes import assign_folds
 from explorer.stats.progress import listening
-from explorer.stats.rkhs.classify import train_rule
+from explorer.stats.rkhs import tuning
+from explorer.stats.rkhs.classify import ORDER_OF_WORK
 from explorer.stats.rkhs.methods import METHODS, Training
 from tests.invariance import disguised
 
@@ -70,7 +73,7 @@ def test_auto_leaves_linear_rules_when_the_means_agree():
     chosen = ex.classify(
         ex.simulate_classes(BROWNIAN, difference="covariance", signal=5, n=100, m=12), derivative=0
     )
-    assert chosen.method in ("mahalanobis-per-class", "neighbours")
+    assert chosen.method == "mahalanobis-per-class"
     assert chosen.cv_error < 0.25
 
 
@@ -86,7 +89,7 @@ def test_the_comparison_arrives_method_by_method_and_is_free_of_units():
     seen = []
     with listening(lambda share, so_far: so_far and seen.append(so_far().methods)):
         comparison = ex.compare_classifiers(GROWTH, derivative=0)
-    assert seen == [list(METHODS)[:count] for count in range(1, 8)]
+    assert list(map(set, seen)) == [set(ORDER_OF_WORK[:count]) for count in range(1, 11)]
     best = comparison["auto"]
     assert best.cv_interval[0] < best.cv_error < 0.05
     assert best.confusion.sum(axis=1).tolist() == [39, 54]
@@ -100,7 +103,70 @@ def test_the_comparison_arrives_method_by_method_and_is_free_of_units():
 
 def test_new_curves_on_another_grid():
     tecator = ex.load_curves("tecator")
-    rule = train_rule(tecator, method="neighbours", derivative=2, setting=None, seed=0)
+    rule = ex.classify(tecator, method="neighbours", derivative=2)
     assert (rule.predict(tecator.thinned(45)) == rule.predict(tecator)).mean() > 0.97
     with pytest.raises(ex.InputError, match="must cover the range"):
         rule.predict(tecator.select(columns=slice(50)))
+
+
+def test_the_nested_error_is_computed_only_when_it_is_read():
+    curves = THREE.select()
+    fit = ex.classify(curves)
+    fit.predict(curves)
+    assert {without for _, without in tuning.Folds.of(curves, 0)._tuned} == {None}
+    assert fit.cv_error == ex.classify(THREE).cv_error
+    assert sum(fit.weights.values()) == pytest.approx(1)
+
+
+def test_balanced_accuracy_and_subjects_against_plain_counts():
+    walks = ex.load_curves("walking_force").thinned(20).select(slice(170))
+    fit = ex.classify(walks, method="rkvs", derivative=0, setting=3)
+    assert fit.cv_balanced_accuracy == pytest.approx(
+        balanced_accuracy_score(walks.labels, fit.cv_predictions)
+    )
+    by_curve = fit.to_frame("Held-out predictions").groupby(["subject", "speed"])
+    by_subject = fit.to_frame("Held-out predictions by subject").set_index(["subject", "speed"]).sort_index()
+    assert by_subject["curves misclassified"].tolist() == by_curve["misclassified"].sum().tolist()
+    np.testing.assert_allclose(
+        by_subject["mean held-out probability of slow"], by_curve["held-out probability of slow"].mean()
+    )
+    assert fit.cv_subject_error == by_subject["misclassified"].mean()
+
+
+@pytest.mark.sweep
+def test_it_says_when_two_points_do_as_well_as_the_best():
+    growth = ex.compare_classifiers(GROWTH, derivative=0)
+    assert growth.two_points_suffice
+    assert "18 years does about as well" in growth.conclusion()
+    clusters = ex.simulate_classes(BROWNIAN, difference="clusters", signal=5, n=80, m=20)
+    noise = ex.simulate(BROWNIAN, n=40, m=10, shift=np.zeros(10))
+    for curves in clusters, noise:
+        assert not ex.compare_classifiers(curves, derivative=0).two_points_suffice
+
+
+@pytest.mark.parametrize(("difference", "prior"), [("points", 0.5), ("smooth", 0.2), ("clusters", 0.5)])
+@pytest.mark.sweep
+def test_the_automatic_probabilities_are_calibrated_on_new_curves(difference, prior):
+    said, happened = [], []
+    for seed in range(15):
+        curves = ex.simulate_classes(BROWNIAN, difference=difference, signal=2, n=600, m=20, seed=seed)
+        curves = curves.select(
+            (curves.labels == 0) | (np.random.default_rng(seed).random(600) < prior / (1 - prior))
+        )
+        new = curves.select(slice(100, None))
+        said.extend(ex.classify(curves.select(slice(100))).predict_proba(new)[:, 1])
+        happened.extend(new.labels)
+    np.testing.assert_allclose(*calibration_curve(happened, said, n_bins=5, strategy="quantile"), atol=0.05)
+
+
+@pytest.mark.parametrize("method", ["auto", "neighbours", "l2-logistic"])
+@pytest.mark.sweep
+def test_a_large_sample_is_tuned_on_a_part_and_trained_on_the_whole(method, monkeypatch):
+    curves = ex.simulate_classes(BROWNIAN, n_classes=3, signal=3, n=450, m=12)
+    curves = curves.select((curves.labels < 2) | (np.arange(450) < 15))  # a rare class must stay in the part
+    whole = ex.classify(curves, method=method, derivative=0)
+    assert whole.cv_error > 0
+    monkeypatch.setattr(tuning, "MOST_TUNED", 100)
+    assert ex.classify(curves.select(), method=method, derivative=0).cv_error == pytest.approx(
+        whole.cv_error, abs=0.04
+    )

@@ -27,6 +27,13 @@ X, Y, GRID = GROWTH.values, GROWTH.labels, GROWTH.grid
         estimators.CentroidClassifier(),
         estimators.L2Logistic(0.01),
         estimators.NeighboursClassifier(),
+        estimators.KernelClassifier(derivative=0),
+        estimators.AutoRegressor(),
+        estimators.KernelRegressor(),
+        estimators.SmoothSlopeRegressor(),
+        estimators.PointRegressor(),
+        estimators.PLSRegressor(),
+        estimators.PCRegressor(),
         estimators.PointSelector(),
         estimators.FPCA(),
         estimators.OutlierDetector(),
@@ -62,6 +69,13 @@ def test_they_agree_with_the_functions():
         detector.score_samples(sample.curves.values), ex.outliers(sample.curves).p_values
     )
     assert ((detector.predict(fresh.curves.values) == -1) == fresh.planted).mean() > 0.95
+
+
+def test_a_regressor_agrees_with_regress():
+    petrol = ex.load_curves("gasoline").thinned(30)
+    model = estimators.SmoothSlopeRegressor(grid=petrol.grid).fit(petrol.values, petrol.info["octane"])
+    fit = ex.regress(petrol, "octane", method="smooth")
+    np.testing.assert_allclose(model.predict_interval(petrol.values), fit.predict_interval(petrol))
 
 
 def test_the_detector_is_calibrated_on_new_curves_after_a_large_noisy_sample():

@@ -204,10 +204,11 @@ class Regression(Result):
         return self._smooth_path.degrees_of_freedom(self.setting or 0)
 
     def band(self, level: float = 0.95) -> tuple[Array, Array]:
-        """(low, high) for the smooth slope. It covers this share of the true slope, on average over t."""
+        """(low, high) for the smooth slope. It covers this share of the true slope, if λ is automatic or is right."""
         from scipy.special import ndtri
 
-        sd = self._smooth_path.coef_sd(self.setting or 0) / self.curves.weights
+        path, lam = self._smooth_path, self.recipe.setting
+        sd = (path.automatic_sd if lam is None else path.coef_sd(lam)) / self.curves.weights
         reach = ndtri((1 + number_between("level", level, 0, 1)) / 2) * sd
         return self.slope - reach, self.slope + reach
 

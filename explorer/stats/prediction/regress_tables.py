@@ -184,8 +184,12 @@ def _linear_sentences(fit: Regression) -> list[str]:
     choice = f"chosen by an upper 90% limit of the error {choosing_words(fit)}"
     if fit.recipe.setting is not None:
         choice = "set by hand"
+    elif fit.method == SMOOTH:
+        choice += (
+            ", times 1 plus the degrees of freedom per subject; the band allows for the uncertainty in λ"
+        )
     else:
-        choice += f", as the simplest within {fit.path.caution} standard errors of the best"
+        choice += ", as the smallest within half a standard error of the best"
     details = {
         SMOOTH: "The penalty was λ times (∫β)² + (∫β′)² + ∫β″², with t scaled to [0, 1] and the curves to a variance of 1. "
         "The slope's band is Bayesian (Wahba, 1990), and covers on average over t.",

@@ -58,8 +58,7 @@ class RidgePath:
 
     def residuals(self, kept: Array) -> Array:
         """Settings × curves × targets."""
-        shrunk = (kept.T[:, :, None] * self.projections[:, None]).reshape(len(self.projections), -1)
-        fitted = (self.vectors @ shrunk).reshape(self.cases.n, len(kept), -1)
+        fitted = np.tensordot(self.vectors, kept.T[:, :, None] * self.projections[:, None], 1)
         return self.cases.adjusted(self.cases.targets) - fitted.swapaxes(0, 1)
 
     def held_out_residuals(self, kept: Array) -> Array:

@@ -7,10 +7,13 @@ import numpy as np
 
 from explorer.stats.checks import Array
 from explorer.stats.grids import trapezoid_weights
+from explorer.stats.memo import cached_property
+from explorer.stats.prediction.averaging import risks
 from explorer.stats.prediction.cases import Cases
 from explorer.stats.prediction.linear import LinearPath
 from explorer.stats.prediction.ridge import RidgePath
 
+TINY = 1e-300
 MOST_WAVES = 200
 LAMS = np.geomspace(100, 1e-18, 81)
 RESOLUTION = 1e-11  # of the largest singular value
@@ -27,7 +30,7 @@ def slope_basis(t: Array) -> Array:
 
 
 class SmoothPath(LinearPath):
-    name, caution = "smooth slope", 0.25
+    name, caution = "smooth slope", 0
 
     def __init__(self, cases: Cases) -> None:
         super().__init__(cases)
@@ -64,13 +67,47 @@ class SmoothPath(LinearPath):
     def error_freedom(self) -> Array:
         return self.path.error_freedom(self._kept(self.settings))
 
-    def coef_sd(self, lam: float) -> Array:
-        """The posterior standard deviation of `coef`, widened by the design effect of a subject's residuals."""
-        kept, penalty = self._kept(lam), self.cases.n * lam
+    @cached_property
+    def risks(self) -> Array:
+        """Charged for the degrees of freedom too, or noise would now and then earn a wild slope."""
+        used = self._kept(self.settings).sum(axis=1) / self.cases.n_subjects
+        return risks(self.residuals, self.error_freedom(), self.cases.targets) * (1 + used)
+
+    def _noise(self, lam: float) -> tuple[float, float]:
+        """Its variance, and the design effect of a subject's residuals."""
+        kept, subject = self._kept(lam), self.cases.subject
         residuals, held_out = self.path.residuals(kept).ravel(), self.path.held_out_residuals(kept).ravel()
         # Under the prior, a residual times its held-out version has the noise's variance as its mean.
-        by_subject = np.bincount(self.cases.subject, residuals) @ np.bincount(self.cases.subject, held_out)
-        variance = max(by_subject, residuals @ held_out, 0) / self.cases.n
+        by_curve = max(float(residuals @ held_out), TINY)
+        return by_curve / self.cases.n, max(
+            np.bincount(subject, residuals) @ np.bincount(subject, held_out) / by_curve, 1
+        )
+
+    @cached_property
+    def automatic_sd(self) -> Array:
+        """The error of the automatic `coef`, over the posterior of λ as well.
+
+        A λ that predicts well can still flatten the slope, and its own band would then miss a fifth of the truth.
+        """
+        cases, kept = self.cases, self._kept(self.settings)
+        unexplained = np.square(cases.adjusted(cases.targets)).sum() - kept @ np.square(
+            self.path.projections[:, 0]
+        )
+        freedom = cases.n / self._noise(self.best)[1] - cases.covariate_basis.shape[1]
+        log_likelihoods = (
+            np.log((1 - kept).clip(TINY)).sum(axis=1) - freedom * np.log(unexplained.clip(TINY))
+        ) / 2
+        weights = np.exp((log_likelihoods - log_likelihoods.max()).clip(-100))
+        likely, estimate = weights > 1e-3, self.coef(self.best)
+        squares = [
+            self.coef_sd(lam) ** 2 + np.square(self.coef(lam) - estimate)[:, 0]
+            for lam in self.settings[likely]
+        ]
+        return np.sqrt(np.average(squares, axis=0, weights=weights[likely]))
+
+    def coef_sd(self, lam: float) -> Array:
+        """The posterior standard deviation of `coef`, given λ."""
+        variance, penalty = np.prod(self._noise(lam)), self.cases.n * lam
         seen = self.basis @ self.axes
         unseen = np.square(self.basis - seen @ self.axes.T).sum(axis=1)
         return np.sqrt(variance * (np.square(seen) @ (1 / (self.singular**2 + penalty)) + unseen / penalty))

@@ -33,6 +33,7 @@ from explorer.stats.words import paragraph
 
 MOST_CLASSES = 30
 SELECTION = "rkvs"
+AVERAGED_WITH_THE_MACHINE = SELECTION, "mahalanobis", "mahalanobis-per-class"
 # The quickest come first, and then the one that most people want.
 ORDER_OF_WORK = list(dict.fromkeys([TWO_POINTS, SELECTION, MACHINE, *TITLES]))
 
@@ -257,7 +258,8 @@ class ClassifierComparison(Result):
     chance : float
         The error of always naming the largest class.
     two_points_suffice : bool
-        Whether the rule that reads two points beats guessing, and errs within one standard error of the best method.
+        Whether the rule that reads two points beats guessing, and errs within one standard error of "auto" and
+        two of the best method.
 
     Methods
     -------
@@ -291,10 +293,15 @@ class ClassifierComparison(Result):
         if TWO_POINTS not in self.classifiers or AUTO not in self.classifiers:
             return False
         simple, design = self[TWO_POINTS], self.curves.design
+
+        def is_within(standard_errors: float, rival: Classifier) -> bool:
+            excess = simple.cv_mistakes * 1.0 - rival.cv_mistakes
+            spread = np.linalg.norm(np.bincount(design.subject, excess - excess.mean())) / design.n
+            return bool(excess.mean() <= standard_errors * spread + 0.5 / design.n)
+
+        # The least of the errors flatters its method, so it is allowed a longer lead.
         best = min(self.classifiers.values(), key=lambda fit: fit.cv_error)
-        excess = simple.cv_mistakes * 1.0 - best.cv_mistakes
-        standard_error = np.linalg.norm(np.bincount(design.subject, excess - excess.mean())) / design.n
-        return bool(simple.cv_interval[1] < self.chance and excess.mean() <= standard_error + 1e-12)
+        return simple.cv_interval[1] < self.chance and is_within(1, self[AUTO]) and is_within(2, best)
 
     def conclusion(self) -> str:
         return paragraph(self[AUTO].conclusion(), classify_tables.two_points_sentence(self))
@@ -327,8 +334,8 @@ def classify(
     curves : Curves
         With labels, and at least three subjects in each class.
     method : str
-        "auto" averages the kernel machine, "kernel", with variable selection, "rkvs". The others are "two-points",
-        "l2-logistic", "logistic", "centroid", "mahalanobis", "mahalanobis-per-class" and "neighbours".
+        "auto" averages the kernel machine, "kernel", with "rkvs", "mahalanobis" and "mahalanobis-per-class". The others
+        are "two-points", "l2-logistic", "logistic", "centroid" and "neighbours".
     derivative : int, optional
         The order of the derivative to read: 0, 1 or 2.
     setting : float, optional
@@ -350,8 +357,8 @@ def classify(
     True
     """
     folds = _folds(curves, seed)
-    recipes = folds.prepare(_recipes(curves, method, derivative, setting), nested=False)
-    classifier = Classifier(curves, folds.blend(recipes), tuple(recipes), seed)
+    recipes = _recipes(curves, method, derivative, setting)
+    classifier = Classifier(curves, folds.train(recipes), tuple(recipes), seed)
     with uncounted():
         compute_now(classifier, "scorers")
     return classifier
@@ -437,10 +444,8 @@ def _recipes(curves: Curves, method: str, derivative: int | None, setting: float
     if derivative is not None:
         derivative = whole_number("derivative", derivative, 0, highest)
     if method in (AUTO, MACHINE):
-        return [
-            Recipe(MACHINE, derivative, setting),
-            *[Recipe(SELECTION, derivative or 0)] * (method == AUTO),
-        ]
+        rivals = AVERAGED_WITH_THE_MACHINE if method == AUTO else ()
+        return [Recipe(MACHINE, derivative, setting), *(Recipe(rival, derivative or 0) for rival in rivals)]
     return [
         Recipe(method, order, setting)
         for order in (range(highest + 1) if derivative is None else [derivative])

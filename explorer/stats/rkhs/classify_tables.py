@@ -10,7 +10,7 @@ from explorer.stats.prediction.machine import FOR_CLASSES, curve_kernels
 from explorer.stats.prediction.machine_words import machine_sentences, weights_sentence
 from explorer.stats.result_tables import Columns, ResultTable, side_by_side
 from explorer.stats.rkhs.diagnostics import guessing_error
-from explorer.stats.rkhs.methods import MACHINE, TITLES, TWO_POINTS, setting_name
+from explorer.stats.rkhs.methods import AUTO, MACHINE, TITLES, TWO_POINTS, setting_name
 from explorer.stats.rkhs.tuning import MOST_TUNED
 from explorer.stats.rkhs.wording import (
     error_phrase,
@@ -26,6 +26,11 @@ if TYPE_CHECKING:
     from explorer.stats.rkhs.classify import Classifier, ClassifierComparison
 
 DERIVATIVES = ("the curves", "first derivatives", "second derivatives")
+MEMBER_TITLES = {
+    "rkvs": "rule at selected points",
+    "mahalanobis": "shared Mahalanobis rule",
+    "mahalanobis-per-class": "per-class Mahalanobis rule",
+}
 UNBALANCED = 1.5  # the ratio of the largest class to the smallest
 DESCRIPTIONS = {
     MACHINE: "kernel ridge regression on the classes' indicators (Wahba, 1990)",
@@ -50,19 +55,18 @@ def describe(rule: Classifier) -> str:
     if len(weights := member_weights(rule)) > 1:
         heaviest = next(iter(weights))
         return f"an average of {len(weights)} models, led by the {heaviest}"
-    if rule.method == MACHINE:
+    if rule.method == MACHINE or rule.is_automatic:
         return f"the {next(iter(weights))}"
     if rule.method == TWO_POINTS and rule.points is not None:
         return f"{what_is_read(rule)} at {places(rule.curves, np.sort(rule.points))}"
-    setting = f"{TITLES[rule.method].lower()} with " * rule.is_automatic + setting_text(rule)
-    return f"{setting}, on {what_is_read(rule)}"
+    return f"{setting_text(rule)}, on {what_is_read(rule)}"
 
 
 def member_weights(rule: Classifier) -> dict[str, float]:
     """Heaviest first."""
     weights = {}
     for weight, tuned in rule.blend:
-        title = f"rule of {TITLES[tuned.recipe.method].lower()}"
+        title = MEMBER_TITLES.get(tuned.recipe.method, TITLES[tuned.recipe.method])
         own = {title: 1.0} if tuned.machine is None else tuned.machine.shares
         weights |= {title: weight * share for title, share in own.items()}
     return dict(sorted(weights.items(), key=lambda item: -item[1]))
@@ -114,10 +118,10 @@ def subjects_sentence(fit: Classifier) -> str:
 def two_points_sentence(comparison: ClassifierComparison) -> str:
     if not comparison.two_points_suffice:
         return ""
-    rule, least = comparison[TWO_POINTS], comparison.column("cv_error").min()
+    rule, automatic = comparison[TWO_POINTS], comparison[AUTO].cv_error
     return (
-        f"Reading only {describe(rule)} does about as well as the best method ({percent(rule.cv_error)} against "
-        f"{percent(least)})."
+        f"Reading only {describe(rule)} does about as well as the automatic classifier ({percent(rule.cv_error)} against "
+        f"{percent(automatic)})."
     )
 
 
@@ -222,11 +226,13 @@ def _tuning_sentences(fit: Classifier) -> list[str]:
     in_part *= n > MOST_TUNED and fit.candidates[-1].method != MACHINE
     if first.method == MACHINE:
         kernels = curve_kernels(fit.curves.m, FOR_CLASSES, first.derivative)
-        more = ", to choose the number of points and to weigh the two methods" * fit.is_automatic
+        more = ", to choose the other rules' settings and to weigh the methods" * fit.is_automatic
         return [
             machine_sentences(kernels, n, ridge=first.setting),
             f"Held-out Brier scores (Brier, 1950) were used to scale the probabilities{more}.",
             in_part,
+            "Where the filter kernel had all the machine's weight, it was used alone."
+            * fit.is_automatic,
             weights_sentence(fit.weights),
         ]
     open_choices = {

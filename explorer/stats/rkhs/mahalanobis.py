@@ -177,13 +177,19 @@ def squared_distances(basis: PrincipalComponents, alpha: float) -> Array:
 
 def alpha_for_dimension(eigenvalues: Array, dimension: float) -> float:
     """The α at which Σ λⱼ/(λⱼ + α) equals `dimension`, which must be below the number of eigenvalues."""
+    return float(alphas_for_dimensions(eigenvalues, np.array([dimension]))[0])
+
+
+def alphas_for_dimensions(eigenvalues: Array, dimensions: Array) -> Array:
     # The sum is convex and falling in α, so Newton's method climbs to the root from 0.
-    relative, alpha, step = eigenvalues / eigenvalues[0], 0.0, np.inf
-    while step > 1e-12 * alpha:
-        kept = relative / (relative + alpha)
-        step = (kept.sum() - dimension) / (kept / (relative + alpha)).sum()
-        alpha += step
-    return float(alpha * eigenvalues[0])
+    relative, alphas = eigenvalues / eigenvalues[0], np.zeros(len(dimensions))
+    steps = alphas + np.inf
+    while (steps > 1e-12 * alphas).any():
+        shifted = relative + alphas[:, None]
+        kept = relative / shifted
+        steps = (kept.sum(axis=1) - dimensions) / (kept / shifted).sum(axis=1)
+        alphas = alphas + steps
+    return alphas * eigenvalues[0]
 
 
 def _basis(curves: Curves, kernel: Kernel | None) -> PrincipalComponents:

@@ -15,7 +15,7 @@ from explorer.stats.classes import class_means, within_class_residuals
 from explorer.stats.curves import Curves
 from explorer.stats.memo import cached_property
 from explorer.stats.progress import report
-from explorer.stats.rkhs.mahalanobis import alpha_for_dimension
+from explorer.stats.rkhs.mahalanobis import alphas_for_dimensions
 from explorer.stats.rkhs.ridge import RIDGES, ridge_path
 from explorer.stats.rkhs.selection import GreedyPath, PointModel
 from explorer.stats.rkhs.variable_selection import learned_pivots
@@ -53,9 +53,7 @@ class Training:
 
     def alphas(self, dimensions: Array) -> Array:
         values = self.within.eigenvalues
-        return np.array(
-            [alpha_for_dimension(values, min(wanted, 0.95 * len(values))) for wanted in dimensions]
-        )
+        return alphas_for_dimensions(values, np.minimum(dimensions, 0.95 * len(values)))
 
     def one_against_rest(self, train: Callable[[Array], Scorer]) -> Scorer:
         """`train` takes who is in a class, and its result gives log-odds as settings × curves."""

@@ -16,7 +16,14 @@ from explorer.stats.grids import differentiate
 from explorer.stats.memo import cached_property, remembered
 from explorer.stats.prediction.averaging import Average, weigh
 from explorer.stats.prediction.cases import Cases, random_subject_numbers
-from explorer.stats.prediction.machine import FOR_CLASSES, RIDGES, KernelFit, curve_kernels, kernel_candidates
+from explorer.stats.prediction.machine import (
+    FILTERS,
+    FOR_CLASSES,
+    RIDGES,
+    KernelFit,
+    curve_kernels,
+    kernel_candidates,
+)
 from explorer.stats.progress import part, report
 from explorer.stats.resampling import FOLDS, first_rows_of_each
 from explorer.stats.rkhs.methods import MACHINE, METHODS, Scorer, Training
@@ -26,6 +33,7 @@ from explorer.stats.schedules import as_predictors
 SHARPNESS = np.geomspace(0.05, 20, 14)
 # A recipe must beat the first by this many standard errors of their difference, or luck would choose.
 CAUTION = 1.0
+MOST_VALUES_SHARED = 100_000
 MOST_TUNED = 1500  # curves; a larger sample is tuned on a part, and then trained on the whole
 
 
@@ -43,12 +51,13 @@ class Recipe:
             return np.array([self.setting])
         return RIDGES if self.method == MACHINE else METHODS[self.method].settings
 
-    def train(self, values: Array, grid: Array, index: Array, count: int | None = None) -> Scorer:
-        """One of the `METHODS`, for the first `count` settings."""
-        order = self.derivative or 0
-        training = Training(Curves(*differentiate(values, grid, order)), index)
+    def training(self, values: Array, grid: Array, index: Array) -> Training:
+        return Training(Curves(*differentiate(values, grid, self.derivative or 0)), index)
+
+    def train(self, training: Training, grid: Array, count: int | None = None) -> Scorer:
+        """One of the `METHODS`, for the first `count` settings. It will read curves on this `grid`."""
         scorer = METHODS[self.method].train(training, self.settings[:count])
-        return lambda new: scorer(differentiate(new, grid, order)[0])
+        return lambda new: scorer(differentiate(new, grid, self.derivative or 0)[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,12 +70,13 @@ class Tuned:
     losses: Array  # for each curve that took part
     subjects: float  # how many independent ones those curves are worth
     machine: Average[KernelFit] | None = None
+    needs_no_rival: bool = False
 
     def scorer(self, values: Array, grid: Array, index: Array) -> Callable[[Array], Array]:
         """Trained on these curves, it gives the scores of new ones as curves × classes."""
         if (machine := self.machine) is not None:
             return lambda new: machine.predict(new, np.ones((len(new), 1)))
-        scorer = self.recipe.train(values, grid, index, self.position + 1)
+        scorer = self.recipe.train(self.recipe.training(values, grid, index), grid, self.position + 1)
         return lambda new: scorer(new)[-1]
 
     def probabilities(self, scores: Array) -> Array:
@@ -89,6 +99,7 @@ class Folds:
         self._tuned: dict[tuple[Recipe, int | None], Tuned] = {}
         self._inner_scores: dict[Recipe, Array] = {}  # settings × tuning rows × classes
         self._outer_scores: dict[tuple[Recipe, int], Array] = {}
+        self._trainings: dict[tuple[int | None, int, int], Training] = {}  # methods share their covariances
         self._failures: dict[tuple[Recipe, bool], str] = {}
 
     @classmethod
@@ -123,6 +134,16 @@ class Folds:
             raise InputError(self._failures[recipes[0], nested])
         return usable
 
+    def train(self, recipes: Sequence[Recipe]) -> Blend:
+        """On all the curves, with no more work than that needs."""
+        if recipes[0].method == MACHINE:
+            with part(0, 2):
+                alone = self.blend(self.prepare(recipes[:1], nested=False))
+            if alone[0][1].needs_no_rival:
+                return alone
+        with part(1, 2):
+            return self.blend(self.prepare(recipes, nested=False))
+
     def choose(self, recipes: Sequence[Recipe], without: int | None = None) -> Tuned:
         """The first recipe is the one to beat."""
         tuned = [self._tuned[recipe, without] for recipe in recipes]
@@ -131,13 +152,16 @@ class Folds:
         return tuned[_first_least(bound)]
 
     def blend(self, recipes: Sequence[Recipe], without: int | None = None) -> Blend:
-        """Different methods are averaged. Among recipes of one method, one is chosen."""
+        """Among recipes of one method, one is chosen. Different methods are averaged, with an edge for the first."""
+        if (first := self._tuned[recipes[0], without]).needs_no_rival:
+            return [(1.0, first)]
         if len({recipe.method for recipe in recipes}) == 1:
             return [(1.0, self.choose(recipes, without))]
         tuned = [self._tuned[recipe, without] for recipe in recipes]
         subjects = min(candidate.subjects for candidate in tuned)
         # One imaginary mistake keeps two all but perfect rules level.
         risks = np.array([candidate.losses.mean() + 1 / subjects for candidate in tuned])
+        risks[1:] *= 1 + CAUTION * np.sqrt(2 / subjects)
         return [(float(weight), tuned[at]) for at, weight in zip(*weigh(risks, subjects), strict=True)]
 
     def held_out(self, recipes: Sequence[Recipe]) -> Array:
@@ -173,9 +197,10 @@ class Folds:
             cases = self.cases.select(rows) if nested else self.cases
             with part(done, len(withouts)):
                 machine = Average.of(kernel_candidates(cases, kernels, recipe.settings), cases.n_subjects)
-            tuned = replace(
-                self._tune(recipe, (cases.targets - machine.residuals)[None], rows), machine=machine
-            )
+            # If no other kernel comes near this one, features shift in t, and no rule at fixed points can follow them.
+            by_filters = [member.kernel.kind for member in machine.members] == [FILTERS]
+            tuned = self._tune(recipe, (cases.targets - machine.residuals)[None], rows)
+            tuned = replace(tuned, machine=machine, needs_no_rival=by_filters)
             if without is not None:
                 self._outer(tuned, without)
             self._tuned[recipe, without] = replace(tuned, machine=None) if nested else tuned
@@ -192,8 +217,13 @@ class Folds:
         for done, (first, second) in enumerate(splits):
             report(done / len(splits))
             held = (folds == first) | (folds == second)
+            training = self._trainings.get((recipe.derivative, first, second)) or recipe.training(
+                values[~held], self.grid, index[~held]
+            )
+            if first == second and values.size <= MOST_VALUES_SHARED:
+                self._trainings[recipe.derivative, first, second] = training
             with part(done, len(splits)):
-                scorer = recipe.train(values[~held], self.grid, index[~held])
+                scorer = recipe.train(training, self.grid)
             report()
             rows = np.flatnonzero(held)
             scores[first + second - folds[rows], :, rows] = scorer(values[rows]).swapaxes(0, 1)
