@@ -20,7 +20,7 @@ import pandas as pd
 from scipy.io import loadmat
 from scipy.stats import gmean
 from sklearn.cross_decomposition import PLSRegression
-from sklearn.model_selection import KFold
+from sklearn.model_selection import KFold, train_test_split
 
 import explorer as ex
 from benchmarks.timing import seconds, show
@@ -34,6 +34,7 @@ AEON_SETS = (
     "OSULeaf",
     "PickupGestureWiimoteZ",
 )
+CLASS_ROW = "| {} | {} | {:.3f} | {:.3f} | {:.3f} | {:.3f} | {:.1f}× |"
 SEEDS = range(5)
 MOST_COMPONENTS = 25
 
@@ -78,17 +79,27 @@ def by_minirocket(x, y, new_x, seed=0):
     return MiniRocketClassifier(random_state=seed).fit(x, y).predict(new_x)
 
 
+def resplit(x, y, new_x, new_y, seed):
+    """The same curves in sets of the same sizes, dealt at random within each class."""
+    x, new_x, y, new_y = train_test_split(
+        np.r_[x, new_x], np.r_[y, new_y], train_size=len(y), stratify=np.r_[y, new_y], random_state=seed
+    )
+    return x, y, new_x, new_y
+
+
 def classes():
-    print("| Set | Training curves | `auto` | MiniRocket | Speed |")
-    rows = []
+    print(
+        "| Set | Training curves | Given split: `auto` | MiniRocket | Ten random splits: `auto` | MiniRocket | Speed |"
+    )
+    rivals, rows = (by_classify, by_minirocket), []
     for name, *data, new_y in class_sets():
-        rivals = by_classify, by_minirocket
-        accuracies = [np.mean([rival(*data, seed) == new_y for seed in SEEDS]) for rival in rivals]
+        given = [np.mean([rival(*data, seed) == new_y for seed in SEEDS]) for rival in rivals]
+        splits = [resplit(*data, new_y, seed) for seed in range(10)]
+        again = [np.mean([rival(*split) == truth for *split, truth in splits]) for rival in rivals]
         ours, theirs = (seconds(rival, lambda data=data: data, budget=0.5) for rival in rivals)
-        rows.append([*accuracies, theirs / ours])
-        size = "{} × {:,}".format(*data[0].shape)
-        print("| {} | {} | {:.3f} | {:.3f} | {:.1f}× |".format(name, size, *rows[-1]), flush=True)
-    print("| Mean | | {:.3f} | {:.3f} | {:.1f}× |".format(*np.mean(rows, axis=0)[:2], gmean(rows)[2]))
+        rows.append([*given, *again, theirs / ours])
+        print(CLASS_ROW.format(name, "{} × {:,}".format(*data[0].shape), *rows[-1]), flush=True)
+    print(CLASS_ROW.format("Mean", "", *np.mean(rows, axis=0)[:4], gmean(rows)[4]))
 
 
 @cache

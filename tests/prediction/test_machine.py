@@ -138,7 +138,7 @@ def bursts(n, seed):
 
 def test_the_filter_kernel_finds_a_feature_that_shifts_in_t():
     fit, new = ex.classify(bursts(40, 0)), bursts(200, 1)
-    assert next(iter(fit.weights)) == "filter kernel on the curves"
+    assert next(iter(fit.weights)).startswith("filter kernel")
     assert (fit.predict(new) == new.labels).mean() > 0.95
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -27,7 +27,7 @@ MOST_SCREENED, MOST_REFITTED = 400, 3  # curves, and kernels
 MOST_EXACT, LANDMARKS = 1500, 700
 FAINT = 0.3  # points of the grid: a filter's count that varies by less is mostly rounding
 EXAMPLES = 100  # curves that give the filters their thresholds
-FEATURES_PER_BLOCK, FEWEST_PER_BLOCK = 1_000_000, 50  # numbers, and curves
+FEATURES_PER_BLOCK, FEWEST_PER_BLOCK = 500_000, 50  # numbers, and curves
 ROUNDING = 1e-22  # of the mean square: curves that vary less are all alike
 
 
@@ -65,8 +65,8 @@ class Landmarks:
             examples = cases.values[cases.some_rows(EXAMPLES)]
             bank = FilterBank.of(*kernel.view.curves(examples, cases.grid))
         features = _features(values, cases.grid, kernel.view, bank)
-        centre = features.mean(axis=0)
-        rows = np.subtract(features, centre, out=features)
+        centre = features.mean(axis=0, dtype=float)
+        rows = features - centre
         # Each filter counts alike, unless it hardly varies.
         scale = (
             1.0
@@ -84,14 +84,21 @@ class Landmarks:
         """Curves × landmarks; without `values`, among the landmarks."""
         if values is None:
             return self._against(kind, self.rows)
-        matrix = np.empty((len(values), len(self.rows)))
+        return self._by_block(
+            values, lambda features: self._against(kind, (features - self.centre) * self.scale)
+        )
+
+    def expansion(self, kind: str, values: Array, coef: Array) -> Array:
+        """The kernel matrix times `coef`. A linear kernel need not form that matrix."""
+        if kind in RATES:
+            return self.kernel_matrix(kind, values) @ coef
+        slopes = (coef.T @ self.rows * self.scale).T
+        return self._by_block(values, lambda features: (features - self.centre) @ slopes)
+
+    def _by_block(self, values: Array, read: Callable[[Array], Array]) -> Array:
         size = max(FEATURES_PER_BLOCK // max(values.shape[1], len(self.centre)), FEWEST_PER_BLOCK)
-        for start in range(0, len(values), size):
-            rows = _features(values[start : start + size], self.grid, self.view, self.bank)
-            rows -= self.centre
-            rows *= self.scale
-            matrix[start : start + size] = self._against(kind, rows)
-        return matrix
+        blocks = (values[start : start + size] for start in range(0, len(values), size))
+        return np.vstack([read(_features(block, self.grid, self.view, self.bank)) for block in blocks])
 
     def _against(self, kind: str, rows: Array) -> Array:
         report()
@@ -119,8 +126,7 @@ class KernelFit:
 
     def predict(self, values: Array, covariates: Array) -> Array:
         return (
-            self.landmarks.kernel_matrix(self.kernel.kind, values) @ self.coef
-            + covariates @ self.covariate_coef
+            self.landmarks.expansion(self.kernel.kind, values, self.coef) + covariates @ self.covariate_coef
         )
 
 
@@ -128,7 +134,9 @@ def curve_kernels(m: int, kinds: Sequence[str], derivative: int | None = None) -
     """For curves of m points. With a `derivative`, all of them read that one."""
     views = [view for view in views_for(m) if derivative in (None, view.derivative)]
     kernels = [CurveKernel(kind, view) for view in views for kind in kinds]
-    return [*kernels, CurveKernel(FILTERS, View(derivative or 0))]
+    # Filters see little of a noisy curve's fine pattern, and more of its smoothed derivative's.
+    filtered = [view for view in views if not view.standardised][:2]
+    return [*kernels, *(CurveKernel(FILTERS, view) for view in filtered)]
 
 
 def kernel_candidates(
@@ -173,4 +181,4 @@ def _candidate(
 
 
 def _features(values: Array, grid: Array, view: View, bank: FilterBank | None) -> Array:
-    return view(values, grid) if bank is None else bank(*view.curves(values, grid)).astype(float)
+    return view(values, grid) if bank is None else bank(*view.curves(values, grid))

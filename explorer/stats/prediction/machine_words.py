@@ -9,19 +9,20 @@ from explorer.stats.words import listing, number, paragraph
 
 
 def machine_sentences(kernels: Sequence[CurveKernel], n: int, ridge: float | None = None) -> str:
-    """The filter kernel is the last of the `kernels`."""
-    *plain, filters = kernels
+    plain = [kernel for kernel in kernels if kernel.kind != machine.FILTERS]
     kinds, views = (
-        dict.fromkeys(entries) for entries in zip(*((one.kind, one.view) for one in plain), strict=True)
+        dict.fromkeys(kernel.kind for kernel in plain),
+        dict.fromkeys(kernel.view for kernel in plain),
     )
+    filtered = listing(kernel.view.title for kernel in kernels if kernel.kind == machine.FILTERS)
     penalty = (
         "Each kernel's penalty was chosen by its exact leave-one-subject-out error"
         if ridge is None
         else f"Each kernel's penalty was {number(ridge)} times its matrix's mean eigenvalue"
     )
     return paragraph(
-        f"The candidates were {listing(kinds)} kernels on {listing(view.title for view in views)}, and a kernel on the "
-        f"responses of {filters.view.title} to short dilated filters, after Dempster, Schmidt and Webb (2021).",
+        f"The candidates were {listing(kinds)} kernels on {listing(view.title for view in views)}, and kernels on the "
+        f"responses of {filtered} to short dilated filters, after Dempster, Schmidt and Webb (2021).",
         f"Derivatives were smoothed by a Gaussian window with a standard deviation of {SMOOTHING:.0%} of the range."
         * any(view.derivative for view in views),
         f"{penalty}, and the best fits were averaged with weights from their held-out errors.",

@@ -231,8 +231,7 @@ def _tuning_sentences(fit: Classifier) -> list[str]:
             machine_sentences(kernels, n, ridge=first.setting),
             f"Held-out Brier scores (Brier, 1950) were used to scale the probabilities{more}.",
             in_part,
-            "Where the filter kernel had all the machine's weight, it was used alone."
-            * fit.is_automatic,
+            "Where the filters had all the machine's weight, the machine was used alone." * fit.is_automatic,
             weights_sentence(fit.weights),
         ]
     open_choices = {

@@ -197,8 +197,8 @@ class Folds:
             cases = self.cases.select(rows) if nested else self.cases
             with part(done, len(withouts)):
                 machine = Average.of(kernel_candidates(cases, kernels, recipe.settings), cases.n_subjects)
-            # If no other kernel comes near this one, features shift in t, and no rule at fixed points can follow them.
-            by_filters = [member.kernel.kind for member in machine.members] == [FILTERS]
+            # If no other kernel comes near the filters, features shift in t, and no rule at fixed points can follow them.
+            by_filters = {member.kernel.kind for member in machine.members} == {FILTERS}
             tuned = self._tune(recipe, (cases.targets - machine.residuals)[None], rows)
             tuned = replace(tuned, machine=machine, needs_no_rival=by_filters)
             if without is not None:
