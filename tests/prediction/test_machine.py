@@ -94,10 +94,8 @@ def test_the_filters_count_what_a_plain_convolution_counts(m):
     scaled, expected = (values - values.mean(axis=1, keepdims=True)) / bank.spread, []
     for dilation, thresholds in zip(bank.dilations, bank.thresholds, strict=True):
         centres = dilation.start + np.arange(dilation.length)
-        outputs = (
-            scaled[:, (centres[:, None] + dilation.step * np.arange(-4, 5)).clip(0, m - 1)]
-            @ dilation.weights.T
-        )
+        taps = centres[:, None] + dilation.step * np.arange(-4, 5)
+        outputs = np.where((taps >= 0) & (taps < m), scaled[:, taps % m], 0) @ dilation.weights.T
         expected.append((outputs[..., None] > thresholds).mean(axis=1).reshape(4, -1))
     assert (np.abs(bank(values, grid) - np.hstack(expected)) > 1e-6).mean() < 1e-3
 

@@ -23,7 +23,7 @@ VALUES_PER_BLOCK = 16_000  # so that a block's outputs stay in the processor's c
 GOLDEN = (3 - 5**0.5) / 2  # its multiples fill [0, 1) evenly
 TIE = 1e-4  # of the curves' spread: where a curve is flat, rounding must not decide
 
-# Three taps weigh 2 and the other six −1, so no filter sees a curve's level.
+# Three taps weigh 2 and the other six −1, so that inside a curve no filter sees its level.
 _WEIGHTS = np.array(
     [[2 if tap in three else -1 for tap in range(TAPS)] for three in combinations(range(TAPS), 3)], np.float32
 )[np.random.default_rng(0).permutation(84)]
@@ -103,9 +103,9 @@ def _shares_above(outputs: Array, thresholds: Array) -> Array:
 
 
 def _padded(values: Array) -> tuple[Array, int]:
-    """With the first and last values repeated as far as any filter reaches, and how far that is."""
+    """With zeros, which are each curve's mean, as far as any filter reaches, and how far that is."""
     margin = values.shape[1] // 2 + WORD
-    return np.pad(values.clip(-1e30, 1e30).astype(np.float32), [(0, 0), (margin, margin)], "edge"), margin
+    return np.pad(values.clip(-1e30, 1e30).astype(np.float32), [(0, 0), (margin, margin)]), margin
 
 
 def _levelled(values: Array, grid: Array) -> Array:
