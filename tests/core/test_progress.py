@@ -46,7 +46,7 @@ def test_work_that_starts_again_or_is_uncounted_does_not_set_the_share_back():
 
 LONG_WORK = {
     "compare_classifiers": lambda: ex.compare_classifiers(two_classes(), derivative=0),
-    "classify": lambda: ex.classify(two_classes(), method="logistic", derivative=0).cv_error,
+    "classify": lambda: ex.classify(two_classes(), method="logistic", derivative=0),
     "compare_regressions": lambda: ex.compare_regressions(two_classes(), np.arange(80)),
     "l2_logistic": lambda: ex.l2_logistic(two_classes(), ridge=0.1).validate(),
     "intervals": lambda: ex.logistic(two_classes(), points=[0.2, 0.5, 0.8]).intervals(),
@@ -61,6 +61,13 @@ LONG_WORK = {
 @pytest.mark.parametrize("name", LONG_WORK)
 def test_progress_never_goes_backwards(name):
     shares = shares_of(LONG_WORK[name])
+    assert len(set(shares)) >= 5
+    assert np.diff([0, *shares, 1]).min() > -1e-12
+
+
+def test_a_classifiers_held_out_error_has_a_progress_of_its_own():
+    fit = ex.classify(two_classes(), method="rkvs", derivative=0)
+    shares = shares_of(lambda: fit.cv_error)
     assert len(set(shares)) >= 5
     assert np.diff([0, *shares, 1]).min() > -1e-12
 

@@ -73,8 +73,16 @@ def test_auto_leaves_linear_rules_when_the_means_agree():
     chosen = ex.classify(
         ex.simulate_classes(BROWNIAN, difference="covariance", signal=5, n=100, m=12), derivative=0
     )
-    assert chosen.method == "mahalanobis-per-class"
+    assert next(iter(chosen.weights)) == "per-class Mahalanobis rule"
     assert chosen.cv_error < 0.25
+
+
+@pytest.mark.parametrize("subjects", [3, 4])
+def test_a_paired_study_with_fewer_subjects_than_folds_has_an_error(subjects):
+    values = np.random.default_rng(0).normal(size=(4 * subjects, 12))
+    labels = np.arange(len(values)) % 2
+    curves = ex.Curves(values + 9 * labels[:, None], labels=labels, subjects=np.arange(len(values)) // 4)
+    assert ex.classify(curves).cv_error == 0
 
 
 def test_a_derivative_is_taken_when_levels_hide_the_shape():

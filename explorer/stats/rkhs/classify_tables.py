@@ -217,7 +217,9 @@ def method_description(fit: Classifier) -> str:
 def _rule_phrase(fit: Classifier) -> str:
     if fit.is_automatic:
         return f"a weighted average of {listing(DESCRIPTIONS[recipe.method] for recipe in fit.candidates)}"
-    return DESCRIPTIONS[fit.method] + f" ({describe(fit)})" * (fit.method != MACHINE)
+    if fit.method == MACHINE:
+        return DESCRIPTIONS[MACHINE]
+    return f"{DESCRIPTIONS[fit.method]}, {'reading' if fit.method == TWO_POINTS else 'with'} {describe(fit)}"
 
 
 def _tuning_sentences(fit: Classifier) -> list[str]:

@@ -112,6 +112,11 @@ class Folds:
         subject = random_subject_numbers(self.design, self.values, self.seed)
         return Cases(self.values, self.grid, indicators, np.ones((len(subject), 1)), subject)
 
+    @property
+    def _filled_folds(self) -> list[int]:
+        """A small paired study has fewer subjects than folds."""
+        return np.unique(self.folds).tolist()
+
     @cached_property
     def _tuning_rows(self) -> Array:
         """Every class keeps its share of every fold."""
@@ -167,7 +172,7 @@ class Folds:
     def held_out(self, recipes: Sequence[Recipe]) -> Array:
         """Each curve's class probabilities, from choices and fits that never saw its fold."""
         probabilities = np.zeros((len(self.index), self.index.max() + 1))
-        for fold in range(FOLDS):
+        for fold in self._filled_folds:
             with part(fold, FOLDS):
                 for weight, tuned in self.blend(recipes, fold):
                     probabilities[self.folds == fold] += weight * tuned.probabilities(
@@ -189,7 +194,7 @@ class Folds:
     def _run_machine(self, recipe: Recipe, nested: bool) -> None:
         """It needs no inner folds, since it knows its own leave-one-subject-out scores."""
         kernels = curve_kernels(len(self.grid), FOR_CLASSES, recipe.derivative)
-        withouts = list(range(FOLDS)) if nested else [None]
+        withouts = self._filled_folds if nested else [None]
         for done, without in enumerate(withouts):
             if (recipe, without) in self._tuned:
                 continue
