@@ -28,7 +28,7 @@ class Stacking(ReadOnlyArrays):
     @classmethod
     def of(cls, curves: Curves) -> Stacking:
         def measure() -> Stacking:
-            each = [curves.channel(name) for name in curves.channels]
+            each = curves.each_channel
             spreads = [np.sqrt(own.mean_variance) or 1 for own in each] if len(each) > 1 else [1]
             weights = np.tile(curves.weights, len(each))
             return cls(curves.channels, np.array(spreads, float), weights, tuple(map(Intake.of, each)))
@@ -43,17 +43,13 @@ class Stacking(ReadOnlyArrays):
 
     def values(self, curves: Curves) -> Array:
         """Curves × (channels · points), of the training curves or a part of them."""
-        return self.stacked([curves.channel(name).values for name in curves.channels])
+        return self.stacked([own.values for own in curves.each_channel])
 
     def channels_of(self, new: Curves) -> list[Curves]:
         """Those of new curves, in the order of `names`."""
         require_curves(new)
         if len(self.names) == 1:
-            # A single channel goes by the name of its values.
-            same = (
-                new.channel(name) for name in new.channels if new.channel(name).value_name == self.names[0]
-            )
-            return [next(same, new.first_channel)]
+            return [self.intakes[0].channel.of(new)]
         if missing := [name for name in self.names if name not in new.channels]:
             raise InputError(
                 f"The new curves lack {listing(missing)}: the training curves have {listing(self.names)}."

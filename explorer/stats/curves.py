@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from html import escape
 from importlib import import_module
 from typing import Any, ClassVar
@@ -12,20 +12,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.stats.axis_words import value_texts
+from explorer.stats.channel_input import split_channels, value_names_for
 from explorer.stats.checks import Array, InputError, ReadOnlyArrays, finite_vector, float_array, whole_number
 from explorer.stats.completion import VisitModel, fit_visit_model
 from explorer.stats.design import Design, means_by
 from explorer.stats.gaps import fill_gaps, in_long_gaps
 from explorer.stats.grids import interpolate, nearest_indices, spread_indices, trapezoid_weights
 from explorer.stats.memo import cached_property
-from explorer.stats.naming import CurveNaming, axis_name, renamed_t
+from explorer.stats.naming import UNNAMED_VALUES, CurveNaming, axis_name, renamed_t
 from explorer.stats.result_tables import ResultTable, cell_text, side_by_side
 from explorer.stats.results import table_html, untypeset
+from explorer.stats.words import some_listed
 
 LARGEST = 1e50  # so that sixth powers are still numbers
 SPARSE_SHARE = 0.1  # of all the values
 SHORTEST_FRAGMENT = 12  # points, on average
 SHOWN_ROWS, SHOWN_COLUMNS = 6, 12  # in a notebook
+SHARED_BY_CHANNELS = ("labels", "ids", "info", "subjects", "t_name", "notes")
 
 
 @dataclass(frozen=True)
@@ -54,14 +57,38 @@ class Step:
         return curves
 
 
+@dataclass(frozen=True)
+class PickedChannel:
+    """Which of several channels some curves hold, so that new curves are taken from the same one."""
+
+    name: str
+    others: tuple[str, ...] = ()
+
+    def of(self, new: Curves) -> Curves:
+        """This channel of new curves."""
+        require_curves(new)
+        if not new.further_channels:
+            if new.as_picked.name not in self.others:
+                return new
+        elif same := [own for own in new.each_channel if self.name in (own.as_picked.name, own.value_name)]:
+            return same[0]
+        held = some_listed([own.as_picked.name for own in new.each_channel])
+        raise InputError(
+            f"The training curves hold {self.name}, and the new curves hold {held}: "
+            "give the new curves with only the channel that matches."
+        )
+
+
 @dataclass(frozen=True, eq=False, init=False, repr=False)
 class Curves(ReadOnlyArrays):
     """Curves on a common grid.
 
     Parameters
     ----------
-    values : array_like or pandas.DataFrame
+    values : array_like, mapping or pandas.DataFrame
         Curves × points, where NaN marks a gap. A DataFrame without a `grid` is understood as its CSV file would be.
+        Several channels are a mapping from their names to such arrays, or an array of curves × points × channels.
+        Its last two axes may be the other way round if the grid, or failing that their lengths, show it.
     grid : array_like, optional
         The points t, which are put in increasing order; by default even steps on [0, 1].
     labels, ids : array_like, optional
@@ -78,8 +105,10 @@ class Curves(ReadOnlyArrays):
         What a reader left out.
     preparation : sequence
         The steps of `prepare` so far.
-    channel_names, further_channels : sequence
-        `of_channels` sets these.
+    channel_names : sequence of str
+        The names of the channels of a three-dimensional array; by default "channel 1", "channel 2" and so on.
+    further_channels, picked : optional
+        `of_channels` and `channel` set these.
 
     Attributes
     ----------
@@ -119,6 +148,8 @@ class Curves(ReadOnlyArrays):
     >>> curves.at([2.5])
     array([[1.5],
            [2.5]])
+    >>> ex.Curves({"hip": [[37, 36, 33], [47, 46, 42]], "knee": [[10, 15, 18], [16, 25, 28]]})
+    <Curves: 2 × 3 on [0, 1], 2 channels (hip and knee)>
     """
 
     from_frame: ClassVar[Callable[[Any], Curves]]  # the reader supplies these two
@@ -137,10 +168,11 @@ class Curves(ReadOnlyArrays):
     preparation: tuple[Step, ...]
     channel_names: tuple[str, ...]  # empty for a single channel
     further_channels: tuple[Curves, ...]  # only their values, names and preparation count
+    picked: PickedChannel | None
 
     def __init__(
         self,
-        values: ArrayLike,
+        values: ArrayLike | Mapping[str, Any],
         grid: ArrayLike | None = None,
         labels: ArrayLike | None = None,
         ids: ArrayLike | None = None,
@@ -154,16 +186,25 @@ class Curves(ReadOnlyArrays):
         preparation: Sequence[Step] = (),
         channel_names: Sequence[str] = (),
         further_channels: Sequence[Curves] = (),
+        picked: PickedChannel | None = None,
     ) -> None:
+        read = None
         if hasattr(values, "columns") and grid is None:
             read = Curves.from_frame(values)
-            values, grid, filled, notes = read.values, read.grid, read.filled, read.notes
+        elif isinstance(values, Mapping):
+            read = _of_named_values(values, grid, ids, filled)
+        elif (table := np.atleast_2d(float_array("values", values))).ndim == 3:
+            layers = split_channels(table, None if grid is None else np.size(grid), list(channel_names))
+            read = _of_named_values(layers, grid, ids, filled)
+        if read is not None:
+            read = read if value_name == UNNAMED_VALUES else read.with_names(value_name=value_name)
+            table, grid, filled, notes = read.values, read.grid, read.filled, (*notes, *read.notes)
+            channel_names, further_channels = read.channel_names, read.further_channels
             info = {**read.info, **({} if info is None else dict(info))}
             subjects = read.subjects if subjects is None and ids is None else subjects
             labels, ids = read.labels if labels is None else labels, read.ids if ids is None else ids
             t_name = read.t_name if t_name == "t" else t_name
-            value_name = read.value_name if value_name == "x(t)" else value_name
-        table = np.atleast_2d(float_array("values", values))
+            value_name = read.value_name
         if table.ndim != 2 or table.shape[0] < 1 or table.shape[1] < 2:
             raise InputError(
                 f"values must be curves × points, with at least 1 curve and 2 points, not {table.shape}."
@@ -203,6 +244,7 @@ class Curves(ReadOnlyArrays):
             preparation=tuple(preparation),
             channel_names=tuple(channel_names),
             further_channels=tuple(further_channels),
+            picked=picked,
         )
         self.__post_init__()
 
@@ -211,17 +253,19 @@ class Curves(ReadOnlyArrays):
 
     def __repr__(self) -> str:
         classes = f", {len(self.classes)} classes" if self.labels is not None else ""
-        filled = f", {self.filled.sum():,} values filled in" if self.filled.any() else ""
+        filled = f", {self.n_filled:,} values filled in" if self.n_filled else ""
+        channels = f", {self.channels_text}" if self.further_channels else ""
         subjects = "" if self.design.independent else f", {self.design.n_subjects:,} subjects"
         span = f"[{self.grid[0]:g}, {self.grid[-1]:g}]"
-        return f"<Curves: {self.n} × {self.m} on {span}{subjects}{classes}{filled}>"
+        return f"<Curves: {self.n} × {self.m} on {span}{channels}{subjects}{classes}{filled}>"
 
     def _repr_html_(self) -> str:
         top = self.select(slice(SHOWN_ROWS)).to_frame()
         columns = side_by_side(*({cell_text(name, 6): column} for name, column in top.items()))
         excerpt = ResultTable("Curves", "", lambda: columns).excerpt(SHOWN_ROWS, SHOWN_COLUMNS)
-        extent = replace(excerpt, size=(self.n, len(columns))).extent
-        heading = escape(f"{repr(self)[1:-1]}. Each row has {self.value_name} by {self.t_name}. {extent}")
+        extent = replace(excerpt, size=(self.n * len(self.channels), len(columns))).extent
+        held = "one channel of a curve" if self.further_channels else self.value_name
+        heading = escape(f"{repr(self)[1:-1]}. Each row has {held} by {self.t_name}. {extent}")
         return untypeset(f"<p>{heading}</p>{table_html(excerpt)}")
 
     @property
@@ -249,6 +293,11 @@ class Curves(ReadOnlyArrays):
     def observed(self) -> Array:
         """True for each value that was measured, and not filled in."""
         return ~self.filled
+
+    @property
+    def n_filled(self) -> int:
+        """How many values were filled in, in all the channels."""
+        return sum(int(np.count_nonzero(own.filled)) for own in (self, *self.further_channels))
 
     @cached_property
     def completed(self) -> Array:
@@ -293,14 +342,24 @@ class Curves(ReadOnlyArrays):
     @classmethod
     def of_channels(cls, channels: Mapping[str, Curves]) -> Curves:
         """Several quantities that were measured on the same curves and grid. The first describes the curves."""
-        first, *further = (curves.first_channel for curves in channels.values())
-        for name, curves in zip(list(channels)[1:], further, strict=True):
-            if curves.n != first.n or not np.array_equal(curves.grid, first.grid):
-                raise InputError(f"The channel {name!r} must have the same curves and grid as the first.")
-        return (
-            replace(first, channel_names=tuple(channels), further_channels=tuple(further))
-            if further
-            else first
+        if not channels:
+            raise InputError("There must be at least one channel.")
+        for name, curves in channels.items():
+            require_curves(curves)
+            if curves.further_channels and len(channels) > 1:
+                raise InputError(f"The channel {name!r} has several channels itself: give each by its name.")
+        first, *further = channels.values()
+        if not further:
+            return first
+        for name, curves in channels.items():
+            _require_same_curves(name, curves, first)
+            _require_same_ids(name, curves, first)
+        first, *further = map(_named_after, channels, channels.values())
+        return first._sharing_values(
+            channel_names=tuple(channels),
+            further_channels=tuple(further),
+            notes=tuple(dict.fromkeys(note for curves in channels.values() for note in curves.notes)),
+            picked=None,
         )
 
     @property
@@ -309,23 +368,53 @@ class Curves(ReadOnlyArrays):
         return self.channel_names or (self.value_name,)
 
     @property
+    def channels_text(self) -> str:
+        """Such as "2 channels (hip and knee)"."""
+        return f"{len(self.channels):,} channels ({some_listed(self.channels)})"
+
+    @property
     def first_channel(self) -> Curves:
         return self.channel(self.channels[0])
+
+    @property
+    def each_channel(self) -> list[Curves]:
+        return [self.channel(name) for name in self.channels]
+
+    @property
+    def as_picked(self) -> PickedChannel:
+        """The channel in `values`. One that never stood beside others goes by the name of its values."""
+        return self.first_channel.picked or PickedChannel(self.value_name)
 
     def channel(self, name: str) -> Curves:
         """One of the `channels`, as curves of its own."""
         if name not in self.channels:
             raise InputError(f"There is no channel {name!r}; the channels are {', '.join(self.channels)}.")
-        return self._each_channel[name] if self.further_channels else self
+        if not self.further_channels:
+            return self
+        if name not in self._single_channels:
+            own = (self, *self.further_channels)[self.channels.index(name)]
+            _require_same_curves(name, own, self)  # a change of the first channel alone must not go unseen
+            self._single_channels[name] = own._sharing_values(
+                **{key: getattr(self, key) for key in SHARED_BY_CHANNELS},
+                channel_names=(),
+                further_channels=(),
+                picked=PickedChannel(name, tuple(other for other in self.channels if other != name)),
+            )
+        return self._single_channels[name]
 
     @cached_property
-    def _each_channel(self) -> dict[str, Curves]:
-        described: dict[str, Any] = {
-            name: getattr(self, name) for name in ("labels", "ids", "info", "subjects", "t_name")
-        }
-        first = replace(self, channel_names=(), further_channels=())
-        further = (replace(curves, **described) for curves in self.further_channels)
-        return dict(zip(self.channel_names, [first, *further], strict=True))
+    def _single_channels(self) -> dict[str, Curves]:
+        """Those made so far. Methods remember their work by the object, so each is made once."""
+        return {}
+
+    def _sharing_values(self, **changes: Any) -> Curves:
+        """Like `replace` for what needs no check, but with no copy of the values and no new fit to their gaps."""
+        kept = {*(own.name for own in fields(self)), "visit_model", "completed", "sparse"}
+        curves = object.__new__(type(self))
+        vars(curves).update(
+            {name: value for name, value in vars(self).copy().items() if name in kept} | changes
+        )
+        return curves
 
     def by_channel(self, change: Callable[[Curves], Curves]) -> Curves:
         """The same change, made to each channel by itself."""
@@ -362,20 +451,31 @@ class Curves(ReadOnlyArrays):
     def value_names(self, points: Array) -> list[str]:
         return value_texts(self.value_name, self.t_name, self.grid, points)
 
-    def with_names(self, *, t_name: str | None = None, value_name: str | None = None) -> Curves:
+    def with_names(
+        self, *, t_name: str | None = None, value_name: str | Mapping[str, str] | None = None
+    ) -> Curves:
         """The same curves with other names on their axes, each with its unit in brackets, as in "height (cm)".
 
         An axis that was made from dates keeps its unit: "time" becomes "time (days since 2019-01-01)".
+        For several channels, `value_name` may map channels to names. A single name is that of the channel which it
+        mentions, as "knee angle (°)" does, or else follows each channel's own, as "angle (°)" would.
         """
         names: dict[str, Any] = {}
         if t_name is not None and (name := axis_name("t_name", t_name)):
             names["t_name"] = renamed_t(self.t_name, name)
-        if value_name is not None and (name := axis_name("value_name", value_name)):
-            names["value_name"] = name
-        return replace(self, **names) if names else self
+        if value_name is not None and (given := value_names_for(self.channels, value_name)):
+            first, *further = (
+                own._sharing_values(value_name=given.get(channel, own.value_name))
+                for channel, own in zip(self.channels, (self, *self.further_channels), strict=True)
+            )
+            names |= {"value_name": first.value_name, "further_channels": tuple(further)}
+        return self._sharing_values(**names) if names else self
 
     def to_frame(self) -> Any:
-        """A pandas DataFrame with a row for each curve: its descriptions, then its values, with NaN where filled."""
+        """A pandas DataFrame with a row for each curve: its descriptions, then its values, with NaN where filled.
+
+        Several channels have a row each, and a column `channel` names them.
+        """
         return Curves.as_frame(self)
 
     def plot(self) -> Any:
@@ -422,8 +522,38 @@ def require_varying(curves: Curves, at_least: int) -> None:
     require_curves(curves)
     if curves.n < at_least:
         raise InputError(f"This method needs at least {at_least} curves, and there are {curves.n}.")
-    if not any((row != curves.values[0]).any() for row in curves.values):
+    channels = (curves, *curves.further_channels)
+    if not any((row != own.values[0]).any() for own in channels for row in own.values):
         raise InputError("All the curves are identical, so they have no covariance to work with.")
+
+
+def _of_named_values(channels: Mapping[str, Any], grid: Any, ids: Any, filled: Any) -> Curves:
+    if filled is not None:
+        raise InputError("With several channels, mark each one's gaps by NaN, and leave out filled.")
+    each = {}
+    for name, values in channels.items():
+        try:
+            own = values if isinstance(values, Curves) else Curves(values, grid, ids=ids)
+        except InputError as error:
+            raise InputError(f"The channel {name!r}: {error}") from None
+        each[str(name)] = _named_after(str(name), own)
+    return Curves.of_channels(each)
+
+
+def _named_after(channel: str, curves: Curves) -> Curves:
+    return curves._sharing_values(value_name=channel) if curves.value_name == UNNAMED_VALUES else curves
+
+
+def _require_same_curves(name: str, channel: Curves, first: Curves) -> None:
+    if channel.n != first.n or not np.array_equal(channel.grid, first.grid):
+        raise InputError(f"The channel {name!r} must have the same curves and grid as the first.")
+
+
+def _require_same_ids(name: str, channel: Curves, first: Curves) -> None:
+    """Ids that only count say nothing."""
+    counted = any(np.array_equal(own.ids, np.arange(1, own.n + 1)) for own in (channel, first))
+    if not (counted or np.array_equal(channel.ids, first.ids)):
+        raise InputError(f"The channel {name!r} must have the ids of the first, in the same order.")
 
 
 def _described(info: Mapping[str, ArrayLike] | None, n: int) -> dict[str, Array]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.stats.checks import Array, InputError, ReadOnlyArrays
 from explorer.stats.completion import VisitModel
-from explorer.stats.curves import Curves, Step, require_curves
+from explorer.stats.curves import Curves, PickedChannel, Step
 from explorer.stats.grids import nearest_indices, spread_indices
 from explorer.stats.preparation.corrections import Correction
 from explorer.stats.preparation.operations import Smooth
@@ -31,11 +31,12 @@ class Intake(ReadOnlyArrays):
     steps: tuple[Step, ...]
     typical: Array
     model: VisitModel | None
+    channel: PickedChannel
 
     @classmethod
     def of(cls, curves: Curves) -> Intake:
         model = visit_model(curves) if has_raw_visits(curves) and not curves.fragments else None
-        return cls(curves.grid, _value_steps(curves), _some(curves.values), model)
+        return cls(curves.grid, _value_steps(curves), _some(curves.values), model, curves.as_picked)
 
     def take_at(self, curves: Curves, points: Array) -> Array:
         """The values of `take` at `points`. With nothing to prepare or complete, the curves need cover only those."""
@@ -57,7 +58,7 @@ class Intake(ReadOnlyArrays):
 
     def _prepared(self, curves: Curves) -> Curves:
         """Prepared curves that were saved to a file have lost their record, and only their values tell."""
-        require_curves(curves)
+        curves = self.channel.of(curves)
         if not self._may_be_saved(curves):
             return self._after_steps(curves)
         as_given = self._strangeness(curves.values)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.stats.checks import Array, InputError, finite_vector, float_array, number_between
-from explorer.stats.curves import Curves, centre, require_varying
+from explorer.stats.curves import Curves, centre, require_curves, require_varying
 from explorer.stats.grids import as_grid, interpolate
 from explorer.stats.visits import needs_visit_model, visit_model
 
@@ -192,6 +192,8 @@ class Empirical(Kernel):
     curves: Curves
 
     def __post_init__(self) -> None:
+        require_curves(self.curves)
+        vars(self)["curves"] = self.curves.first_channel
         require_varying(self.curves, 2)
         needs_visit_model(self.curves)  # refuses visits that were mixed with filled values
 

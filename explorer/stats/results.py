@@ -1,8 +1,9 @@
 """What every result can do: say its conclusion, list its tables, describe its method, and show itself."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import wraps
 from html import escape
 from importlib import import_module
 from typing import Any
@@ -31,10 +32,14 @@ class Result(ReadOnlyArrays):
     method_description
     """
 
+    channel_remark = ""  # `takes_one_channel` sets it, and it ends the description
+
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         # A dataclass would otherwise print all its arrays.
         cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
+        if "method_description" in vars(cls):
+            cls.method_description = _with_channel_remark(cls.method_description)  # type: ignore[method-assign]
 
     def conclusion(self) -> str:
         """A sentence or two that answer the method's question."""
@@ -90,6 +95,15 @@ class Result(ReadOnlyArrays):
 
     def _tables_sentence(self) -> str:
         return f"to_frame(title) gives {', '.join(repr(table.title) for table in self._every_table())}."
+
+
+def _with_channel_remark(describe: Callable[..., str]) -> Callable[..., str]:
+    @wraps(describe)
+    def method_description(result: Result, *arguments: Any, **options: Any) -> str:
+        text, remark = describe(result, *arguments, **options), result.channel_remark
+        return text if remark in text else f"{text} {remark}".strip()
+
+    return method_description
 
 
 def untypeset(html: str) -> str:

@@ -16,6 +16,7 @@ from explorer.stats.covariance.tails import some_columns, variance_inflation
 from explorer.stats.curves import Curves, centre
 from explorer.stats.design import Design
 from explorer.stats.memo import cached_property, remembered
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.spectrum import PrincipalComponents, fpca
@@ -281,6 +282,7 @@ class CommonComponents(Result):
         return np.divide(emphasis, slope, out=np.zeros(gaps.shape), where=slope != 0)
 
 
+@takes_one_channel
 def common_pca(
     curves: Curves, *, n_components: int = 3, method: str = "efficient", moments: str = "estimated"
 ) -> CommonComponents:

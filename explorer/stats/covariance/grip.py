@@ -16,6 +16,7 @@ from explorer.stats.curves import Curves, centre, require_varying
 from explorer.stats.kernels import OrnsteinUhlenbeck
 from explorer.stats.memo import remembered
 from explorer.stats.naming import CurveNaming
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.progress import part, report
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
@@ -119,6 +120,7 @@ class GridRefinement(Result):
         )
 
 
+@takes_one_channel
 def grid_refinement(
     curves: Curves,
     *,

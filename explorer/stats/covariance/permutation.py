@@ -31,6 +31,7 @@ from explorer.stats.curves import Curves
 from explorer.stats.design import Design
 from explorer.stats.headers import level_text
 from explorer.stats.memo import cached_property
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.preparation.summary import summarise
 from explorer.stats.progress import part
 from explorer.stats.resampling import least_p_value
@@ -154,6 +155,7 @@ class PointwiseTest(Result):
         return pointwise_description(self)
 
 
+@takes_one_channel
 def pointwise_test(curves: Curves, *, permutations: int = 9999, seed: int = 0) -> PointwiseTest:
     """Find where the groups' means differ, with p-values adjusted for testing every point.
 

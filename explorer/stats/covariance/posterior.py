@@ -22,6 +22,7 @@ from explorer.stats.covariance.series_prior import DEFAULT_DECAY, DEFAULT_OFFSET
 from explorer.stats.curves import Curves
 from explorer.stats.kernels import Kernel, require_kernel
 from explorer.stats.memo import remembered
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.spectrum import require_matrix_size
 
 DEFAULT_DRAWS = 1500
@@ -38,6 +39,7 @@ class PriorConflictError(InputError):
     mean: Array
 
 
+@takes_one_channel
 def covariance_posterior(
     curves: Curves,
     *,

@@ -17,6 +17,7 @@ from explorer.stats.curves import Curves, require_varying
 from explorer.stats.headers import covariance_table
 from explorer.stats.kernel_words import kernel_words
 from explorer.stats.kernels import Kernel, Matern
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.words import number, percent
@@ -115,6 +116,7 @@ class SeriesPrior(Result):
         )
 
 
+@takes_one_channel
 def series_prior(
     curves: Curves,
     *,

@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.stats.checks import Array, InputError, whole_number
 from explorer.stats.curves import Curves, centre, require_varying
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.words import count
@@ -87,6 +88,7 @@ def largest_order(curves: Curves, storage: str) -> int:
     return min(curves.m // points_each, LARGEST_ORDER)
 
 
+@takes_one_channel
 def stored_as(curves: Curves, *, m: int, storage: str = "grid") -> StoredCurves:
     """Reduce each curve to `m` numbers.
 

@@ -23,6 +23,7 @@ from explorer.stats.distances.products import (
     strips,
 )
 from explorer.stats.identifiers import is_table, without_ids
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.progress import report
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
@@ -138,6 +139,7 @@ class DistanceCorrelation(Result):
         return descriptions.of_correlation(self)
 
 
+@takes_one_channel
 def distance_correlation(
     x: Any, y: Any, *, subjects: Any = None, permutations: int = 999, standardise: bool = False, seed: int = 0
 ) -> DistanceCorrelation:

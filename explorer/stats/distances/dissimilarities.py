@@ -13,6 +13,7 @@ from explorer.stats.column_names import name_words, role
 from explorer.stats.curves import Curves
 from explorer.stats.design import Design
 from explorer.stats.identifiers import without_ids
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import Columns, ResultTable, side_by_side
 from explorer.stats.results import Result
 from explorer.stats.row_naming import RowNaming
@@ -201,6 +202,7 @@ def points_of(name: str, data: Any, standardise: bool) -> tuple[Array, tuple[str
     return points, names
 
 
+@takes_one_channel
 def squared_distances(
     data: Any,
     *,

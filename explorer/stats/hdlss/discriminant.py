@@ -28,6 +28,7 @@ from explorer.stats.hdlss.rules import (
 from explorer.stats.hdlss.span import span_of
 from explorer.stats.hdlss.to_cases import as_cases
 from explorer.stats.memo import cached_property, compute_now, remembered
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.words import class_name, count, p_value_text, percent
@@ -171,6 +172,7 @@ class Discriminant(Result):
         return None
 
 
+@takes_one_channel
 def discriminant(
     X: Any,
     y: ArrayLike | None = None,
@@ -224,6 +226,7 @@ def discriminant(
     )
 
 
+@takes_one_channel
 def cross_validated_discriminant(X: Any, y: ArrayLike | None = None, **options: Any) -> Discriminant:
     """Fit `discriminant`, and cross-validate it at once instead of when first asked.
 
@@ -321,6 +324,7 @@ class ShuffleTest(Result):
         return f"{self.fit.method_description()} {descriptions.of_shuffles(self, SPLITS)}"
 
 
+@takes_one_channel
 def shuffle_test(
     X: Any, y: ArrayLike | None = None, *, shuffles: int = 199, subjects: Any = None, **options: Any
 ) -> ShuffleTest:

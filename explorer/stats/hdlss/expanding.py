@@ -20,6 +20,7 @@ from explorer.stats.hdlss.rules import DEFAULT_PENALTY, METHODS
 from explorer.stats.hdlss.to_cases import as_cases
 from explorer.stats.hdlss.vectors import MOST_COORDINATES, log_spaced
 from explorer.stats.memo import cached_property
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.words import percent
@@ -221,6 +222,7 @@ class DimensionSweep(Result):
         return f"{data} {sweep} {descriptions.of_folds(self.cases, self.seed)}"
 
 
+@takes_one_channel
 def error_by_dimension(
     X: Any,
     y: ArrayLike | None = None,

@@ -17,6 +17,7 @@ from explorer.stats.hdlss.direction_errors import DirectionErrors, direction_err
 from explorer.stats.hdlss.sphering import Sphered, sphered
 from explorer.stats.hdlss.to_cases import as_cases
 from explorer.stats.memo import cached_property
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.words import count, number
@@ -226,6 +227,7 @@ class IndependentComponents(Result):
         return direction_errors(scores, self.cases.class_index, self.cases.folds(self.seed), usable)
 
 
+@takes_one_channel
 def ica(
     X: Any,
     y: ArrayLike | None = None,
@@ -292,6 +294,7 @@ def ica(
     return _result(cases, data, found, sort, seed, FastIcaSettings(contrast, search, start, stabilise))
 
 
+@takes_one_channel
 def minimise_kurtosis(
     X: Any,
     y: ArrayLike | None = None,

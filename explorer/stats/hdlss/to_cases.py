@@ -13,9 +13,11 @@ from explorer.stats.curves import Curves
 from explorer.stats.hdlss.cases import Cases
 from explorer.stats.hdlss.checks import case_rows, named_columns
 from explorer.stats.identifiers import id_columns, named_column, subject_column
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.predictors import predictors_of
 
 
+@takes_one_channel
 def as_cases(
     X: Any,
     y: ArrayLike | None = None,

@@ -32,6 +32,7 @@ from explorer.stats.lasso.validation import (
 )
 from explorer.stats.memo import cached_property, remembered
 from explorer.stats.naming import Variable
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.predictors import predictors_of, taken_in
 from explorer.stats.progress import part, report
 from explorer.stats.result_tables import ResultTable
@@ -305,6 +306,7 @@ class Lasso(Result):
         return descriptions.of_fit(self)
 
 
+@takes_one_channel
 def lasso(
     x: Any,
     y: Any,
@@ -362,6 +364,7 @@ def lasso(
 
 
 @one_thread()
+@takes_one_channel
 def lasso_path(
     x: Any,
     y: Any,

@@ -109,6 +109,8 @@ def prepare(
     require_curves(curves)
     if curves.further_channels:
         steps = {name: value for name, value in locals().items() if name != "curves"}
+        if m is not None:
+            whole_number("m", m, 2, MOST_VALUES // (curves.n * len(curves.channels)))
         return curves.by_channel(partial(prepare, **steps))
     derivative = whole_number("derivative", derivative, 0, 2)
     one_of("noise", noise, NOISES)

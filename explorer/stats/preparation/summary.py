@@ -12,6 +12,7 @@ from explorer.stats.curves import Curves, centre, require_curves
 from explorer.stats.grids import spread_indices
 from explorer.stats.headers import class_texts
 from explorer.stats.memo import cached_property
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.preparation.class_means import fitted_mean, observed_mean
 from explorer.stats.preparation.summary_tables import summary_tables
 from explorer.stats.result_tables import ResultTable
@@ -127,6 +128,7 @@ def sample_figures(curves: Curves) -> dict[str, Any]:
     return figures | {name: amount for name, amount in extras.items() if amount}
 
 
+@takes_one_channel
 def summarise(curves: Curves) -> CurveSummary:
     """Give the mean and standard deviation of each class, and the covariance of all the curves.
 

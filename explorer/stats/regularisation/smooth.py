@@ -12,6 +12,7 @@ from explorer.stats.checks import Array, InputError, number_between, whole_numbe
 from explorer.stats.curves import Curves
 from explorer.stats.memo import remembered
 from explorer.stats.naming import CurveNaming
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.progress import report
 from explorer.stats.regularisation.fit import checked_lam, knot_counts
 from explorer.stats.regularisation.fit_words import CRITERIA, DEGREES, GUARD
@@ -103,6 +104,7 @@ class CurveSplines(Result):
         )
 
 
+@takes_one_channel
 def curve_splines(
     curves: Curves,
     *,
@@ -180,6 +182,12 @@ def smooth_curves(
     >>> speed.values.shape
     (93, 31)
     """
+    if isinstance(curves, Curves) and curves.further_channels:
+        return curves.by_channel(
+            lambda own: smooth_curves(
+                own, lam=lam, derivative=derivative, order=order, period=period, noise=noise
+            )
+        )
     splines = curve_splines(curves, lam=lam, order=order, period=period, noise=noise)
     derivative = whole_number("derivative", derivative, 0, min(order, 2))
     return replace(curves, values=splines.values(derivative))

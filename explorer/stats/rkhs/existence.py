@@ -16,6 +16,7 @@ from explorer.stats.classes import positive_class
 from explorer.stats.curves import Curves
 from explorer.stats.grids import spread_indices
 from explorer.stats.memo import remembered
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.progress import report
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
@@ -114,6 +115,7 @@ class MleExistence(Result):
         )
 
 
+@takes_one_channel
 def mle_existence(curves: Curves, *, n: int = 30, repeats: int = 100, seed: int = 0) -> MleExistence:
     """Find how often a logistic MLE exists in samples of these curves, against n, the grid and the number of points.
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.stats.checks import Array, InputError, one_of
 from explorer.stats.curves import Curves
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs.mahalanobis import Mahalanobis, mahalanobis
@@ -82,6 +83,7 @@ class Invariance(Result):
         )
 
 
+@takes_one_channel
 def invariance(
     curves: Curves, *, isometry: str = "rotation", amount: float = 0.5, alpha: float | None = None
 ) -> Invariance:

@@ -14,6 +14,7 @@ from explorer.stats.classes import positive_class, within_class_residuals
 from explorer.stats.curves import Curves
 from explorer.stats.headers import valued
 from explorer.stats.memo import remembered
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.progress import part, report
 from explorer.stats.resampling import FOLDS
 from explorer.stats.result_tables import Columns, ResultTable
@@ -165,6 +166,7 @@ class L2LogisticFit(LinearRule):
         )
 
 
+@takes_one_channel
 def l2_logistic(
     curves: Curves, *, n_components: int | None = None, ridge: float | None = None, seed: int = 0
 ) -> L2LogisticFit:

@@ -19,6 +19,7 @@ from explorer.stats.checks import (
 from explorer.stats.classes import assign_folds, positive_class
 from explorer.stats.curves import Curves
 from explorer.stats.kernels import Kernel
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.resampling import FOLDS
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
@@ -149,6 +150,7 @@ class CentroidRule(LinearRule):
         )
 
 
+@takes_one_channel
 def centroid_rule(curves: Curves, *, n_components: int) -> CentroidRule:
     """Train Delaigle and Hall's centroid classifier for two classes.
 
@@ -178,6 +180,7 @@ def centroid_rule(curves: Curves, *, n_components: int) -> CentroidRule:
     return CentroidRule(curves, curves.grid, coef[-1], float(intercepts[-1]), kept)
 
 
+@takes_one_channel
 def learned_rules(
     curves: Curves,
     *,

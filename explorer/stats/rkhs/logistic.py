@@ -27,6 +27,7 @@ from explorer.stats.classes import (
 from explorer.stats.curves import Curves
 from explorer.stats.grids import interpolate
 from explorer.stats.memo import cached_property, remembered
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.progress import part, report
 from explorer.stats.resampling import FOLDS
 from explorer.stats.result_tables import Columns, ResultTable
@@ -291,6 +292,7 @@ class LogisticFit(LinearRule):
         return logistic_tables.method_description(self)
 
 
+@takes_one_channel
 def logistic(
     curves: Curves,
     *,

@@ -26,6 +26,7 @@ from explorer.stats.curves import Curves
 from explorer.stats.grids import nested_subgrids
 from explorer.stats.kernels import Kernel
 from explorer.stats.memo import remembered
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs import near_perfect_tables
@@ -143,6 +144,7 @@ class NearPerfect(Result):
         return near_perfect_tables.gaussian_rule_description(self)
 
 
+@takes_one_channel
 def near_perfect(
     curves: Curves,
     *,

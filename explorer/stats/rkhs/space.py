@@ -23,6 +23,7 @@ from explorer.stats.kernels import (
     require_kernel,
 )
 from explorer.stats.memo import cached_property
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs import space_tables
@@ -289,6 +290,7 @@ def rkhs_function(kernel: Kernel, *, points: ArrayLike, coef: ArrayLike) -> Kern
     return KernelFunction(kernel, at, finite_vector("coef", coef, len(at)))
 
 
+@takes_one_channel
 def kernel_space(f: KernelFunction, curves: Curves, *, simulated: bool = False, seed: int = 0) -> KernelSpace:
     """Expand a function and centred curves in the eigenfunctions of the function's kernel, to compare their norms.
 

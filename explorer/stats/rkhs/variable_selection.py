@@ -15,6 +15,7 @@ from explorer.stats.curves import Curves
 from explorer.stats.intake import Intake
 from explorer.stats.kernel_words import kernel_words
 from explorer.stats.kernels import Kernel, require_kernel
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs.wording import gaps_sentence, places
@@ -146,6 +147,7 @@ class PointSelection(Result):
         )
 
 
+@takes_one_channel
 def select_points(
     curves: Curves, *, n_points: int, kernel: Kernel | None = None, shift: ArrayLike | None = None
 ) -> PointSelection:

@@ -10,6 +10,7 @@ from explorer.stats.checks import Array, InputError, number_between, one_of
 from explorer.stats.design import Design
 from explorer.stats.lasso.validation import CrossValidation, cross_validate, least
 from explorer.stats.memo import cached_property, remembered
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.progress import part
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
@@ -237,6 +238,7 @@ class Svm(Result):
 
 
 @one_thread()
+@takes_one_channel
 def svm(
     x: Any,
     y: Any = None,
@@ -303,6 +305,7 @@ def svm(
 
 
 @one_thread()
+@takes_one_channel
 def tune_svm(
     x: Any,
     y: Any = None,

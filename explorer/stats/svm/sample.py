@@ -23,6 +23,7 @@ from explorer.stats.design import Design
 from explorer.stats.lasso.validation import row_folds
 from explorer.stats.memo import cached_property
 from explorer.stats.naming import Variable
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.predictors import predictors_of, taken_in
 from explorer.stats.resampling import FEWEST_SUBJECTS
 from explorer.stats.result_tables import Columns, ResultTable, side_by_side
@@ -187,6 +188,7 @@ class LabelledRows(Result):
         return side_by_side(keys, {self.label_name: self.labels}, columns, *predictors)
 
 
+@takes_one_channel
 def labelled_rows(
     data: Any, y: Any = None, *, standardise: bool = True, subjects: Any = None, keep_ids: bool = False
 ) -> LabelledRows:
