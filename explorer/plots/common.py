@@ -94,6 +94,14 @@ def nearest_curve(curves: Curves, click: Picked) -> int | None:
     return int(rows[distances.argmin()]) if distances.min() <= CLICK_REACH * np.ptp(values) else None
 
 
+def nearest_point(x: Array, y: Array, click: Picked) -> int:
+    """In units of the points' range along each axis. Some may be NaN."""
+    across, up = (
+        (own - at) / (np.nanmax(own) - np.nanmin(own) or 1) for own, at in ((x, click.x), (y, click.y))
+    )
+    return int(np.nanargmin(np.hypot(across, up)))
+
+
 @plots_of(Curves)
 def curves_board(curves: Curves) -> Board:
     layers = curve_layers(curves, alpha=0.4) if curves.labels is None else class_layers(curves)

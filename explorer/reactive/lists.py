@@ -95,7 +95,8 @@ class Rows(Numbers):
             rows += run
         return rows
 
-    def format(self, value: Any) -> str:
+    @staticmethod
+    def format(value: Any) -> str:
         numbered = enumerate(sorted(map(int, value)))
         runs = [[row for _, row in run] for _, run in groupby(numbered, lambda at: at[1] - at[0])]
         return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs) or NONE

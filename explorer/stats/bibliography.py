@@ -44,6 +44,8 @@ WORKS = {
     "Westfall–Young randomization method. Biometrika.",
     "Craven and Wahba, 1979": "Craven, P. and Wahba, G. (1979). Smoothing noisy data with spline functions. "
     "Numerische Mathematik 31, 377–403.",
+    "Dai and Genton, 2018": "Dai, W. and Genton, M. G. (2018). Multivariate functional data visualization and outlier "
+    "detection. Journal of Computational and Graphical Statistics 27, 923–934.",
     "Dawid, 1981": "Dawid, A. P. (1981). Some matrix-variate distribution theory: notational considerations and a "
     "Bayesian application. Biometrika 68, 265–274.",
     "Delaigle and Hall, 2012": "Delaigle, A. and Hall, P. (2012). Achieving near perfect classification for "
@@ -78,12 +80,16 @@ WORKS = {
     " 35, 73–101.",
     "Hyvärinen, 1999": "Hyvärinen, A. (1999). Fast and robust fixed-point algorithms for independent component "
     "analysis. IEEE Transactions on Neural Networks 10, 626–634.",
+    "Ieva and Paganoni, 2013": "Ieva, F. and Paganoni, A. M. (2013). Depth measures for multivariate functional data. "
+    "Communications in Statistics – Theory and Methods 42, 1265–1276.",
     "Koenker and Bassett, 1978": "Koenker, R. and Bassett, G. (1978). Regression quantiles. Econometrica 46, 33–50.",
     "Ledoit and Wolf, 2004": "Ledoit, O. and Wolf, M. (2004). A well-conditioned estimator for large-dimensional "
     "covariance matrices. Journal of Multivariate Analysis 88, 365–411.",
     "Lee, Lin and Wahba, 2004": "Lee, Y., Lin, Y. and Wahba, G. (2004). Multicategory support vector machines: theory"
     " and application to the classification of microarray data and satellite radiance data. Journal of the American "
     "Statistical Association 99, 67–81.",
+    "López-Pintado and Romo, 2009": "López-Pintado, S. and Romo, J. (2009). On the concept of depth for functional "
+    "data. Journal of the American Statistical Association 104, 718–734.",
     "Lu et al., 2005": "Lu, F., Keleş, S., Wright, S. J. and Wahba, G. (2005). Framework for kernel regularization "
     "with application to protein clustering. Proceedings of the National Academy of Sciences 102, 12332–12337.",
     "Marron, Todd and Ahn, 2007": "Marron, J. S., Todd, M. J. and Ahn, J. (2007). Distance-weighted discrimination. "
@@ -101,6 +107,8 @@ WORKS = {
     "Steele, 2004": "Steele, J. M. (2004). The Cauchy–Schwarz Master Class. Cambridge University Press.",
     "Stone, 1974": "Stone, M. (1974). Cross-validatory choice and assessment of statistical predictions. Journal of "
     "the Royal Statistical Society B 36, 111–147.",
+    "Sun and Genton, 2011": "Sun, Y. and Genton, M. G. (2011). Functional boxplots. Journal of Computational and "
+    "Graphical Statistics 20, 316–334.",
     "Székely, Rizzo and Bakirov, 2007": "Székely, G. J., Rizzo, M. L. and Bakirov, N. K. (2007). Measuring and "
     "testing dependence by correlation of distances. Annals of Statistics 35, 2769–2794.",
     "Tibshirani, 1996": "Tibshirani, R. (1996). Regression shrinkage and selection via the lasso. Journal of the "

@@ -40,7 +40,7 @@ def data_accounts(model: PageModel, read: set[str]) -> list[DataAccount]:
     """Of the page's data, unless it simulates its own, and of any second data set among the settings `read`."""
     data_sets = [data_set for name, data_set in model.data_sets().items() if name != "data" and name in read]
     if "data" in model.settings() and model.tab.uses_data:
-        main = model.source.shown or DataSet(model.source.data)  # type: ignore[attr-defined]
+        main = model.source.analysed or DataSet(model.source.data)  # type: ignore[attr-defined]
         data_sets = [main, *data_sets] if main != DataSet(SIMULATED) else data_sets
     return [_account(Contents.fetch(data_set, model.workspace)) for data_set in data_sets]
 
@@ -135,7 +135,7 @@ def _selection(data_set: DataSet, given: Curves) -> list[str]:
     if excluded := data_set.option("exclude"):
         ids = [str(given.ids[row - 1]) for row in sorted(Rows.parse(excluded))]
         verb = "were" if len(ids) > 1 else "was"
-        sentences.append(f"The curve{'s' * (len(ids) > 1)} {listed(ids)} {verb} excluded by hand.")
+        sentences.append(f"The curve{'s' * (len(ids) > 1)} {listed(ids)} {verb} excluded by the analyst.")
     return sentences
 
 

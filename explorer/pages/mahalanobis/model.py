@@ -1,10 +1,8 @@
 from typing import Any
 
-import numpy as np
-
 from explorer.pages import PageModel, Tab, tab_choice
 from explorer.plots.gestures import Picked
-from explorer.plots.rkhs.outliers import joined_visits
+from explorer.plots.rkhs.outliers import row_under
 from explorer.reactive import POSITIVE, Integer, Number, ex, stage
 from explorer.sources.curves import CurveSource, filled_marks
 from explorer.stats.curves import Curves
@@ -77,9 +75,4 @@ class MahalanobisTab(Tab[MahalanobisModel]):
         }
 
     def on_gesture(self, click: Picked) -> dict[str, object]:
-        curves = self.source.curves
-        if curves.sparse:
-            heights = joined_visits(curves)[:, np.abs(curves.grid - click.x).argmin()]
-        else:
-            heights = curves.at(np.clip(click.x, *self.source.t_range))[:, 0]
-        return {"curve": np.nan_to_num(np.abs(heights - click.y), nan=np.inf).argmin() + 1}
+        return {"curve": row_under(self.source.curves, click) + 1}

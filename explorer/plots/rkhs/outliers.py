@@ -1,4 +1,6 @@
-"""Figures for outliers, depth and the functional boxplot."""
+"""Figures for outliers, depth and the Mahalanobis boxplot."""
+
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from explorer.plots.common import (
     t_axis,
 )
 from explorer.plots.figures import Axis, Board, Figure, Table
+from explorer.plots.gestures import Picked
 from explorer.plots.layers import Band, Bundle, Layer, Line, Points, Rules
 from explorer.plots.registry import plots_of
 from explorer.plots.rkhs.marks import MOST_HIGHLIGHTED, against_law, some_curves
@@ -27,7 +30,13 @@ from explorer.stats.words import class_name, p_value
 
 ROWS_LISTED = 40
 MOST_DOTS = 400
+MOST_CHANNELS = 3
 SMALLEST_DRAWN = 1e-10
+P_VALUE_AXIS = Axis(
+    "p-value",
+    (-0.4, 10.5),
+    ticks={0.0: "1", 2.0: "0.01", 4.0: "10⁻⁴", 6.0: "10⁻⁶", 8.0: "10⁻⁸", 10.0: "≤10⁻¹⁰"},
+)
 _FLAGGED = colors.gradient("#ffffff", colors.PURPLE)[16]
 
 
@@ -35,9 +44,12 @@ _FLAGGED = colors.gradient("#ffffff", colors.PURPLE)[16]
 def board(result: Outliers, row: int | None = None, planted: Array | None = None) -> Board:
     """`row` is the curve to follow, by default the most outlying. `planted` marks a simulation's outliers."""
     row = int(result.ranking[0]) if row is None else row
+    channels = [
+        flagged_curves(result, row, place) for place in range(len(result.curves.channels))[:MOST_CHANNELS]
+    ]
     return Board(
         [
-            [flagged_curves(result, row), boxplot(result.boxplot(result.group_of(row).label))],
+            [*channels, boxplot(result.boxplot(result.group_of(row).label))],
             [ranked(result, row, planted), p_values(result, row), law(result, row)],
         ],
         heights=(10, 9),
@@ -78,25 +90,48 @@ def joined_visits(curves: Curves) -> Array:
     return remembered(curves, "joined", lambda: np.array(list(map(joined, curves.values, curves.observed))))
 
 
-def flagged_curves(result: Outliers, row: int) -> Figure:
-    curves, worst_first = result.curves, result.ranking[: result.flagged.sum()]
+def row_under(curves: Curves, click: Picked) -> int:
+    """The curve that passes nearest to a click."""
+    if curves.sparse:
+        heights = joined_visits(curves)[:, np.abs(curves.grid - click.x).argmin()]
+    else:
+        heights = curves.at(np.clip(click.x, curves.grid[0], curves.grid[-1]))[:, 0]
+    return int(np.nan_to_num(np.abs(heights - click.y), nan=np.inf).argmin())
+
+
+def flagged_layers(
+    result: Outliers, curves: Curves, row: int, selected: Array | None = None
+) -> tuple[list[Layer], list[Layer], list[Layer]]:
+    """For one channel's `curves`: all of them, those that are flagged or `selected`, and the one that is followed."""
+    marked: list[tuple[Array, dict[str, Any]]] = [
+        (
+            result.ranking[: min(result.flagged.sum(), MOST_HIGHLIGHTED)],
+            {"color": colors.PURPLE, "label": "flagged"},
+        )
+    ]
+    if selected is not None and len(selected):
+        marked.append((selected[:MOST_HIGHLIGHTED], {"color": colors.BLUE, "label": "selected"}))
     label = f"curve {curve_name(curves, row)}"
     if curves.sparse:
-        layers = [
-            *_visit_layers(curves, drawn_rows(curves), color=colors.GREY, alpha=0.35),
-            *_visit_layers(curves, worst_first[:MOST_HIGHLIGHTED], color=colors.PURPLE, label="flagged"),
-            *_visit_layers(curves, np.array([row]), color=colors.ORANGE, label=label, width=2.5),
-        ]
-    else:
-        layers = [
-            *curve_layers(curves, color=colors.GREY, alpha=0.35),
-            some_curves(curves, worst_first, color=colors.PURPLE, label="flagged"),
-            Line(curves.grid, curves.values[row], color=colors.ORANGE, label=label),
-        ]
+        return (
+            _visit_layers(curves, drawn_rows(curves), color=colors.GREY, alpha=0.35),
+            [layer for rows, style in marked for layer in _visit_layers(curves, rows, **style)],
+            _visit_layers(curves, np.array([row]), color=colors.ORANGE, label=label, width=2.5),
+        )
+    return (
+        curve_layers(curves, color=colors.GREY, alpha=0.35),
+        [some_curves(curves, rows, **style) for rows, style in marked],
+        [Line(curves.grid, curves.values[row], color=colors.ORANGE, label=label)],
+    )
+
+
+def flagged_curves(result: Outliers, row: int, place: int) -> Figure:
+    """In the channel at this `place`."""
+    curves = result.curves.channel(result.curves.channels[place])
     return Figure(
-        "outliers",
+        "outliers" + f"-{place + 1}" * bool(place),
         "Flagged curves among the rest" + ", from visit to visit" * curves.sparse,
-        layers,
+        [layer for layers in flagged_layers(result, curves, row) for layer in layers],
         t_axis(curves),
         Axis(curves.value_name),
         hint="click one to follow it",
@@ -124,7 +159,7 @@ def boxplot(parts: FunctionalBoxplot) -> Figure:
     curves = parts.paths
     return Figure(
         "boxplot",
-        "Functional boxplot"
+        "Mahalanobis boxplot"
         + " of predicted paths" * parts.curves.sparse
         + ("" if parts.label is None else f": {class_name(parts.label)}"),
         [
@@ -142,17 +177,22 @@ def boxplot(parts: FunctionalBoxplot) -> Figure:
     )
 
 
-def ranked(result: Outliers, row: int, planted: Array | None) -> Figure:
+def listed_names(curves: Curves, rows: Array) -> list[str]:
+    classes = [""] * len(rows) if curves.labels is None else [f" ({label})" for label in curves.labels[rows]]
+    return [curve_name(curves, own) + label for own, label in zip(rows, classes, strict=True)]
+
+
+def ranked(result: Outliers, row: int, planted: Array | None, *, with_stretches: bool = False) -> Figure:
     curves, listed = result.curves, result.ranking[: min(ROWS_LISTED, result.judged.sum())]
-    classes = (
-        [""] * len(listed) if curves.labels is None else [f" ({label})" for label in curves.labels[listed]]
-    )
     columns = {
         "Rank": [str(rank) for rank in range(1, len(listed) + 1)],
-        "Curve": [curve_name(curves, own) + label for own, label in zip(listed, classes, strict=True)],
+        "Curve": listed_names(curves, listed),
         "p-value": [p_value(p) for p in result.p_values[listed]],
-        "Depth": [f"{depth:.3f}" for depth in result.depth[listed]],
     }
+    if with_stretches:
+        columns["Odd"] = [result.odd_stretch(own).where if result.flagged[own] else "" for own in listed]
+    else:
+        columns["Depth"] = [f"{depth:.3f}" for depth in result.depth[listed]]
     if (filled := result.mostly_filled[listed]).any():
         seen = zip(curves.observed[listed].sum(axis=1), filled, strict=True)
         columns["Mostly filled"] = [f"yes: {own} seen" if mostly else "no" for own, mostly in seen]
@@ -184,6 +224,21 @@ def _ranks_drawn(n: int) -> Array:
     return np.unique(np.geomspace(1, n, MOST_DOTS).round().astype(int)) - 1 if n > MOST_DOTS else np.arange(n)
 
 
+def level_rule(result: Outliers) -> Rules:
+    return Rules([-np.log10(result.level)], vertical=False, color=colors.PURPLE, label="level", framed=False)
+
+
+def verdict_points(curves: Curves, x: Array, y: Array, flagged: Array, row: int) -> list[Layer]:
+    """A point for each curve. The crowd comes first and holds them all, so that a move of the level leaves it alone."""
+    crowd, marked = spread_indices(curves.n, MOST_DOTS_DRAWN), np.flatnonzero(flagged)
+    names = remembered(curves, "point names", lambda: curve_names(curves, crowd))
+    return [
+        Points(x[crowd], y[crowd], color=colors.GREY, size=6, names=names),
+        Points(x[marked], y[marked], color=colors.PURPLE, label="flagged", names=curve_names(curves, marked)),
+        Points([x[row]], [y[row]], color=colors.ORANGE, size=15, hollow=True),
+    ]
+
+
 def p_values(result: Outliers, row: int) -> Figure:
     x, y = quantile_places(result)
     shown, reach = result.ranking[_ranks_drawn(int(result.judged.sum()))], np.nanmax(x)
@@ -194,16 +249,15 @@ def p_values(result: Outliers, row: int) -> Figure:
     ):
         layers.append(Points(x[rows], y[rows], color=color, names=curve_names(result.curves, rows)))
     layers += [
-        Rules([-np.log10(result.level)], vertical=False, color=colors.PURPLE, label="level", framed=False),
+        level_rule(result),
         Points([x[row]], [y[row]], color=colors.ORANGE, size=14, hollow=True),
     ]
-    ticks = {0: "1", 2: "0.01", 4: "10⁻⁴", 6: "10⁻⁶", 8: "10⁻⁸", 10: "≤10⁻¹⁰"}
     return Figure(
         "p-values",
         "p-values against chance",
         layers,
         Axis("expected p-value", ticks={power: f"{10.0**-power:g}" for power in range(int(reach) + 1)}),
-        Axis("p-value", (-0.4, 10.5), ticks={float(at): text for at, text in ticks.items()}),
+        P_VALUE_AXIS,
         gesture="pick",
     )
 

@@ -198,11 +198,11 @@ def kept_rows(curves: Curves, classes: Sequence[object] | None, exclude: Sequenc
 
 
 def rows_behind(
-    curves: Curves, row: int, classes: Sequence[object] | None, exclude: Sequence[int], average: bool
+    curves: Curves, row: int | Array, classes: Sequence[object] | None, exclude: Sequence[int], average: bool
 ) -> Array:
-    """The positions in `curves` of those that made the prepared curve at `row`. All count from 0."""
+    """The positions in `curves` of those that made the prepared curve at `row`, or at several. All count from 0."""
     kept = kept_rows(curves, classes, exclude)
-    return kept[curves.design.select(kept).cell == row] if average else kept[[row]]
+    return kept[np.isin(curves.design.select(kept).cell, row)] if average else kept[np.atleast_1d(row)]
 
 
 def cropped(curves: Curves, start: float | None, stop: float | None) -> Curves:

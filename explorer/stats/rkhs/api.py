@@ -14,6 +14,7 @@ from explorer.stats.rkhs.learned_rules import CentroidRule, LearnedRules, centro
 from explorer.stats.rkhs.logistic import LogisticFit, PointStability, logistic
 from explorer.stats.rkhs.mahalanobis import Mahalanobis, mahalanobis
 from explorer.stats.rkhs.near_perfect import NearPerfect, near_perfect
+from explorer.stats.rkhs.odd_stretches import OddStretch, OddStretches
 from explorer.stats.rkhs.outliers import FunctionalBoxplot, Outliers, outliers
 from explorer.stats.rkhs.separation import Separation, SeparationError, separation
 from explorer.stats.rkhs.shifts import ShiftFamily, shift_family
@@ -46,6 +47,8 @@ __all__ = [
     "Mahalanobis",
     "MleExistence",
     "NearPerfect",
+    "OddStretch",
+    "OddStretches",
     "Outliers",
     "PointSelection",
     "PointStability",

@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from explorer.stats.channels import Stacking
 from explorer.stats.checks import Array, InputError, ReadOnlyArrays, number_between
-from explorer.stats.curves import Curves
+from explorer.stats.curves import Curves, require_curves, require_varying
 from explorer.stats.design import Design, means_by
-from explorer.stats.memo import cached_property
+from explorer.stats.memo import cached_property, remembered
 from explorer.stats.rkhs.fitted_law import FittedLaw
+from explorer.stats.rkhs.log_scale import robust_spread
 from explorer.stats.rkhs.mahalanobis import DEFAULT_DIMENSION
 from explorer.stats.rkhs.reference import Law, Reference, dense_references
 from explorer.stats.rkhs.visit_reference import class_offsets, visit_references
@@ -87,7 +89,35 @@ def default_dimension(subjects: int) -> float:
     return min(DEFAULT_DIMENSION, subjects / CURVES_PER_DIMENSION)
 
 
+def require_spread(curves: Curves) -> None:
+    """Enough curves, which differ in at least one channel."""
+    require_curves(curves)
+    varying = (own for own in map(curves.channel, curves.channels) if (own.values[-1] != own.values).any())
+    require_varying(next(varying, curves) if curves.further_channels else curves, FEWEST_CURVES)
+
+
+def is_sparse(curves: Curves) -> bool:
+    return any(curves.channel(name).sparse for name in curves.channels)
+
+
+def joint_stacking(curves: Curves) -> Stacking:
+    """With spreads that outliers cannot sway."""
+
+    def robust() -> Stacking:
+        spreads = [robust_spread(curves.channel(name).values, curves.weights) for name in curves.channels]
+        return replace(Stacking.of(curves), spreads=np.array(spreads))
+
+    return remembered(curves, "robust stacking", robust) if curves.further_channels else Stacking.of(curves)
+
+
 def judged_values(curves: Curves) -> Array:
+    if curves.further_channels:
+        if is_sparse(curves):
+            raise InputError(
+                "Sparse curves are judged by a model of one channel's visits, so their channels cannot be judged "
+                f"together: take one at a time, such as channel({curves.channels[0]!r})."
+            )
+        return joint_stacking(curves).values(curves)
     if not curves.sparse:
         return curves.values
     require_raw_visits(curves)
@@ -109,17 +139,20 @@ def fit_groups(curves: Curves, dimension: float | None, within_classes: bool, ex
             ", and at least two are needed. Judge all the curves together with within_classes=False."
         )
 
+    n_channels = len(curves.channels)
+    weights = np.tile(curves.weights, n_channels)
+
     def references(own: Array, subject: Array) -> tuple[Reference, Reference]:
         subject = np.unique(subject, return_inverse=True)[1]
         if curves.sparse:
             return visit_references(own, curves.grid, subject)
         wanted = min(dimension or DEFAULT_DIMENSION, (subject.max() + 1) / CURVES_PER_DIMENSION)
-        return dense_references(own, curves.weights, subject, wanted, exact)
+        return dense_references(own, weights, subject, wanted, exact, n_channels)
 
     members = [np.flatnonzero(design.group == group) for group in range(len(names))]
     small = (design.sizes < (FEWEST_SPARSE_CURVES if curves.sparse else FEWEST_CURVES)) & (len(names) > 1)
     if small.any():
-        centres, residuals = _class_residuals(curves, values, design, members)
+        centres, residuals = _class_residuals(curves, values, weights, design, members)
         shared = references(residuals, design.subject)
     pairs = []
     for group, (name, rows) in enumerate(zip(names, members, strict=True)):
@@ -136,7 +169,9 @@ def fit_groups(curves: Curves, dimension: float | None, within_classes: bool, ex
 
 def _seen_rows(curves: Curves) -> Array:
     """Cropping can leave a curve nothing but filled values, and then it is in no group."""
-    seen = np.flatnonzero(~curves.filled.all(axis=1))
+    seen = np.flatnonzero(
+        ~np.all([curves.channel(name).filled.all(axis=1) for name in curves.channels], axis=0)
+    )
     if len(seen) < FEWEST_CURVES:
         raise InputError(
             f"Finding outliers takes {FEWEST_CURVES} curves with an observed value, and there are {len(seen)}: "
@@ -156,15 +191,15 @@ def _pooled(label: object, rows: Array, reference: Reference, centre: Array, sub
 
 
 def _class_residuals(
-    curves: Curves, values: Array, design: Design, members: list[Array]
+    curves: Curves, values: Array, weights: Array, design: Design, members: list[Array]
 ) -> tuple[Array, Array]:
     """Each class's centre, and the curves without it."""
     if curves.sparse:
         centres = class_offsets(values, curves.grid, members)
         return centres, values - centres[design.group]
-    centres, residuals = np.empty((len(members), curves.m)), np.empty_like(values)
+    centres, residuals = np.empty((len(members), len(weights))), np.empty_like(values)
     for group, rows in enumerate(members):
-        centres[group], residuals[rows] = _from_classmates(values[rows], curves.weights, design.subject[rows])
+        centres[group], residuals[rows] = _from_classmates(values[rows], weights, design.subject[rows])
     return centres, residuals
 
 

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.stats.channels import Stacking
 from explorer.stats.checks import Array, one_of
-from explorer.stats.curves import Curves, require_varying
-from explorer.stats.intake import Intake
+from explorer.stats.curves import Curves
 from explorer.stats.rkhs.outlier_groups import (
-    FEWEST_CURVES,
     Group,
     fit_groups,
     group_labels,
+    joint_stacking,
     judged_values,
     judged_within,
+    require_spread,
 )
 
 LAWS = ("auto", "gaussian")
@@ -25,7 +26,7 @@ LAWS = ("auto", "gaussian")
 class OutlierRule:
     """`known` has the sample's own p-values: a curve that shaped the covariance must not be judged as a new one."""
 
-    intake: Intake
+    stacking: Stacking
     sparse: bool
     within: str
     within_classes: bool
@@ -34,7 +35,7 @@ class OutlierRule:
 
     @classmethod
     def of(cls, curves: Curves, dimension: float | None, within_classes: bool, law: str) -> OutlierRule:
-        require_varying(curves, FEWEST_CURVES)
+        require_spread(curves)
         law = one_of("law", law, LAWS)
         groups = getattr(fit_groups(curves, dimension, within_classes, exact=True), law)
         values = judged_values(curves)
@@ -44,10 +45,13 @@ class OutlierRule:
             for row, p in zip(group.rows, group.p_values, strict=True)
         }
         within = judged_within(curves, within_classes)
-        return cls(Intake.of(curves), curves.sparse, within, within_classes, groups, known)
+        return cls(joint_stacking(curves), curves.sparse, within, within_classes, groups, known)
 
     def p_values(self, curves: Curves) -> Array:
-        values = self.intake.take_visits(curves) if self.sparse else self.intake.take(curves).values
+        if self.sparse:
+            values = self.stacking.intakes[0].take_visits(*self.stacking.channels_of(curves))
+        else:
+            values = self.stacking.take(curves)
         by_group = np.column_stack([group.p_values_of(values) for group in self.groups])
         p_values, labels = by_group.max(axis=1), group_labels(curves, self.within, self.within_classes)
         if labels is not None:

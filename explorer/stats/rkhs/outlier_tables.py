@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from explorer.stats.checks import Array
-from explorer.stats.headers import valued
+from explorer.stats.headers import level_text, valued
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.rkhs.outlier_groups import Group
 from explorer.stats.rkhs.robust import CORE_SHARE, Measure
@@ -19,20 +19,16 @@ if TYPE_CHECKING:
 
 MOST_GROUPS_NAMED = 4
 BOXPLOT_ABOUT = (
-    "A row for each point. The box is the envelope of the deepest half of the curves, and the whiskers are that of "
-    "all the curves that were not flagged."
+    "A row for each point. The box is the envelope of the half of the curves with the least robust distance, and the "
+    "whiskers are that of all the curves that were not flagged."
 )
-
-
-def level_text(result: Outliers) -> str:
-    return f"{100 * result.level:.2g}%"
 
 
 def conclusion(result: Outliers) -> str:
     flagged, judged = int(result.flagged.sum()), int(result.judged.sum())
     return (
         f"{flagged:,} of {judged:,} curves {'is an outlier' if flagged == 1 else 'are outliers'} at the "
-        f"{level_text(result)} level{f' within {result.within}' * bool(result.within)}; "
+        f"{level_text(result.level)} level{f' within {result.within}' * bool(result.within)}; "
         f"chance would flag about {result.level * judged:.1f}."
     )
 
@@ -42,7 +38,7 @@ def ranked_table(result: Outliers) -> ResultTable:
         columns = {
             "rank": result.ranks,
             "p-value (not adjusted)": result.p_values,
-            f"flagged at the {level_text(result)} level": result.flagged,
+            f"flagged at the {level_text(result.level)} level": result.flagged,
             **_distances(result),
         }
         if not result.gaussian:
@@ -79,7 +75,8 @@ def boxplots_table(result: Outliers) -> ResultTable:
         return curves.naming.per_point(np.tile(curves.grid, len(labels)), keys | columns)
 
     each = "Each set of curves that was judged together has its own." * bool(result.within)
-    return ResultTable("Boxplot", paragraph(BOXPLOT_ABOUT, each), stacked)
+    first = f"It is of the channel {result.curves.channels[0]}." * bool(result.curves.further_channels)
+    return ResultTable("Boxplot", paragraph(BOXPLOT_ABOUT, each, first), stacked)
 
 
 def boxplot_columns(boxplot: FunctionalBoxplot) -> dict[str, Array]:
@@ -101,6 +98,8 @@ def method_description(result: Outliers) -> str:
     gaussian_law = "an F law" if result.curves.sparse else "a weighted chi-square law"
     return paragraph(
         _visits_sentence() if result.curves.sparse else _distance_sentence(result),
+        f"The channels {listing(result.curves.channels)} were laid end to end, each divided by a robust measure of "
+        "its spread." * bool(result.curves.further_channels),
         _design_sentence(result),
         where(
             lambda group: group.pooled,
@@ -118,7 +117,7 @@ def method_description(result: Outliers) -> str:
             lambda group: not group.gaussian,
             "For {}, which did not look Gaussian, p-values came from the sample's own distances with a Pareto tail.",
         ),
-        f"A curve was flagged if its p-value was below {result.level:.2g}, with no adjustment for the number of curves.",
+        f"A curve was flagged if its p-value was below {result.level:.4g}, with no adjustment for the number of curves.",
         f"With no observed value, {count(int((~result.judged).sum()), 'curve')} could not be judged."
         * (not result.judged.all()),
     )

@@ -1,4 +1,4 @@
-"""Outliers with p-values, depth and the functional boxplot, from robust Mahalanobis distances."""
+"""Outliers with p-values, depth and a boxplot, from robust Mahalanobis distances."""
 
 from __future__ import annotations
 
@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from explorer.stats.checks import Array, InputError, number_between, one_of
-from explorer.stats.curves import Curves, require_varying
+from explorer.stats.checks import Array, InputError, number_between, one_of, whole_number
+from explorer.stats.curves import Curves
 from explorer.stats.memo import cached_property, remembered
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs import outlier_tables
-from explorer.stats.rkhs.outlier_groups import FEWEST_CURVES, Group, Groups, fit_groups, judged_within
+from explorer.stats.rkhs.odd_stretches import OddStretch, OddStretches, odd_stretch
+from explorer.stats.rkhs.outlier_groups import Group, Groups, fit_groups, judged_within, require_spread
 from explorer.stats.rkhs.outlier_rule import LAWS, OutlierRule
 from explorer.stats.visits import predicted_paths
 from explorer.stats.words import class_name, count
@@ -21,7 +22,7 @@ from explorer.stats.words import class_name, count
 
 @dataclass(frozen=True, eq=False)
 class FunctionalBoxplot(Result):
-    """The functional boxplot of the curves that were judged together.
+    """The Mahalanobis boxplot of the curves that were judged together. `sun_genton_boxplot` makes the classical one.
 
     Attributes
     ----------
@@ -62,7 +63,7 @@ class FunctionalBoxplot(Result):
 
     def method_description(self) -> str:
         return (
-            "The functional boxplot (Bueno-Larraz, 2019) ordered the curves by their robust Mahalanobis distance. "
+            "The Mahalanobis boxplot (Bueno-Larraz, 2019) ordered the curves by their robust Mahalanobis distance. "
             "Its box is the envelope of the nearest half, and its whiskers are that of the unflagged curves."
         )
 
@@ -99,6 +100,8 @@ class Outliers(Result):
 
     Methods
     -------
+    odd_stretch
+    odd_stretches
     boxplot
     predict
     p_values_of
@@ -160,8 +163,21 @@ class Outliers(Result):
         """The first group stands in for a curve that was not judged."""
         return next((group for group in self.groups if row in group.rows), self.groups[0])
 
-    def boxplot(self, label: object = None) -> FunctionalBoxplot:
-        """The functional boxplot. Name the class if the curves were judged within classes."""
+    def odd_stretch(self, row: int) -> OddStretch:
+        """The stretch of t that does most to make the curve at this row, from 0, far from the others."""
+        row = whole_number("row", row, 0, self.curves.n - 1)
+        if np.isnan(self.p_values[row]):
+            raise InputError(f"Curve {self.curves.ids[row]} has no observed value, and so no odd stretch.")
+        return odd_stretch(self, row)
+
+    def odd_stretches(self) -> OddStretches:
+        """Those of all the flagged curves, the most outlying first."""
+        return OddStretches(self, self.ranking[: self.flagged.sum()])
+
+    def boxplot(self, label: object = None, *, channel: str | None = None) -> FunctionalBoxplot:
+        """The Mahalanobis boxplot, by default of the first channel. Name the class if they were judged within classes."""
+        curves = self.curves.channel(channel or self.curves.channels[0])
+        paths = predicted_paths(curves).values
         labels = [group.label for group in self.groups]
         if label not in labels:
             raise InputError(f"label must be one of {labels}, not {label!r}.")
@@ -170,11 +186,11 @@ class Outliers(Result):
         made_up = self.mostly_filled[group.rows] & (not self.curves.sparse)
         rows = group.rows[np.lexsort((group.squares, made_up))]
         half = (len(rows) + 1) // 2
-        box = _envelope(self.paths.values, rows[:half])
+        box = _envelope(paths, rows[:half])
         # A deep curve is flagged only at an absurd level, and the whiskers still hold the box.
         outer = rows[half:][~self.flagged[rows[half:]]]
-        whiskers, flagged = _envelope(self.paths.values, outer, box), group.rows[self.flagged[group.rows]]
-        return FunctionalBoxplot(self.curves, label, group.rows, flagged, int(rows[0]), box, whiskers)
+        whiskers, flagged = _envelope(paths, outer, box), group.rows[self.flagged[group.rows]]
+        return FunctionalBoxplot(curves, label, group.rows, flagged, int(rows[0]), box, whiskers)
 
     def p_values_of(self, curves: Curves) -> Array:
         """For new curves, which are first prepared as the sample was. One with no known class gets its likeliest."""
@@ -225,7 +241,7 @@ def outliers(
     Parameters
     ----------
     curves : Curves
-        At least eight.
+        At least eight. Several channels are judged jointly, each scaled so that its unit does not matter.
     level : float
         A curve is flagged if its p-value is below this.
     dimension : float, optional
@@ -247,7 +263,7 @@ def outliers(
     >>> sample.planted[found.ranking[:6]].tolist()
     [True, True, True, True, True, False]
     """
-    require_varying(curves, FEWEST_CURVES)
+    require_spread(curves)
     level, within_classes = number_between("level", level, 0, 1), bool(within_classes)
     law = one_of("law", law, LAWS)
     groups = getattr(_groups(curves, dimension, within_classes), law)

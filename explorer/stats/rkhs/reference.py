@@ -10,7 +10,7 @@ import numpy as np
 from explorer.stats.checks import Array
 from explorer.stats.rkhs.fitted_law import FittedLaw, admitted
 from explorer.stats.rkhs.gaussianity import HARMLESS_SHARE, curvature_evidence, far_share, looks_gaussian
-from explorer.stats.rkhs.log_scale import LogScale
+from explorer.stats.rkhs.log_scale import suited_scale
 from explorer.stats.rkhs.robust import CORE_SHARE, Measure, RobustFit, Scatter, nearest, robust_fit
 from explorer.stats.rkhs.subspace import Coordinates, Subspace
 from explorer.stats.rkhs.trials import Trials
@@ -36,7 +36,7 @@ class Reference:
 
 
 def dense_references(
-    values: Array, weights: Array, subject: Array, dimension: float, exact: bool
+    values: Array, weights: Array, subject: Array, dimension: float, exact: bool, n_channels: int = 1
 ) -> tuple[Reference, Reference]:
     """For Gaussian curves, and for these: the same one twice, unless they are not Gaussian."""
     trials = Trials.of(subject) if subject.max() + 1 < len(subject) else None
@@ -45,7 +45,10 @@ def dense_references(
     scatter, points, squares = fit.scatter, fit.points, fit.squares[fit.points.used]
     if far_share(squares, fit.law) <= HARMLESS_SHARE:
         return gaussian, gaussian
-    size, log_scale = scatter.effective_size(points), LogScale.of_curves(values, scatter.members)
+    size, log_scale = (
+        scatter.effective_size(points),
+        suited_scale(values, weights, scatter.members, n_channels),
+    )
     worth, curvature = (
         size / scatter.members.sum(),
         curvature_evidence(scatter.principal_scores(points), size),

@@ -15,7 +15,7 @@ import numpy as np
 
 from explorer.stats.checks import Array, InputError
 from explorer.stats.rkhs.gaussianity import rough_quantile
-from explorer.stats.rkhs.log_scale import LogScale
+from explorer.stats.rkhs.log_scale import Scale
 from explorer.stats.rkhs.mahalanobis import alpha_for_dimension
 from explorer.stats.rkhs.subspace import Coordinates, Subspace
 from explorer.stats.rkhs.trials import Trials
@@ -160,7 +160,7 @@ class Measure:
 
     space: Subspace
     scatter: Scatter
-    log_scale: LogScale | None = None
+    log_scale: Scale | None = None
 
     def __call__(self, values: Array) -> Array:
         if self.log_scale is not None:

@@ -1,0 +1,1 @@
+"""Figures that rest on pointwise ranks and medians."""
