@@ -247,7 +247,7 @@ class Loader:
         with suppress(InputError):
             old = Contents.fetch(earlier, self.workspace).unprepared()
         if old is None or old.n != new.n:
-            stale["exclude"] = "excluded curves"
+            stale |= dict.fromkeys(("exclude", "flagged"), "excluded curves")
         if old is None or not np.array_equal(old.grid, new.grid):
             stale |= dict.fromkeys(("start", "stop"), "crop")
         if old is None or old.classes != new.classes:

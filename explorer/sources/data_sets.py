@@ -22,7 +22,7 @@ JOIN_OPTIONS = {
 }
 # These are settings of the data page.
 PREPARATION = (*SIMULATION_OPTIONS, "subjects", *STEPS)
-OPTIONS = ("form", *READING_OPTIONS, *JOIN_OPTIONS, *NAMING_OPTIONS, *PREPARATION)
+OPTIONS = ("form", *READING_OPTIONS, *JOIN_OPTIONS, *NAMING_OPTIONS, *PREPARATION, "flagged")
 DIGEST_LENGTH = 12
 
 _OWN = re.compile(rf"(.+)@([0-9a-f]{{{DIGEST_LENGTH}}}(?:-[0-9]{{1,3}})?)", re.DOTALL)

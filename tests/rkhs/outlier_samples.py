@@ -1,6 +1,7 @@
 """Clean curves that are not Gaussian, and designs other than independent curves. The benchmarks use these too."""
 
 from functools import cache
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -100,3 +101,22 @@ def at_visits(rng, n, skewed=False):
     values = gaussian(rng, n, False) + rng.normal(0, 0.5, (n, len(T)))
     values = 800 + 250 * (np.exp(0.7 * values) if skewed else values) - 400 * T
     return np.where(_cd4().observed[rng.permutation(_cd4().n)[:n]], values, np.nan), _cd4().grid
+
+
+def in_channels(*values, **described):
+    """From an array for each of the channels a, b, …"""
+    named = zip(ascii_lowercase, values, strict=False)
+    return ex.Curves.of_channels({name: ex.Curves(own, T, **described) for name, own in named})
+
+
+def tied_channels(rng, n):
+    """Two that correlate by 0.95. In the first three curves they go against each other, though each is ordinary."""
+    first, noise = gaussian(rng, n), gaussian(rng, n)
+    return first, np.where(np.arange(n) < 3, -0.95, 0.95)[:, None] * first + np.sqrt(1 - 0.95**2) * noise
+
+
+def with_faults(rng, values, size, width):
+    """Raises `width` neighbouring points of the first three curves by `size` pointwise deviations; and says which."""
+    starts = rng.integers(0, len(T) - width + 1, (3, 1))
+    faults = (np.arange(len(T)) >= starts) & (np.arange(len(T)) < starts + width)
+    return np.vstack([values[:3] + size * values.std(axis=0).mean() * faults, values[3:]]), faults

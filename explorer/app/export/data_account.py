@@ -7,9 +7,10 @@ import numpy as np
 
 from explorer.data.samples import TABLE_SAMPLES, load_table
 from explorer.pages import PageModel
-from explorer.reactive import Rows, Several
+from explorer.reactive import Several
 from explorer.sources.contents import Contents
 from explorer.sources.data_sets import CURVES, MATRIX, TABLE, DataSet
+from explorer.sources.exclusions import excluded_as_outliers, excluded_by_hand
 from explorer.sources.kernels import KERNEL_NAMES
 from explorer.sources.loading import in_form, measured, part_read
 from explorer.sources.source import SAMPLES, SIMULATED
@@ -17,7 +18,7 @@ from explorer.sources.subjects import told_design
 from explorer.stats.axis_words import axis_title, range_text
 from explorer.stats.checks import InputError
 from explorer.stats.curves import Curves
-from explorer.stats.headers import classed_by
+from explorer.stats.headers import classed_by, level_text
 from explorer.stats.naming import UNNAMED_VALUES
 from explorer.stats.preparation.description import preparation_description
 from explorer.stats.words import count, percent
@@ -132,10 +133,13 @@ def _selection(data_set: DataSet, given: Curves) -> list[str]:
         sentences.append(
             f"The curves of the class{'es' * (len(dropped) > 1)} {listed(dropped)} were left out."
         )
-    if excluded := data_set.option("exclude"):
-        ids = [str(given.ids[row - 1]) for row in sorted(Rows.parse(excluded))]
-        verb = "were" if len(ids) > 1 else "was"
-        sentences.append(f"The curve{'s' * (len(ids) > 1)} {listed(ids)} {verb} excluded by the analyst.")
+    reasons = {"by hand": excluded_by_hand(data_set)}
+    for level, rows in excluded_as_outliers(data_set).items():
+        reasons[f"as outlying, at the {level_text(level)} level"] = rows
+    for reason, rows in reasons.items():
+        if ids := [str(given.ids[row - 1]) for row in sorted(rows)]:
+            verb = "were" if len(ids) > 1 else "was"
+            sentences.append(f"The curve{'s' * (len(ids) > 1)} {listed(ids)} {verb} excluded {reason}.")
     return sentences
 
 

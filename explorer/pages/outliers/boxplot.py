@@ -14,13 +14,13 @@ from explorer.stats.checks import Array
 from explorer.stats.depth.boxplot import USUAL_FACTOR, SunGentonBoxplot
 from explorer.stats.headers import level_text
 from explorer.stats.results import Result
-from explorer.stats.words import paragraph
+from explorer.stats.words import count, paragraph
 
 MOST_PANELS = 3
 
 
 class BoxplotTab(ScreeningTab):
-    title, position = "Functional boxplot", 2
+    title, position = "Sun–Genton boxplot", 2
 
     factor = Number(
         USUAL_FACTOR,
@@ -46,7 +46,7 @@ class BoxplotTab(ScreeningTab):
         return self.parts.ranking
 
     def formula(self) -> str:
-        return r"\mathrm{MBD}(x)=\tbinom n2^{-1}\textstyle\sum_{i<j}\dfrac{|\{t:x(t)\text{ between }x_i(t),x_j(t)\}|}{|T|}"
+        return r"\text{fences}=\text{box}\pm F\cdot\text{its height},\quad\text{box}=\text{envelope of the deepest half}"
 
     def answer(self) -> str:
         return self._sentences() + self.exclusion_sentences(on_page=True)
@@ -57,12 +57,13 @@ class BoxplotTab(ScreeningTab):
     def _sentences(self) -> str:
         parts, found = self.parts, self.search.outliers
         return rich(
-            "<b>{}</b>{} The p-values flag {} of them at the {} level, and {} more. Fences have no stated error rate.",
+            "<b>{}</b>{} Fences have no stated error rate. At the {} level the p-values flag {}{}.",
             parts.conclusion(),
             outlier_words.planted_among(parts.outside, self.search.contaminated),
-            int((found.flagged & parts.outside).sum()),
             level_text(found.level),
-            int((found.flagged & ~parts.outside).sum()),
+            count(int(found.flagged.sum()), "curve"),
+            f", and the two rules share {(found.flagged & parts.outside).sum():,}"
+            * bool(found.flagged.any() and parts.outside.any()),
         )
 
     @property

@@ -44,23 +44,20 @@ class ScreeningTab(Tab[OutliersModel]):
     def data_controls(self) -> tuple[str, ...]:
         if self.source.simulated:
             return "data", "contamination", "share", "kernel", "seed"
-        return "data", "channel", "within_classes", "curve"
+        return "bring_back", "data", "channel", "within_classes", "curve"
 
     def exclusion_sentences(self, *, on_page: bool) -> str:
         source, text = self.source, rich("")
-        if before := len(source.excluded_before):
+        if before := source.earlier_outliers:
             text += rich(
-                " <b>{} been excluded already</b>, and each new search of the rest tends to flag more.",
-                f"{count(before, 'curve')} {'has' if before == 1 else 'have'}",
+                " <b>An earlier search excluded {}</b>, and each new search of the rest tends to flag more.",
+                count(before, "curve"),
             )
-        if source.is_excluding and (flagged := int(self.search.outliers.flagged.sum())):
+        if source.shown != source.analysed:
             told = (
                 " <b>The other pages leave out the {}</b>, and this one goes on showing all."
                 if on_page
                 else " The analyst chose to exclude the {} from further analysis."
             )
-            text += rich(told, count(flagged, "flagged curve"))
+            text += rich(told, count(int(self.search.outliers.flagged.sum()), "flagged curve"))
         return text
-
-    def hint(self) -> str:
-        return "The data page can bring back excluded curves." * bool(self.source.excluded_before)

@@ -9,7 +9,7 @@ from explorer.plots.figures import Board, Figure
 from explorer.plots.gestures import CellPicked, Lassoed, Picked
 from explorer.plots.rkhs import odd_stretches, outlier_words, outliers
 from explorer.plots.text import rich
-from explorer.reactive import Rows, ex, plain, stage
+from explorer.reactive import Rows, ex, stage
 from explorer.stats.checks import Array
 from explorer.stats.depth.directional import DirectionalOutlyingness
 from explorer.stats.result_tables import ResultTable
@@ -110,8 +110,8 @@ class VerdictsTab(ScreeningTab):
             results["odd_stretches"] = {"ids": found.curves.ids[stretches.rows]} | columns
         if (measured := self.outlyingness) is not None:
             results |= {"magnitude": measured.magnitude, "shape": measured.shape}
-        if self.source.is_excluding and plain(found).flagged.any():
-            results["exclude"] = self.source.excluded
+        if self.source.is_excluding:
+            results["excluded_from_other_pages"] = found.curves.ids[found.flagged]
         return results
 
     def on_gesture(self, gesture: CellPicked | Lassoed | Picked) -> dict[str, object]:

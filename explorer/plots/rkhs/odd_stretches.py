@@ -53,7 +53,7 @@ def stretches_figure(found: Outliers, channel: str, row: int, selected: Array) -
     own = [found.odd_stretch(row)] if found.flagged[row] else []
     layers = [
         *crowd,
-        *flagged,
+        *(replace(layer, alpha=0.45) for layer in flagged),
         *_thickened(curves, channel, others, colors.PURPLE, "odd stretch"),
         *(replace(layer, width=1.5) if isinstance(layer, Line) else layer for layer in followed),
         *_thickened(curves, channel, own, colors.ORANGE, ""),
@@ -84,7 +84,7 @@ def _thickened(
     peaked = [stretch for stretch in stretches if stretch.peak_channel == channel]
     heights = [values[stretch.row, np.searchsorted(curves.grid, stretch.peak)] for stretch in peaked]
     return [
-        Bundle(grid, np.reshape(lines, (-1, len(grid))), color=color, width=3.5, label=label),
+        Bundle(grid, np.reshape(lines, (-1, len(grid))), color=color, width=3, label=label),
         Points([stretch.peak for stretch in peaked], heights, color=color, size=8),
     ]
 
