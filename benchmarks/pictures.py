@@ -14,6 +14,7 @@ IN_README = "logistic"
 # A tile has room for one figure: the page's first, unless another says more.
 FIGURES = {
     "fpca": "scores",
+    "outliers": "departure",
     "mahalanobis": "curves",
     "near-perfect": "scores",
     "classify": "errors",

@@ -86,7 +86,7 @@ class Rows(Numbers):
     @staticmethod
     def parse(text: str) -> Any:
         rows: list[int] = []
-        for item in set() if text == NONE else set(text.strip("[]()").split(",")):
+        for item in () if text == NONE else dict.fromkeys(text.strip("[]()").split(",")):
             if not (found := re.fullmatch(r"\s*(\d{1,9})(?:\s*-\s*(\d{1,9}))?\s*", item)):
                 return text
             run = range(int(found[1]), int(found[2] or found[1]) + 1)

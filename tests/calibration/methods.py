@@ -1,7 +1,7 @@
 """Every method that reports an error rate, a p-value or a band. To add one, list it here with `@checked`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -226,6 +226,20 @@ def _(study):
 @checked("`outliers`: curves flagged", FLAGGED, slow=True)
 def _(study):
     return ex.outliers(study.curves).flagged.mean()
+
+
+@checked("`outliers`: curves flagged in two channels", FLAGGED, slow=True, refuses=("sparse",))
+def _(study):
+    """The second channel is skewed, tied to the first, and in another unit."""
+    curves = study.curves
+    second = replace(curves, values=1000 * np.sqrt(1 + (curves.values[:, ::-1] - study.mean[::-1]) ** 2))
+    return ex.outliers(ex.Curves.of_channels({"first": curves, "second": second})).flagged.mean()
+
+
+@checked("`mean_test`, after excluding the flagged", FALSE_ALARMS, slow=True)
+def _(study):
+    kept = study.curves.select(~ex.outliers(study.curves).flagged)
+    return ex.mean_test(kept, permutations=PERMUTATIONS).p_value <= LEVEL
 
 
 def as_rows(study):

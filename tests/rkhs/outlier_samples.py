@@ -120,3 +120,8 @@ def with_faults(rng, values, size, width):
     starts = rng.integers(0, len(T) - width + 1, (3, 1))
     faults = (np.arange(len(T)) >= starts) & (np.arange(len(T)) < starts + width)
     return np.vstack([values[:3] + size * values.std(axis=0).mean() * faults, values[3:]]), faults
+
+
+def without_ties(curves):
+    """The points at which no two curves agree, evenly spaced."""
+    return ex.Curves(curves.values[:, np.diff(np.sort(curves.values, axis=0), axis=0).all(axis=0)])

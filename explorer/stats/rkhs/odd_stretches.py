@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 # A stretch pays this times its share of the range. Below 1, so that a curve can be odd throughout.
 PRICE_OF_LENGTH = 0.75
+NEARLY_ALL = 0.9  # of the range; a longer stretch is the whole of it
 FIRST_CELLS = 12
 MOST_COMPONENTS = 30
 
@@ -271,6 +272,8 @@ def most_telling(terms: Array, lengths: Array) -> tuple[Array, float]:
         step = (step + 1) // 2
         near = np.add.outer([start, stop], [-step, 0, step]).clip(0, size)
         channels, start, stop, share = best_among(np.union1d(near, [0, size]))
+    if lengths[start:stop].sum() > NEARLY_ALL * lengths.sum():
+        channels, start, stop, share = best_among(np.array([0, size]))
     inside = np.zeros(terms.shape[1:], bool)
     inside[channels, start:stop] = True
     return inside, share
