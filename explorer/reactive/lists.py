@@ -86,7 +86,7 @@ class Rows(Numbers):
     @staticmethod
     def parse(text: str) -> Any:
         rows: list[int] = []
-        for item in set() if text == NONE else set(text.strip("[]()").split(",")):
+        for item in () if text == NONE else dict.fromkeys(text.strip("[]()").split(",")):
             if not (found := re.fullmatch(r"\s*(\d{1,9})(?:\s*-\s*(\d{1,9}))?\s*", item)):
                 return text
             run = range(int(found[1]), int(found[2] or found[1]) + 1)
@@ -95,7 +95,8 @@ class Rows(Numbers):
             rows += run
         return rows
 
-    def format(self, value: Any) -> str:
+    @staticmethod
+    def format(value: Any) -> str:
         numbered = enumerate(sorted(map(int, value)))
         runs = [[row for _, row in run] for _, run in groupby(numbered, lambda at: at[1] - at[0])]
         return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs) or NONE
