@@ -28,7 +28,17 @@ MISTAKES = "mistakes"
 
 
 class ComparisonTab(Tab[ClassifyModel]):
-    controls = ("certainty", "method", "derivative", "data", "subjects", "difference", "signal", "new_curves")
+    controls = (
+        "certainty",
+        "method",
+        "derivative",
+        "data",
+        "channel",
+        "subjects",
+        "difference",
+        "signal",
+        "new_curves",
+    )
     always_shown = ("new_curves",)
 
     certainty = Number(
@@ -220,7 +230,12 @@ class ComparisonTab(Tab[ClassifyModel]):
             "cv_subject_error": fit.cv_subject_error,
             "weights": fit.weights,
             "points": fit.points,
-            "reliance": {"edges": fit.reliance.edges, "shares": fit.reliance.shares},
+            "point_channels": fit.point_channels if fit.curves.further_channels else None,
+            "reliance": {
+                "edges": fit.reliance.edges,
+                "shares": fit.reliance.shares,
+                "channels": fit.reliance.channel_shares,
+            },
             "two_points_suffice": comparison.two_points_suffice,
             "chance": comparison.chance,
             "classes": fit.curves.classes,

@@ -27,6 +27,7 @@ class ClassifyModel(PageModel):
         fewest_curves=20,
         finest_grid=200,
         finest_real=1000,
+        joins_channels=True,
     )
     difference = Choice(
         "points",

@@ -12,7 +12,7 @@ from explorer.stats.prediction.task import POINTS, SMOOTH
 from explorer.stats.words import paragraph
 
 SETTINGS = ("lam", "n_components", "n_points", "points")
-DATA = ("data", "response", "split", "subjects", "slope")
+DATA = ("data", "channel", "response", "split", "subjects", "slope")
 FORMULAS = {
     SMOOTH: r"y=a+\int\beta(t)\,x(t)\,dt+\varepsilon,\qquad\min\;\tfrac1n\sum_i(y_i-\hat y_i)^2+\lambda\lVert\beta\rVert^2",
     POINTS: r"y=a+\langle\beta,x\rangle_K+\varepsilon=a+\sum_{j\le p}\beta_j\,x(t_j)+\varepsilon",

@@ -80,7 +80,12 @@ class FitTab(OneModelTab):
             "covariates": fit.covariate_coef or None,
         }
         if fit.method == POINTS:
-            results |= {"points": fit.points, "coef": fit.coef, "intercept": fit.intercept}
+            results |= {
+                "points": fit.points,
+                "point_channels": fit.point_channels,
+                "coef": fit.coef,
+                "intercept": fit.intercept,
+            }
         elif fit.is_linear:
             results |= {"grid": fit.curves.grid, "slope": fit.slope, "intercept": fit.intercept}
         else:
@@ -89,7 +94,11 @@ class FitTab(OneModelTab):
             low, high = fit.band()
             results |= {"band_low": low, "band_high": high, "df": fit.degrees_of_freedom}
         return results | {
-            "reliance": {"edges": fit.reliance.edges, "shares": fit.reliance.shares},
+            "reliance": {
+                "edges": fit.reliance.edges,
+                "shares": fit.reliance.shares,
+                "channels": fit.reliance.channel_shares,
+            },
             "held_out": {
                 "ids": fit.curves.ids[held_out.rows],
                 "measured": held_out.measured,

@@ -33,6 +33,7 @@ class RegressionModel(PageModel):
         default_data="gasoline",
         default_n=100,
         fewest_curves=20,
+        joins_channels=True,
     )
     view = tab_choice(
         "One method's fit; all methods on the same folds; predictions for new curves; or, simulated, two kinds of slope."

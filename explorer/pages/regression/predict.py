@@ -8,9 +8,9 @@ from explorer.reactive import NONE, Number, stage
 from explorer.reactive.tracing import tracing
 from explorer.sources.curves import filled_marks
 from explorer.sources.new_curves import empty_ids, with_empty_results, with_empty_rows
+from explorer.stats.channels import Stacking
 from explorer.stats.checks import InputError
 from explorer.stats.curves import Curves
-from explorer.stats.intake import Intake
 from explorer.stats.memo import compute_now
 from explorer.stats.naming import split_unit, with_unit
 from explorer.stats.prediction import predictions, regress_tables
@@ -108,9 +108,10 @@ class PredictTab(OneModelTab):
             return Board(
                 [[coverage, Figure("new", "The predictions", message=self.shortfall or NOTHING_NEW)]]
             )
-        prepared = Intake.of(fit.curves).take(found.curves)
+        stacking, shown = Stacking.of(fit.curves), fit.curves.channels.index(fit.reliance.main_channel)
+        prepared = stacking.intakes[shown].take(stacking.channels_of(found.curves)[shown])
         listed = new_curves.listed(found, empty_ids(self.model.contents_of("new_curves")))
-        among = new_curves.among_training(fit.training_curves, prepared, found.unusual)
+        among = new_curves.among_training(fit.training_curves.each_channel[shown], prepared, found.unusual)
         return Board([[new_curves.intervals(found), listed], [among, coverage]])
 
     def new_tables(self) -> list[ResultTable]:

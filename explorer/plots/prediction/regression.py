@@ -8,9 +8,10 @@ from explorer.plots import colors
 from explorer.plots.common import MOST_POINTS_DRAWN, curve_layers, curve_names, t_axis
 from explorer.plots.figures import Axis, Board, ColorBar, Figure, Table
 from explorer.plots.layers import Band, Bundle, Handles, Interval, Layer, Line, Points, Rules
-from explorer.plots.prediction.reliance import stretches
+from explorer.plots.prediction.reliance import channel_colors, stretches
 from explorer.plots.registry import plots_of
 from explorer.plots.rkhs.marks import some_curves
+from explorer.stats.channels import Stacking
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.grids import spread_indices
@@ -47,8 +48,10 @@ def fit_board(
     truth: Array | None = None,
 ) -> Board:
     """`selected` are rows of the curves, and `truth` is the true slope. `held_out` is None until it is ready."""
-    points = fit.points if fit.method == POINTS else None
-    curves = curves_by_response(fit.curves, fit.measured, fit.response_name, selected, points)
+    points = fit.points if fit.method == POINTS and not fit.curves.further_channels else None
+    curves = curves_by_response(
+        fit.curves.channel(fit.reliance.main_channel), fit.measured, fit.response_name, selected, points
+    )
     above = [curves, model_figure(fit, truth), stretches(fit.reliance)]
     if held_out is None:
         return Board(
@@ -106,6 +109,8 @@ def curves_by_response(
 def model_figure(fit: Regression, truth: Array | None = None) -> Figure:
     if isinstance(fit.model, Average):
         return members(fit.model)
+    if fit.curves.further_channels:
+        return channel_slopes(fit)
     if fit.method == POINTS:
         return point_coefficients(fit, None if truth is None else truth * fit.curves.weights)
     return slope(fit, truth)
@@ -143,6 +148,36 @@ def slope(fit: Regression, truth: Array | None) -> Figure:
         [*layers, *lines],
         t_axis(curves),
         Axis("slope", _steady_limits(2 * usual, reach)),
+    )
+
+
+def channel_slopes(fit: Regression) -> Figure:
+    """Each is multiplied by its channel's standard deviation, so that they share an axis."""
+    curves, spreads = fit.curves, Stacking.of(fit.curves).spreads
+    drawn, at_points = spread_indices(curves.m, MOST_POINTS_DRAWN), fit.method == POINTS
+    grid, bands = curves.grid[drawn], fit.band() if fit.method == SMOOTH else None
+    layers: list[Layer] = [Rules([0], vertical=False, color=colors.GREY, dash="dotted")]
+    for at, (name, color) in enumerate(channel_colors(curves.channels).items()):
+        label = name * (at < len(colors.CLASSES) - 1)
+        if at_points:
+            own = fit.point_channels == name
+            points, coef = fit.points[own], spreads[at] * fit.coef[own]
+            layers.append(Bundle(np.c_[points, points], np.c_[0 * coef, coef], color=color, width=2.5))
+            layers.append(Points(points, coef, color=color, size=10, label=label))
+            continue
+        if bands is not None and label:
+            low, high = (spreads[at] * limit[at, drawn] for limit in bands)
+            layers.append(Band(grid, low, high, color=color, alpha=0.15))
+        layers.append(Line(grid, spreads[at] * fit.slope[at, drawn], color=color, label=label))
+    usual = np.abs(fit.path.coef(fit.path.best).reshape(-1, curves.m) / (1 if at_points else curves.weights))
+    now = np.abs((fit.value_coef if at_points else fit.slope) * spreads[:, None])
+    return Figure(
+        "slope",
+        "The coefficient of each point" if at_points else "The slope β(t) of each channel",
+        layers,
+        t_axis(curves),
+        Axis("per standard deviation of the channel", _steady_limits(2 * usual.max(), 1.1 * now.max())),
+        note="with 95% bands" * (bands is not None),
     )
 
 

@@ -148,8 +148,12 @@ def plain_curves(curves: Curves) -> Figure:
 
 
 def linked_curves(result: Classifier, cell: Cell | None) -> list[Figure]:
-    """The curves, and the derivative if the classifier reads one, with a cell's curves or all the mistakes in bold."""
-    curves, called = result.curves, result.cv_probabilities.argmax(axis=1)
+    """The curves, and the derivative if the classifier reads one, with a cell's curves or all the mistakes in bold.
+
+    Of several channels, the one that it relies on most is drawn.
+    """
+    channel, called = result.reliance.main_channel, result.cv_probabilities.argmax(axis=1)
+    curves = result.curves.channel(channel)
     if cell is None:
         rows = np.flatnonzero(result.cv_mistakes)
         title = (
@@ -169,7 +173,8 @@ def linked_curves(result: Classifier, cell: Cell | None) -> list[Figure]:
         bold = some_curves(shown, rows, shade, palette=palette, width=2.2 if len(rows) <= 20 else 1.2)
         layers: list[Layer] = [*class_layers(shown, alpha=0.13), bold]
         if result.points is not None and len(result.blend) == 1:
-            layers.append(Rules(result.points, color=colors.GREEN, dash="solid", label="points read"))
+            own = result.points[result.point_channels == channel]
+            layers.append(Rules(own, color=colors.GREEN, dash="solid", label="points read"))
         return Figure(name, title, layers, t_axis(curves), Axis(shown.value_name), width=3)
 
     figures = [figure("curves", title, curves)]

@@ -9,6 +9,7 @@ import numpy as np
 from explorer.stats.checks import Array
 from explorer.stats.design import Design
 from explorer.stats.memo import cached_property
+from explorer.stats.prediction.joint import count_channels
 from explorer.stats.resampling import shuffled_places
 
 RANK_TOLERANCE = 1e-10
@@ -18,7 +19,8 @@ RANK_TOLERANCE = 1e-10
 class Cases:
     """`targets` has one column for a number, or an indicator for each class. `covariates` starts with the constant.
 
-    `subject` numbers the subjects from 0 in a random order, so the lowest numbers are a random sample.
+    `subject` numbers the subjects from 0 in a random order, so the lowest numbers are a random sample. A row of
+    `values` holds one channel after another, each on the `grid`.
     """
 
     values: Array
@@ -30,6 +32,10 @@ class Cases:
     @property
     def n(self) -> int:
         return len(self.values)
+
+    @property
+    def n_channels(self) -> int:
+        return count_channels(self.values, self.grid)
 
     @cached_property
     def n_subjects(self) -> int:

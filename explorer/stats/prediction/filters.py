@@ -13,10 +13,12 @@ import numpy as np
 from explorer.stats.checks import Array
 from explorer.stats.design import means_by
 from explorer.stats.grids import interpolate
+from explorer.stats.prediction.joint import count_channels
 from explorer.stats.progress import report
 
 TAPS = 9
 DILATIONS, FILTERS_PER_DILATION, THRESHOLDS = 24, 12, 8
+FULL_BANKS = 3  # about so many banks' worth of features serve any number of channels
 MOST_POINTS = 2048
 WORD = 32  # bits; a filter is applied at a multiple of so many positions
 VALUES_PER_BLOCK = 16_000  # so that a block's outputs stay in the processor's cache
@@ -65,20 +67,20 @@ class FilterBank:
     thresholds: Array
 
     @classmethod
-    def of(cls, examples: Array, grid: Array) -> FilterBank:
-        """Each filter's thresholds are quantiles of its output on one of the `examples`."""
+    def of(cls, examples: Array, grid: Array, numbers: range = range(DILATIONS)) -> FilterBank:
+        """Each filter's thresholds are quantiles of its output on one of the `examples`. `numbers` are the dilations'."""
         levelled = _levelled(examples, grid)
         spread = float(levelled.std()) or 1
         padded, margin = _padded(levelled / spread)
-        dilations = tuple(Dilation.numbered(number, levelled.shape[1]) for number in range(DILATIONS))
+        dilations = tuple(Dilation.numbered(number, levelled.shape[1]) for number in numbers)
         shape, each = (DILATIONS, FILTERS_PER_DILATION, THRESHOLDS), np.arange(FILTERS_PER_DILATION)
         levels = GOLDEN * np.arange(1, np.prod(shape) + 1).reshape(shape) % 1
         thresholds = np.empty(shape, np.float32)
-        for number, dilation in enumerate(dilations):
+        for number, dilation in zip(numbers, dilations, strict=True):
             own = padded[(number * FILTERS_PER_DILATION + each) % len(padded)]
             outputs = np.sort(dilation.outputs(own, margin)[each, each])
             thresholds[number] = outputs[each[:, None], (levels[number] * dilation.length).astype(int)] + TIE
-        return cls(spread, dilations, thresholds)
+        return cls(spread, dilations, thresholds[numbers])
 
     def __call__(self, values: Array, grid: Array) -> Array:
         """Curves × features."""
@@ -92,6 +94,29 @@ class FilterBank:
             for dilation, thresholds, own in zip(self.dilations, self.thresholds, shares, strict=True):
                 own[..., rows] = _shares_above(dilation.outputs(padded[rows], margin), thresholds)
         return shares.reshape(-1, len(values)).T
+
+
+@dataclass(frozen=True, eq=False)
+class ChannelFilters:
+    """A bank for each channel. Many channels share out the dilations, so that the features stay about as many."""
+
+    banks: tuple[FilterBank, ...]
+
+    @classmethod
+    def of(cls, examples: Array, grid: Array) -> ChannelFilters:
+        channels = np.hsplit(examples, count_channels(examples, grid))
+        stride = min(len(channels) // FULL_BANKS | 1, DILATIONS - 1)  # odd, to take both kinds of dilation
+        return cls(
+            tuple(
+                FilterBank.of(own, grid, range(at % stride, DILATIONS, stride))
+                for at, own in enumerate(channels)
+            )
+        )
+
+    def __call__(self, values: Array, grid: Array) -> Array:
+        channels = zip(self.banks, np.hsplit(values, len(self.banks)), strict=True)
+        features = [bank(own, grid) for bank, own in channels]
+        return features[0] if len(features) == 1 else np.hstack(features)
 
 
 def _shares_above(outputs: Array, thresholds: Array) -> Array:

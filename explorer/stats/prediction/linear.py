@@ -100,7 +100,7 @@ class ComponentPath(LinearPath):
 
     def __init__(self, cases: Cases) -> None:
         super().__init__(cases)
-        self.root_weights = np.sqrt(trapezoid_weights(cases.grid))[:, None]
+        self.root_weights = np.tile(np.sqrt(trapezoid_weights(cases.grid)), cases.n_channels)[:, None]
         self.principal = RidgePath.of_features(cases, cases.values * self.root_weights.T)
         rank = min(len(self.principal.eigenvalues), self.most)
         self.settings = np.arange(1, max(rank, 1) + 1)

@@ -11,9 +11,9 @@ import numpy as np
 from explorer.stats.checks import Array
 from explorer.stats.prediction.averaging import Candidate, first_least, risks, weigh_candidates
 from explorer.stats.prediction.cases import Cases
-from explorer.stats.prediction.filters import FilterBank
+from explorer.stats.prediction.filters import ChannelFilters
 from explorer.stats.prediction.ridge import RidgePath, resolved_eigenpairs
-from explorer.stats.prediction.views import View, views_for
+from explorer.stats.prediction.views import FLAT, View, views_for
 from explorer.stats.progress import report
 
 # As multiples of the kernel matrix's mean eigenvalue, strongest first.
@@ -50,9 +50,9 @@ class Landmarks:
 
     grid: Array
     view: View
-    bank: FilterBank | None
+    bank: ChannelFilters | None
     centre: Array
-    scale: Array | float
+    scale: Array
     rows: Array
 
     @classmethod
@@ -63,16 +63,15 @@ class Landmarks:
         )
         if kernel.kind == FILTERS:
             examples = cases.values[cases.some_rows(EXAMPLES)]
-            bank = FilterBank.of(*kernel.view.curves(examples, cases.grid))
+            bank = ChannelFilters.of(*kernel.view.curves(examples, cases.grid))
         features = _features(values, cases.grid, kernel.view, bank)
         centre = features.mean(axis=0, dtype=float)
         rows = features - centre
-        # Each filter counts alike, unless it hardly varies.
-        scale = (
-            1.0
-            if bank is None
-            else 1 / (np.sqrt(np.einsum("nf,nf->f", rows, rows) / len(rows)) + FAINT / len(cases.grid))
-        )
+        variances = np.einsum("nf,nf->f", rows, rows) / len(rows)
+        if bank is None:
+            scale = _levelling_channels(variances, cases.n_channels)
+        else:  # each filter counts alike, unless it hardly varies
+            scale = 1 / (np.sqrt(variances) + FAINT / len(cases.grid))
         rows *= scale
         spread = 2 * np.vdot(rows, rows) / len(rows)
         alike = spread <= ROUNDING * np.square(centre * scale).sum()
@@ -180,5 +179,12 @@ def _candidate(
     return Candidate(residuals[best].copy(), float(by_ridge[best]), lambda: fit)
 
 
-def _features(values: Array, grid: Array, view: View, bank: FilterBank | None) -> Array:
+def _levelling_channels(variances: Array, n_channels: int) -> Array:
+    """Factors that make each channel count alike, or the noisiest would rule every view of a derivative."""
+    totals = variances.reshape(n_channels, -1).sum(axis=1)
+    shares = totals / (totals.max() or 1)
+    return np.repeat(1 / np.sqrt(np.where(shares > FLAT**2, shares, 1)), len(variances) // n_channels)
+
+
+def _features(values: Array, grid: Array, view: View, bank: ChannelFilters | None) -> Array:
     return view(values, grid) if bank is None else bank(*view.curves(values, grid))

@@ -29,7 +29,7 @@ class PlsPath(ComponentPath):
 
         response = self.cases.adjusted(self.cases.targets)
         if not self.principal.projections.any():
-            return np.zeros((len(self.cases.grid), len(self.settings)))
+            return np.zeros((self.cases.values.shape[1], len(self.settings)))
         size = np.abs(response).max()
         with warnings.catch_warnings(action="ignore"):  # it warns if fewer components fit exactly
             pls = PLSRegression(len(self.settings), scale=False)

@@ -32,7 +32,7 @@ class PointPath(LinearPath):
         self._triangle = np.linalg.qr(np.c_[adjusted[:, self.columns], response], "r")
 
     def coef(self, setting: float) -> Array:
-        count, coef = int(setting), np.zeros((len(self.cases.grid), 1))
+        count, coef = int(setting), np.zeros((self.cases.values.shape[1], 1))
         block = self._triangle[:count]
         coef[self.columns[:count]] = np.linalg.lstsq(block[:, :count], block[:, -1:], RANK_TOLERANCE)[0]
         return coef

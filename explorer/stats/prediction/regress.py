@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from explorer.stats.channels import Stacking
 from explorer.stats.checks import Array, InputError, finite_vector, number_between, one_of, whole_number
 from explorer.stats.curves import Curves, require_curves
 from explorer.stats.grids import interpolate, nearest_indices
-from explorer.stats.intake import Intake
 from explorer.stats.memo import cached_property, remembered
 from explorer.stats.prediction import regress_tables, validation_tables, variables
 from explorer.stats.prediction.averaging import Average, Predictor
@@ -60,10 +60,11 @@ class Regression(Result):
         The root mean squared error on held-out curves; `validate` gives more.
     slope : ndarray
         For a linear method, β(t) on the grid: the prediction is `intercept` + ∫β(t)x(t)dt, plus the covariates' part.
+        With several channels, it and its band have a row for each.
     degrees_of_freedom : float
         Those of the smooth slope.
-    points, coef : ndarray
-        For the method "points", where it reads the curves and the coefficient of each value.
+    points, point_channels, coef : ndarray
+        For the method "points", where it reads the curves, in which channel, and the coefficient of each value.
     intercept : float
         For a linear method, the prediction for a curve of zeros, with numeric covariates at 0 and factors at their
         first level.
@@ -117,8 +118,7 @@ class Regression(Result):
 
     def predict(self, curves: Curves) -> Array:
         """The response of new curves, which are prepared as the training curves were. Their `info` has any covariates."""
-        intake = remembered(self.curves, "intake", lambda: Intake.of(self.curves))
-        values = intake.take(curves).values
+        values = Stacking.of(self.curves).take(curves)
         return self.model.predict(
             values, variables.covariate_matrix(curves, self.task.covariates, "The new curves")
         )[:, 0]
@@ -174,7 +174,7 @@ class Regression(Result):
         def predict(values: Array) -> Array:
             return self.model.predict(values, np.zeros((len(values), cases.covariates.shape[1])))
 
-        return measure_reliance(predict, cases, self.curves.t_name)
+        return measure_reliance(predict, cases, self.curves)
 
     @cached_property
     def path(self) -> LinearPath:
@@ -187,7 +187,13 @@ class Regression(Result):
     @cached_property
     def value_coef(self) -> Array:
         """For each point of the grid."""
-        return self.path.coef(self.setting or 0)[:, 0]
+        return self.in_own_units(self.path.coef(self.setting or 0)[:, 0])
+
+    def in_own_units(self, coef: Array) -> Array:
+        """From coefficients of the stacked values. Several channels get a row each."""
+        if not self.curves.further_channels:
+            return coef
+        return coef.reshape(-1, self.curves.m) / Stacking.of(self.curves).spreads[:, None]
 
     @property
     def slope(self) -> Array:
@@ -208,7 +214,7 @@ class Regression(Result):
         from scipy.special import ndtri
 
         path, lam = self._smooth_path, self.recipe.setting
-        sd = (path.automatic_sd if lam is None else path.coef_sd(lam)) / self.curves.weights
+        sd = self.in_own_units(path.automatic_sd if lam is None else path.coef_sd(lam)) / self.curves.weights
         reach = ndtri((1 + number_between("level", level, 0, 1)) / 2) * sd
         return self.slope - reach, self.slope + reach
 
@@ -220,11 +226,15 @@ class Regression(Result):
 
     @property
     def points(self) -> Array:
-        return self.curves.grid[self._columns]
+        return self.curves.grid[self._columns % self.curves.m]
+
+    @property
+    def point_channels(self) -> Array:
+        return np.array(self.curves.channels)[self._columns // self.curves.m]
 
     @property
     def coef(self) -> Array:
-        return self.value_coef[self._columns]
+        return self.value_coef.ravel()[self._columns]
 
     @property
     def covariate_coef(self) -> dict[str, float]:
@@ -305,7 +315,7 @@ def regress(
     Parameters
     ----------
     curves : Curves
-        From at least six subjects.
+        From at least six subjects. Several channels are used together.
     response : str or array_like
         A name in `curves.info`, or a number for each curve. Curves with a gap here take no part in the fit, and
         `predictions()` predicts them.
@@ -375,6 +385,10 @@ def _recipe(curves: Curves, method: str, given: dict[str, Any]) -> Recipe:
         case {"n_points": count}:
             return Recipe(method, whole_number("n_points", count, 1, MOST_POINTS))
         case {"points": points}:
+            if curves.further_channels:
+                raise InputError(
+                    "Points by hand belong to one channel: choose a channel, or leave them to the method."
+                )
             places = finite_vector("points", points)
             interpolate(curves.grid, curves.grid, places)  # refuses a point outside the range
             columns = tuple(dict.fromkeys(nearest_indices(curves.grid, places).tolist()))

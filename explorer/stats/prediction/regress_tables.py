@@ -9,13 +9,14 @@ import numpy as np
 from explorer.stats.naming import split_unit, with_unit
 from explorer.stats.prediction import pls, predictions, validation_tables
 from explorer.stats.prediction.averaging import weights_table
+from explorer.stats.prediction.joint import channels_sentence
 from explorer.stats.prediction.machine import FOR_NUMBERS, curve_kernels
 from explorer.stats.prediction.machine_words import machine_sentences, weights_sentence
 from explorer.stats.prediction.reliance import reliance_table
 from explorer.stats.prediction.task import AUTO, MACHINE, POINTS, SMOOTH, TITLES
 from explorer.stats.resampling import FOLDS
 from explorer.stats.result_tables import Columns, ResultTable
-from explorer.stats.rkhs.wording import gaps_sentence, places
+from explorer.stats.rkhs.wording import gaps_sentence, places, sorted_places
 from explorer.stats.words import count, listing, number, paragraph
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def describe(fit: Regression) -> str:
     if fit.method == SMOOTH:
         return f"{fit.degrees_of_freedom:.1f} degrees of freedom"
     if fit.method == POINTS:
-        return f"at {places(fit.curves, np.sort(fit.points))}"
+        return f"at {sorted_places(fit.curves, fit.points, fit.point_channels)}"
     return count(int(fit.setting or 0), "component")
 
 
@@ -109,11 +110,9 @@ def _coefficients_table(fit: Regression) -> ResultTable:
     naming, covariates = fit.curves.naming, ", plus the covariates' part" * bool(fit.task.covariates)
     if fit.method == POINTS:
         about = f"The prediction is the intercept plus each coefficient times the curve's value at its point{covariates}."
-        return ResultTable(
-            "Points",
-            about,
-            lambda: naming.per_point(fit.points, {f"coefficient in {fit.response_name}": fit.coef}),
-        )
+        columns = {"channel": fit.point_channels} if fit.curves.further_channels else {}
+        columns[f"coefficient in {fit.response_name}"] = fit.coef
+        return ResultTable("Points", about, lambda: naming.per_point(fit.points, columns))
 
     def slope() -> Columns:
         band = (
@@ -122,7 +121,11 @@ def _coefficients_table(fit: Regression) -> ResultTable:
             else {}
         )
         columns = {"slope β": fit.slope, **band, f"coefficient in {fit.response_name}": fit.value_coef}
-        return naming.per_point(fit.curves.grid, columns)
+        grid, channels = fit.curves.grid, fit.curves.channels
+        named = {"channel": np.repeat(channels, len(grid))} if len(channels) > 1 else {}
+        return naming.per_point(
+            np.tile(grid, len(channels)), named | {title: own.ravel() for title, own in columns.items()}
+        )
 
     about = (
         f"The prediction is the intercept plus the integral of the curve times the slope{covariates}. On this grid, "
@@ -170,6 +173,7 @@ def method_description(fit: Regression) -> str:
     return paragraph(
         f"The response, {fit.response_name}, was predicted from {n:,} training curves by {DESCRIPTIONS[fit.method]}.",
         f"{listing(names)} joined the model linearly, without a penalty." if names else "",
+        channels_sentence(curves),
         unmeasured_sentence(fit),
         gaps_sentence(curves, "Low, middle and high responses", "the response", task.hides_schedule),
         *(_linear_sentences(fit) if fit.is_linear else _average_sentences(fit)),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -11,16 +12,18 @@ import numpy as np
 
 from explorer.stats.axis_words import stretch_text
 from explorer.stats.checks import Array
-from explorer.stats.curves import centre
+from explorer.stats.curves import Curves, centre
 from explorer.stats.grids import spread_indices
 from explorer.stats.memo import remembered
 from explorer.stats.prediction.cases import RANK_TOLERANCE, Cases
 from explorer.stats.progress import report
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
-from explorer.stats.words import listing
+from explorer.stats.words import listing, paragraph
 
 STRETCHES, CURVES_TRIED = 20, 40
+FEWEST_STRETCHES, MOST_IN_ALL_CHANNELS = 4, 60
+CHANNELS_NAMED = 3
 MOST_VALUES = 2_000_000
 NARROW = 0.25  # of the stretches: if it takes more to hold half of the reliance, it has no main ones
 DESCRIPTION = (
@@ -39,6 +42,8 @@ class Reliance(Result):
         The values of t between which the stretches lie.
     shares : ndarray
         Each stretch's share of the mean squared change.
+    channel_shares : dict
+        Each channel's share, the largest first.
     main_stretches : list of (float, float)
         The first and last points of the few stretches that hold half of the change; none, if it is spread widely.
     """
@@ -46,7 +51,21 @@ class Reliance(Result):
     t_name: str
     grid: Array
     cuts: Array  # where each stretch starts in the grid, and where the last one ends
-    shares: Array
+    channels: tuple[str, ...]
+    by_channel: Array  # channels × stretches
+
+    @property
+    def shares(self) -> Array:
+        return self.by_channel.sum(axis=0)
+
+    @property
+    def channel_shares(self) -> dict[str, float]:
+        totals = self.by_channel.sum(axis=1)
+        return {self.channels[at]: float(totals[at]) for at in np.argsort(-totals, kind="stable")}
+
+    @property
+    def main_channel(self) -> str:
+        return next(iter(self.channel_shares))
 
     @property
     def edges(self) -> Array:
@@ -64,9 +83,15 @@ class Reliance(Result):
         return [(float(self.grid[start]), float(self.grid[stop - 1])) for start, stop in runs]
 
     def conclusion(self) -> str:
-        if not (places := [stretch_text(self.t_name, self.grid, *ends) for ends in self.main_stretches]):
-            return "The model relies on no particular stretch of the curves."
-        return f"The model relies most on the curves {listing(places)}."
+        places = [stretch_text(self.t_name, self.grid, *ends) for ends in self.main_stretches]
+        leading = list(self.channel_shares.items())[:CHANNELS_NAMED]
+        return paragraph(
+            f"The model relies most on the curves {listing(places)}."
+            if places
+            else "The model relies on no particular stretch of the curves.",
+            f"Of its reliance, {listing(f'{share:.0%} is on {name}' for name, share in leading)}."
+            * (len(self.channels) > 1),
+        )
 
     def key_figures(self) -> dict[str, Any]:
         return {"stretches": len(self.shares), "largest share": float(self.shares.max())}
@@ -85,6 +110,10 @@ def reliance_table(reliance: Callable[[], Reliance]) -> ResultTable:
             f"from {found.t_name}": found.edges[:-1],
             f"to {found.t_name}": found.edges[1:],
             "share of the reliance": found.shares,
+        } | {
+            f"share in {name}": own
+            for name, own in zip(found.channels, found.by_channel, strict=True)
+            if len(found.channels) > 1
         }
 
     about = (
@@ -94,25 +123,36 @@ def reliance_table(reliance: Callable[[], Reliance]) -> ResultTable:
     return ResultTable("Reliance on each stretch", about, shares)
 
 
-def measure_reliance(predict: Callable[[Array], Array], cases: Cases, t_name: str) -> Reliance:
-    """`predict` maps curves' values to a row of numbers for each."""
-    cuts = spread_indices(len(cases.grid) + 1, STRETCHES + 1)
-    bridged = remembered(cases, "bridged", lambda: _bridged(cases, cuts))
-    report()
-    predictions = predict(bridged.reshape(-1, len(cases.grid))).reshape(*bridged.shape[:2], -1)
-    changes = np.square(predictions[1:] - predictions[0]).sum(axis=(1, 2))
-    return Reliance(t_name, cases.grid, cuts, changes / (changes.sum() or 1))
+def measure_reliance(predict: Callable[[Array], Array], cases: Cases, curves: Curves) -> Reliance:
+    """`predict` maps curves' values to a row of numbers for each. The `curves` give only their names."""
+    stretches = np.clip(MOST_IN_ALL_CHANNELS // cases.n_channels, FEWEST_STRETCHES, STRETCHES)
+    cuts = spread_indices(len(cases.grid) + 1, stretches + 1)
+    size = max(MOST_VALUES // (stretches * cases.values.shape[1]), 5)
+    rows = cases.some_rows(min(CURVES_TRIED, size))
+    untouched, changes = predict(cases.values[rows]), []
+    for channel in range(cases.n_channels):
+        bridge = partial(_bridged, cases, rows, channel, cuts)
+        bridged = remembered(cases, "bridged", bridge, version=channel)
+        report()
+        predictions = predict(bridged.reshape(-1, bridged.shape[2])).reshape(len(bridged), *untouched.shape)
+        changes.append(np.square(predictions - untouched).sum(axis=(1, 2)))
+    return Reliance(
+        curves.t_name, cases.grid, cuts, curves.channels, np.array(changes) / (np.sum(changes) or 1)
+    )
 
 
-def _bridged(cases: Cases, cuts: Array) -> Array:
-    """Some curves as they are, and then with each stretch replaced by its regression on two points beside it.
+def _bridged(cases: Cases, rows: Array, channel: int, cuts: Array) -> Array:
+    """These curves with each stretch of a channel in turn replaced by its regression on two points beside it.
 
     Putting in the mean curve would leave jumps, to which a model that reads derivatives reacts wherever they are.
     """
-    m, centred = len(cases.grid), centre(cases.values)
-    rows = cases.some_rows(min(CURVES_TRIED, max(MOST_VALUES // (STRETCHES * m), 5)))
-    bridged = np.repeat(cases.values[None, rows], len(cuts), axis=0)
-    for curves, (start, stop) in zip(bridged[1:], pairwise(cuts), strict=True):
+    m = len(cases.grid)
+    own = slice(channel * m, (channel + 1) * m)
+    centred, bridged = (
+        centre(cases.values[:, own]),
+        np.repeat(cases.values[None, rows], len(cuts) - 1, axis=0),
+    )
+    for curves, (start, stop) in zip(bridged[..., own], pairwise(cuts), strict=True):
         before, after = [start - 1, start - 1 - (stop - start)], [stop, stop + (stop - start)]
         beside = np.clip(after if start == 0 else before if stop == m else [before[0], after[0]], 0, m - 1)
         coef = np.linalg.lstsq(centred[:, beside], centred[:, start:stop], RANK_TOLERANCE)[0]

@@ -14,7 +14,7 @@ from explorer.stats.prediction.linear import LinearPath
 from explorer.stats.prediction.ridge import RidgePath
 
 TINY = 1e-300
-MOST_WAVES = 200
+MOST_WAVES, MOST_FUNCTIONS = 200, 1000  # in one channel, and in all
 LAMS = np.geomspace(100, 1e-18, 81)
 RESOLUTION = 1e-11  # of the largest singular value
 
@@ -36,7 +36,10 @@ class SmoothPath(LinearPath):
         super().__init__(cases)
         t = (cases.grid - cases.grid[0]) / np.ptp(cases.grid)
         weights = trapezoid_weights(t)
-        self.basis = slope_basis(t) * weights[:, None] / (np.sqrt(cases.values.var(axis=0) @ weights) or 1)
+        variance = cases.values.var(axis=0) @ np.tile(weights, cases.n_channels)
+        # Many channels get fewer waves each.
+        basis = slope_basis(t)[:, : max(MOST_FUNCTIONS // cases.n_channels, 3)] * weights[:, None]
+        self.basis = np.kron(np.eye(cases.n_channels), basis / (np.sqrt(variance) or 1))
         # The eigenvalues fall too steeply for a cross-product matrix to resolve them.
         vectors, singular, axes = np.linalg.svd(
             cases.adjusted(cases.values) @ self.basis, full_matrices=False

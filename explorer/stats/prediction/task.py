@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.stats.channels import Stacking
 from explorer.stats.checks import Array, InputError
 from explorer.stats.curves import Curves
 from explorer.stats.design import Design
@@ -15,6 +16,7 @@ from explorer.stats.memo import cached_property, remembered
 from explorer.stats.prediction import variables
 from explorer.stats.prediction.averaging import Average, Candidate, Predictor
 from explorer.stats.prediction.cases import Cases, random_subject_numbers
+from explorer.stats.prediction.joint import predictor_values
 from explorer.stats.prediction.linear import LinearPath, PrincipalPath
 from explorer.stats.prediction.machine import FOR_NUMBERS, curve_kernels, kernel_candidates
 from explorer.stats.prediction.pls import PlsPath
@@ -23,7 +25,7 @@ from explorer.stats.prediction.smooth_slope import SmoothPath
 from explorer.stats.prediction.variables import Covariate
 from explorer.stats.progress import part
 from explorer.stats.resampling import FOLDS
-from explorer.stats.schedules import as_predictors, schedules_differ
+from explorer.stats.schedules import schedules_differ
 from explorer.stats.words import count
 
 AUTO, MACHINE, SMOOTH, POINTS = "auto", "kernel", "smooth", "points"
@@ -139,14 +141,15 @@ class Task:
                 f"{title} is {response[training][0]:.10g} for every training curve, so there is nothing to predict."
             )
         own = _with_response_classes(curves if has_response.all() else curves.select(known), response)
-        values = as_predictors(own).values
+        values = predictor_values(own, Stacking.of(curves))
         subject = random_subject_numbers(own.design, values, seed)
         _require_enough(title, subject, training, own.design, split)
         covariates = tuple(Covariate.of(own, covariate, training) for covariate in names)
         cases = Cases(
             values, curves.grid, response[:, None], variables.covariate_matrix(own, covariates), subject
         )
-        task = cls(measured, known, cases, is_test, covariates, own.filled.any() and schedules_differ(own))
+        hides = any(channel.filled.any() and schedules_differ(channel) for channel in own.each_channel)
+        task = cls(measured, known, cases, is_test, covariates, hides)
         _require_room(title, task.learner.cases)
         return task
 
@@ -179,7 +182,7 @@ class Task:
 
 def _with_response_classes(curves: Curves, response: Array) -> Curves:
     """Low, middle and high responses stand in for the classes that the times of observation must not give away."""
-    if not curves.filled.any():
+    if not curves.n_filled:
         return curves
     cuts = np.quantile(response, np.arange(1, SCHEDULE_CLASSES) / SCHEDULE_CLASSES)
     return replace(

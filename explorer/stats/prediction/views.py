@@ -8,6 +8,7 @@ import numpy as np
 
 from explorer.stats.checks import Array
 from explorer.stats.grids import differentiate, trapezoid_weights
+from explorer.stats.prediction.joint import count_channels, in_each_channel
 
 SMOOTHING = 0.01  # the standard deviation of a derivative's Gaussian window, as a share of the range
 FLAT = 1e-9  # of a curve's size: variation below this is rounding
@@ -41,9 +42,12 @@ class View:
     def __call__(self, values: Array, grid: Array) -> Array:
         """Coordinates whose inner product is that of L², with t scaled to [0, 1]."""
         values, grid = self.curves(values, grid)
-        return values * np.sqrt(trapezoid_weights(grid))
+        return values * np.tile(np.sqrt(trapezoid_weights(grid)), count_channels(values, grid))
 
     def curves(self, values: Array, grid: Array) -> tuple[Array, Array]:
+        return in_each_channel(self._one_channel, values, grid)
+
+    def _one_channel(self, values: Array, grid: Array) -> tuple[Array, Array]:
         grid = (grid - grid[0]) / (grid[-1] - grid[0])
         if self.standardised:
             values = _standardised(values, trapezoid_weights(grid))

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from explorer.stats.channels import Stacking
 from explorer.stats.checks import Array, InputError, number_between, one_of, whole_number
 from explorer.stats.curves import Curves, require_curves
 from explorer.stats.design import means_by
-from explorer.stats.grids import differentiate
-from explorer.stats.intake import Intake
 from explorer.stats.memo import cached_property, compute_now
 from explorer.stats.prediction.averaging import weights_table
+from explorer.stats.prediction.joint import predictor_values
 from explorer.stats.prediction.machine import KernelFit
 from explorer.stats.prediction.novelty import UNUSUAL_LEVEL, unusual_curves
 from explorer.stats.prediction.reliance import Reliance, measure_reliance, reliance_table
@@ -28,7 +28,6 @@ from explorer.stats.rkhs.methods import AUTO, MACHINE, TITLES, TWO_POINTS, setti
 from explorer.stats.rkhs.tuning import Blend, Folds, Recipe, Tuned
 from explorer.stats.rkhs.variable_selection import learned_pivots
 from explorer.stats.rkhs.wording import error_figures
-from explorer.stats.schedules import as_predictors
 from explorer.stats.words import paragraph
 
 MOST_CLASSES = 30
@@ -52,8 +51,8 @@ class Classifier(Result):
         Its ridge, dimension, or number of points, components or neighbours.
     weights : dict
         The share of each rule or kernel in the prediction, by its description.
-    points : ndarray or None
-        Where "rkvs" or "two-points" reads the curves.
+    points, point_channels : ndarray or None
+        Where "rkvs" or "two-points" reads the curves, and in which channel.
     classes : ndarray
         The labels in sorted order, which is that of all columns of probabilities.
     cv_error : float
@@ -86,8 +85,8 @@ class Classifier(Result):
 
     @cached_property
     def scorers(self) -> list[Callable[[Array], Array]]:
-        curves = as_predictors(self.curves)
-        return [tuned.scorer(curves.values, curves.grid, self.true_index) for _, tuned in self.blend]
+        values = predictor_values(self.curves, Stacking.of(self.curves))
+        return [tuned.scorer(values, self.curves.grid, self.true_index) for _, tuned in self.blend]
 
     def __getstate__(self) -> dict[str, object]:
         """A closure cannot be pickled, and training gives the same one again."""
@@ -132,16 +131,25 @@ class Classifier(Result):
         return classify_tables.member_weights(self)
 
     @cached_property
-    def points(self) -> Array | None:
+    def _points_read(self) -> tuple[Array, Array] | tuple[None, None]:
         if self.method not in (SELECTION, TWO_POINTS):
-            return None
-        curves = as_predictors(self.curves)
-        values, grid = differentiate(curves.values, curves.grid, self.derivative)
-        return grid[learned_pivots(values, self.true_index, int(self.setting)).columns]
+            return None, None
+        curves = self.curves
+        values, grid = self.tuned.recipe.read(predictor_values(curves, Stacking.of(curves)), curves.grid)
+        channel, at = np.divmod(learned_pivots(values, self.true_index, int(self.setting)).columns, len(grid))
+        return grid[at], np.array(curves.channels)[channel]
+
+    @property
+    def points(self) -> Array | None:
+        return self._points_read[0]
+
+    @property
+    def point_channels(self) -> Array | None:
+        return self._points_read[1]
 
     def predict_proba(self, curves: Curves) -> Array:
         """Curves × `classes`. New curves are prepared as the training curves were, on their grid."""
-        values = Intake.of(self.curves).take(curves).values
+        values = Stacking.of(self.curves).take(curves)
         parts = zip(self.blend, self.scorers, strict=True)
         return np.sum(
             [weight * tuned.probabilities(scorer(values)) for (weight, tuned), scorer in parts], axis=0
@@ -164,7 +172,7 @@ class Classifier(Result):
             )
             return scores - scores.mean(axis=1, keepdims=True)
 
-        return measure_reliance(log_odds, Folds.of(self.curves, self.seed).cases, self.curves.t_name)
+        return measure_reliance(log_odds, Folds.of(self.curves, self.seed).cases, self.curves)
 
     @cached_property
     def cv_probabilities(self) -> Array:
@@ -332,7 +340,7 @@ def classify(
     Parameters
     ----------
     curves : Curves
-        With labels, and at least three subjects in each class.
+        With labels, and at least three subjects in each class. Several channels are used together.
     method : str
         "auto" averages the kernel machine, "kernel", with "rkvs", "mahalanobis" and "mahalanobis-per-class". The others
         are "two-points", "l2-logistic", "logistic", "centroid" and "neighbours".
@@ -372,7 +380,7 @@ def compare_classifiers(
     Parameters
     ----------
     curves : Curves
-        With labels, and at least three subjects in each class.
+        With labels, and at least three subjects in each class. Several channels are used together.
     derivative : int, optional
         The order of the derivative to read: 0, 1 or 2. By default, cross-validation chooses it for each method.
     seed : int

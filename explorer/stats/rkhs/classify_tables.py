@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from explorer.stats.prediction.joint import channels_sentence
 from explorer.stats.prediction.machine import FOR_CLASSES, curve_kernels
 from explorer.stats.prediction.machine_words import machine_sentences, weights_sentence
 from explorer.stats.result_tables import Columns, ResultTable, side_by_side
@@ -17,8 +18,8 @@ from explorer.stats.rkhs.wording import (
     folds_phrase,
     gaps_sentence,
     interval_sentence,
-    places,
     probability_columns,
+    sorted_places,
 )
 from explorer.stats.words import class_name, count, listing, number, paragraph, percent
 
@@ -57,8 +58,8 @@ def describe(rule: Classifier) -> str:
         return f"an average of {len(weights)} models, led by the {heaviest}"
     if rule.method == MACHINE or rule.is_automatic:
         return f"the {next(iter(weights))}"
-    if rule.method == TWO_POINTS and rule.points is not None:
-        return f"{what_is_read(rule)} at {places(rule.curves, np.sort(rule.points))}"
+    if rule.method == TWO_POINTS and rule.points is not None and rule.point_channels is not None:
+        return f"{what_is_read(rule)} at {sorted_places(rule.curves, rule.points, rule.point_channels)}"
     return f"{setting_text(rule)}, on {what_is_read(rule)}"
 
 
@@ -206,6 +207,7 @@ def method_description(fit: Classifier) -> str:
     curves = fit.curves
     return paragraph(
         f"The {curves.n:,} curves were classified into {len(curves.classes)} classes by {_rule_phrase(fit)}.",
+        channels_sentence(curves),
         gaps_sentence(curves),
         *_tuning_sentences(fit),
         "The extension to more than two classes is FDA Explorer's own." * (len(curves.classes) > 2),

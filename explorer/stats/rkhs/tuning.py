@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
+from explorer.stats.channels import Stacking
 from explorer.stats.checks import Array, InputError
-from explorer.stats.classes import assign_folds, class_index
+from explorer.stats.classes import class_index
 from explorer.stats.curves import Curves
 from explorer.stats.design import Design
 from explorer.stats.grids import differentiate
 from explorer.stats.memo import cached_property, remembered
 from explorer.stats.prediction.averaging import Average, weigh
 from explorer.stats.prediction.cases import Cases, random_subject_numbers
+from explorer.stats.prediction.joint import as_one_curve, in_each_channel, predictor_values
 from explorer.stats.prediction.machine import (
     FILTERS,
     FOR_CLASSES,
@@ -25,9 +28,8 @@ from explorer.stats.prediction.machine import (
     kernel_candidates,
 )
 from explorer.stats.progress import part, report
-from explorer.stats.resampling import FOLDS, first_rows_of_each
+from explorer.stats.resampling import FOLDS, first_rows_of_each, fold_numbers
 from explorer.stats.rkhs.methods import MACHINE, METHODS, Scorer, Training
-from explorer.stats.schedules import as_predictors
 
 # Multiples of a method's scores that are tried as log-probabilities, in units of their typical lead.
 SHARPNESS = np.geomspace(0.05, 20, 14)
@@ -51,13 +53,16 @@ class Recipe:
             return np.array([self.setting])
         return RIDGES if self.method == MACHINE else METHODS[self.method].settings
 
+    def read(self, values: Array, grid: Array) -> tuple[Array, Array]:
+        return in_each_channel(partial(differentiate, order=self.derivative or 0), values, grid)
+
     def training(self, values: Array, grid: Array, index: Array) -> Training:
-        return Training(Curves(*differentiate(values, grid, self.derivative or 0)), index)
+        return Training(as_one_curve(*self.read(values, grid)), index)
 
     def train(self, training: Training, grid: Array, count: int | None = None) -> Scorer:
         """One of the `METHODS`, for the first `count` settings. It will read curves on this `grid`."""
         scorer = METHODS[self.method].train(training, self.settings[:count])
-        return lambda new: scorer(differentiate(new, grid, self.derivative or 0)[0])
+        return lambda new: scorer(self.read(new, grid)[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +98,12 @@ class Folds:
     """One split of a sample, and every recipe's held-out scores on it. A choice `without` a fold never sees it."""
 
     def __init__(self, curves: Curves, seed: int) -> None:
-        curves = as_predictors(curves)
-        self.values, self.grid, self.design, self.seed = curves.values, curves.grid, curves.design, seed
-        self.index, self.folds = class_index(curves), assign_folds(curves, seed)
+        self.values = predictor_values(curves, Stacking.of(curves))
+        self.grid, self.design, self.seed = curves.grid, curves.design, seed
+        self.index, self.folds = (
+            class_index(curves),
+            fold_numbers(curves.design, self.values, seed, curves.classes),
+        )
         self._tuned: dict[tuple[Recipe, int | None], Tuned] = {}
         self._inner_scores: dict[Recipe, Array] = {}  # settings × tuning rows × classes
         self._outer_scores: dict[tuple[Recipe, int], Array] = {}

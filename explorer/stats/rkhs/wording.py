@@ -11,7 +11,7 @@ from explorer.stats.resampling import FOLDS
 from explorer.stats.result_tables import Columns, side_by_side
 from explorer.stats.schedules import schedules_differ
 from explorer.stats.visits import needs_visit_model
-from explorer.stats.words import class_name, percent
+from explorer.stats.words import class_name, percent, some_listed
 
 POINTS_NAMED = 6
 
@@ -21,6 +21,16 @@ def places(curves: Curves, points: Array) -> str:
     if (more := len(points) - POINTS_NAMED) <= 0:
         return points_text(curves.t_name, curves.grid, points)
     return f"{points_text(curves.t_name, curves.grid, points[:POINTS_NAMED], ', '.join)} and {more} more"
+
+
+def sorted_places(curves: Curves, points: Array, channels: Array) -> str:
+    """With several channels, as in "10 and 40% in hip, and 75% in knee"."""
+    if not curves.further_channels:
+        return places(curves, np.sort(points))
+    used = [name for name in curves.channels if name in channels]
+    if len(points) > POINTS_NAMED:
+        return f"{len(points)} points of {some_listed(used)}"
+    return ", and ".join(f"{places(curves, np.sort(points[channels == name]))} in {name}" for name in used)
 
 
 def contrast(curves: Curves) -> str:
@@ -78,8 +88,9 @@ def gaps_sentence(
     curves: Curves, groups: str = "The classes", secret: str = "a class", differ: bool | None = None
 ) -> str:
     """What `as_predictors` did with the curves. `differ` is for `groups` that are not the curves' own classes."""
-    if not curves.filled.any():
+    if not curves.n_filled:
         return ""
+    curves = max(curves.each_channel, key=lambda channel: channel.n_filled)
     sparse = needs_visit_model(curves)
     if not (schedules_differ(curves) if differ is None else differ):
         if sparse:
