@@ -1,7 +1,7 @@
 """Numbers and counts as they read in a sentence."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import ROUND_CEILING, Context
 
 import numpy as np
@@ -35,6 +35,11 @@ def listing(items: Iterable[object]) -> str:
     """As in "20, 60 and 500"."""
     *others, last = map(str, items)
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def some_listed(items: Sequence[object], most: int = 4) -> str:
+    """As in "a, b, c and 7 more"."""
+    return listing(items if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1:,} more"])
 
 
 def p_value(p: float) -> str:

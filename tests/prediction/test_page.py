@@ -64,7 +64,7 @@ def test_a_file_with_gaps_and_a_split_and_then_new_curves(tmp_path):
     table.to_csv(new, index=False)
     session = open_session("regression", old, new_curves=new)
     frame = session.frame()
-    assert "2 curves have no RON" in frame.answer
+    assert "no RON for 2 curves" in frame.answer
     assert "split" in [control["name"] for control in frame.controls]
     assert [row["id"] for row in table_rows(session, "Curves without a response")] == ["3", "8"]
     session.model.configure({"split": "Set", "view": "predict"})

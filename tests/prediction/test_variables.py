@@ -61,7 +61,7 @@ def test_curves_without_a_response_are_predicted_and_not_learned_from(gap):
     fit = ex.regress(described(y=with_entry(Y.astype(str), gap)), "y", method="smooth")
     rest = ex.regress(BASE.select(ROWS != 3), "y", method="smooth")
     assert fit.cv_rmse == rest.cv_rmse
-    assert "1 curve has no y, so it is predicted" in fit.conclusion()
+    assert "no y for 1 curve, so it is predicted" in fit.conclusion()
     row = fit.to_frame("Curves without a response").iloc[0]
     assert (row["id"], row["predicted y"]) == (4, pytest.approx(rest.predict(BASE)[3]))
     assert row["lower 95% limit"] < Y[3] < row["upper 95% limit"]

@@ -15,8 +15,10 @@ from explorer.sources.curves import filled_marks
 from explorer.sources.new_curves import empty_ids, with_empty_results, with_empty_rows
 from explorer.stats.checks import InputError
 from explorer.stats.classes import class_index
+from explorer.stats.design import means_by
 from explorer.stats.memo import compute_now
 from explorer.stats.prediction import novelty, reliance
+from explorer.stats.prediction.coarser import coarser_grid, coarser_sentence
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.rkhs import classify_tables
 from explorer.stats.rkhs.classify import MOST_CLASSES, Classifier, ClassifierComparison
@@ -97,18 +99,27 @@ class ComparisonTab(Tab[ClassifyModel]):
         if reason := self.why_not():
             return reason
         fit = self.model.fit
-        decided, error = fit.deciding(self.certainty)
         return rich(
-            "<b>{}</b> ({}) misclassifies <b>{}</b> of held-out curves, with a 95% interval of {} to {}. "
-            "Asked for {} certainty, it decides {} of them and errs on <b>{}</b> of those. {}",
+            "<b>{}</b> ({}) misclassifies <b>{}</b> of held-out curves, with a 95% interval of {} to {}. {} {} {}",
             classify_tables.title(fit),
             classify_tables.describe(fit),
             percent(fit.cv_error),
             *map(percent, fit.cv_interval),
-            f"{self.certainty:.0%}",
+            paragraph(classify_tables.doubt_sentence(fit), classify_tables.balance_sentence(fit)),
+            self.deciding_sentence,
+            self.new_sentences or self.two_points_sentence,
+        )
+
+    @property
+    def deciding_sentence(self) -> str:
+        (decided, error), asked = self.model.fit.deciding(self.certainty), f"{self.certainty:.0%}"
+        if not decided:
+            return f"Asked for {asked} certainty, it decides no curve."
+        return rich(
+            "Asked for {} certainty, it decides {} of the curves and errs on <b>{}</b> of those.",
+            asked,
             percent(decided),
             percent(error),
-            paragraph(self.two_points_sentence, self.marks_sentence),
         )
 
     @property
@@ -117,11 +128,18 @@ class ComparisonTab(Tab[ClassifyModel]):
         return classify_tables.two_points_sentence(self.so_far) if self.model.comparison.done else ""
 
     @property
-    def marks_sentence(self) -> str:
-        marks = self.model.new_marks if self.has_new and not self.shortfall else None
-        return (
-            f"Of the new curves, {novelty.marks_sentence(marks)}" if marks is not None and marks.any() else ""
-        )
+    def new_sentences(self) -> str:
+        if not self.has_new or self.shortfall:
+            return ""
+        marks = self.model.new_marks
+        is_marked = marks is not None and bool(marks.any())
+        return paragraph(novelty.marks_sentence(self.model.new, marks) * is_marked, self.coarser_sentence)
+
+    @property
+    def coarser_sentence(self) -> str:
+        fit, new = self.model.fit, self.model.new
+        error = f"error is {percent(fit.suited_to(new).cv_error)}"
+        return coarser_sentence(coarser_grid(fit.curves, new), error)
 
     def board(self) -> Board:
         model, fit = self.model, None
@@ -170,10 +188,23 @@ class ComparisonTab(Tab[ClassifyModel]):
         about = "A row for each new curve. It is decided if its likeliest class has at least the certainty asked for."
         new = ResultTable("Predictions for new curves", about, self.new_columns)
         return [
-            *([new] if self.has_new and not self.shortfall else []),
+            *([new, *self.new_subject_tables()] if self.has_new and not self.shortfall else []),
             *self.so_far.tables(),
             *super().tables(),
         ]
+
+    def new_subject_tables(self) -> list[ResultTable]:
+        model = self.model
+
+        def means() -> Columns:
+            probabilities = means_by(model.new.design.subject, model.new_probabilities)
+            columns = probability_columns(model.fit.curves.classes, probabilities, "mean probability")
+            return novelty.by_subject(model.new, columns, model.new_marks)
+
+        about = "A row for each subject of the new curves, judged by the mean of its curves' probabilities."
+        # A subject who is measured in several conditions has no one class.
+        has_one_class = not (model.new.design.independent or model.fit.curves.design.paired)
+        return [ResultTable("Predictions by subject", about, means)] * has_one_class
 
     def new_columns(self) -> Columns:
         """Curves with no values come last, with only their ids."""
@@ -204,6 +235,7 @@ class ComparisonTab(Tab[ClassifyModel]):
             f"A curve was left undecided if no class had a probability of {self.certainty:.0%}.",
             "New curves were prepared as the training curves were, and classified by the rule fitted to all of those."
             * predicts_new,
+            self.coarser_sentence if predicts_new else "",
             novelty.DESCRIPTION * (predicts_new and self.model.new_marks is not None),
         )
 

@@ -174,8 +174,9 @@ class RegressionModel(PageModel):
     def fitting(self) -> Job[Regression]:
         name = "points" if self.method == POINTS and self.points else SETTING_NAMES.get(self.method)
         setting = {} if name is None else {name: getattr(self, name)}
+        curves, response = self.problem
         return background(
-            partial(ex.regress, *self.problem, method=self.method, **setting, **self.design),
+            partial(ex.regress, curves, response, method=self.method, **setting, **self.design),
             when=self.is_slow,
         )
 

@@ -102,7 +102,7 @@ class PredictTab(OneModelTab):
     def board(self) -> Board:
         if self.waiting_sentence():
             return self.waiting_board()
-        fit = self.fit
+        fit = self.fit.suited_to(self.new) if self.predicts_new else self.fit
         coverage = new_curves.coverage(fit.validate(), fit.margin(self.level), self.level)
         if (found := self.shown) is None:
             return Board(
@@ -122,7 +122,8 @@ class PredictTab(OneModelTab):
                 "Predictions for new curves",
                 predictions.ABOUT,
                 lambda: with_empty_rows(found.columns(), empty),
-            )
+            ),
+            *found.subject_tables(),
         ]
 
     def tables(self) -> list[ResultTable]:

@@ -67,13 +67,15 @@ def intervals(found: Predictions) -> Figure:
         layers,
         Axis("curve number", (0.5, len(rows) + 0.5), whole=True),
         Axis(found.response_name),
-        note=f"the first {len(rows)} of {found.curves.n:,}" * (len(rows) < found.curves.n),
+        note=f"the first {len(rows)} of {found.curves.n:,}"
+        if len(rows) < found.curves.n
+        else f"orange: {UNUSUAL}" * bool(_marks(found).any()),
     )
 
 
 def listed(found: Predictions, empty_ids: Sequence[object] = ()) -> Figure:
     curves, marked = found.curves, _marks(found)
-    shown, filled = np.arange(min(curves.n, ROWS_LISTED)), curves.mostly_filled
+    shown, filled = np.argsort(~marked, kind="stable")[:ROWS_LISTED], curves.mostly_filled
     decimals = int(np.clip(1 - np.floor(np.log10(found.margin or 1)), 0, 12))
 
     def text(value: float) -> str:
@@ -88,7 +90,7 @@ def listed(found: Predictions, empty_ids: Sequence[object] = ()) -> Figure:
         ]
         for at, name in zip(shown, curve_names(curves, shown), strict=True)
     ]
-    note = f"the first {len(rows)} of {curves.n:,}" * (len(rows) < curves.n)
+    note = f"{len(rows)} of {curves.n:,}" * (len(rows) < curves.n)
     rows = [[str(name), "", "", "no values"] for name in empty_ids[:ROWS_LISTED]] + rows
     table = Table(["Curve", found.response_name, f"{found.level_text} interval", ""], rows)
     return Figure("new", "The predictions", table=table, note=note, hint="Export has them as CSV")

@@ -245,9 +245,9 @@ def errors_by_setting(fit: Regression, held_out: RegressionValidation) -> Figure
         "Error along the setting",
         [
             Line(settings, curve.training, color=colors.GREY, width=1.5, dash="dotted", label="training"),
-            Line(settings, curve.choosing, color=colors.GREY, width=2, label="for choosing"),
+            Line(settings, curve.choosing, color=colors.GREY, width=2, label="inner folds"),
             Line(settings, curve.held_out, color=colors.BLUE, width=2, label="held out"),
-            Rules([curve.automatic], label="auto"),
+            Rules([curve.automatic], label="chosen"),
             Points([own], [held_out.rmse], color=colors.GREEN, size=13),
         ],
         Axis(SETTING_TITLES[fit.method], (min(low, own), max(high, own)), log=is_smooth, whole=not is_smooth),

@@ -29,5 +29,5 @@ def stretches(reliance: Reliance, width: int = 1) -> Figure:
         points_axis(reliance.t_name, (float(edges[0]), float(edges[-1]))),
         Axis("share of its reliance", (0, top), percent=True),
         width=width,
-        note="green: half or more of it" * bool(is_main.any()),
+        note="the green bars make up half" * bool(is_main.any()),
     )

@@ -16,7 +16,6 @@ from explorer.stats.curves import Curves
 from explorer.stats.design import means_by
 from explorer.stats.grids import differentiate
 from explorer.stats.memo import remembered
-from explorer.stats.prediction.novelty import UNUSUAL
 from explorer.stats.preparation.operations import derivative_name
 from explorer.stats.rkhs.classify import Classifier, ClassifierComparison
 from explorer.stats.rkhs.classify_tables import describe, what_is_read
@@ -187,20 +186,21 @@ def predictions(
     certainty: float,
     empty_ids: Sequence[object] = (),
 ) -> Figure:
-    listed, sure = np.arange(min(new.n, ROWS_LISTED)), probabilities.max(axis=1)
-    marks = {UNUSUAL: unusual, "undecided": sure < certainty, "mostly filled in": new.mostly_filled}
+    sure, marked = probabilities.max(axis=1), np.zeros(new.n, bool) if unusual is None else unusual
+    listed = np.argsort(~marked, kind="stable")[:ROWS_LISTED]
+    marks = {"unusual": marked, "undecided": sure < certainty, "mostly filled in": new.mostly_filled}
     rows = [
         [
             name,
             class_name(rule.curves.classes[probabilities[at].argmax()]),
             percent(sure[at]),
-            ", ".join(mark for mark, rows in marks.items() if rows is not None and rows[at]),
+            ", ".join(mark for mark, rows in marks.items() if rows[at]),
         ]
         for at, name in zip(listed, curve_names(new, listed), strict=True)
     ]
-    note = f"the first {len(rows)} of {new.n:,}" * (len(rows) < new.n)
+    note = f"{len(rows)} of {new.n:,}" * (len(rows) < new.n)
     rows = [[str(name), "", "", "no values"] for name in empty_ids[:ROWS_LISTED]] + rows
-    table = Table(["Curve", "Class", "Probability", ""], rows)
+    table = Table(["Curve", "Class", "Chance", ""], rows)
     return Figure("new", "The new curves", table=table, width=3, note=note, hint="Export has them as CSV")
 
 

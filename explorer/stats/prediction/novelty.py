@@ -9,7 +9,9 @@ from explorer.stats.checks import Array, InputError, number_between
 from explorer.stats.classes import subsample
 from explorer.stats.curves import Curves, require_curves
 from explorer.stats.memo import remembered
+from explorer.stats.result_tables import Columns, side_by_side
 from explorer.stats.rkhs.outlier_rule import OutlierRule
+from explorer.stats.words import some_listed
 
 UNUSUAL_LEVEL = 0.01
 UNUSUAL = "unlike the training curves"
@@ -40,13 +42,24 @@ def marks(training: Curves, new: Curves, within_classes: bool) -> Array | None:
         return None
 
 
-def marks_sentence(unusual: Array | None) -> str:
+def marks_sentence(new: Curves, unusual: Array | None) -> str:
     if unusual is None:
         return "The training curves are too few to tell whether a new one is unlike them."
     if not (marked := int(unusual.sum())):
         return f"None is {UNUSUAL}."
     verb, own = ("is", "its prediction") if marked == 1 else ("are", "their predictions")
-    return f"{marked:,} {verb} {UNUSUAL}, so {own} cannot be trusted."
+    names = some_listed(list(dict.fromkeys(new.ids[unusual].tolist())))
+    return f"Of the new curves, {marked:,} ({names}) {verb} {UNUSUAL}, so {own} cannot be trusted."
+
+
+def by_subject(new: Curves, columns: Columns, unusual: Array | None) -> Columns:
+    """The `columns` have an entry for each subject of the new curves."""
+    subject = new.design.subject
+    first = np.unique(subject, return_index=True)[1]
+    marked = {} if unusual is None else {f"curves {UNUSUAL}": np.bincount(subject, unusual).astype(int)}
+    return side_by_side(
+        new.naming.per_subject(first, with_classes=False), {"curves": np.bincount(subject)}, columns, marked
+    )
 
 
 def _rule(training: Curves, within_classes: bool) -> OutlierRule:

@@ -5,10 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from explorer.stats.attributes import present
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
+from explorer.stats.design import means_by
 from explorer.stats.naming import split_unit, with_unit
 from explorer.stats.prediction import novelty
+from explorer.stats.prediction.coarser import coarser_grid, coarser_sentence
 from explorer.stats.prediction.validation_tables import amount
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
@@ -40,14 +43,20 @@ class Predictions(Result):
     margin: float
     level: float
     unusual: Array | None
+    remark: str
 
     @classmethod
     def of(cls, fit: Regression, curves: Curves, level: float) -> Predictions:
-        predicted, marks = (
-            fit.predict(curves),
-            novelty.marks(fit.training_curves, curves, within_classes=False),
-        )
-        return cls(curves, fit.response_name, predicted, fit.margin(level), level, marks)
+        name, predicted, suited = fit.response_name, fit.predict(curves), fit.suited_to(curves)
+        marks = novelty.marks(suited.training_curves, curves, within_classes=False)
+        remark = coarser_sentence(coarser_grid(fit.curves, curves), f"RMSE is {amount(suited.cv_rmse, name)}")
+        return cls(curves, name, predicted, suited.margin(level), level, marks, remark)
+
+    @property
+    def measured(self) -> Array | None:
+        """The response as the curves' own file gives it, if it does."""
+        entries = self.curves.info.get(self.response_name)
+        return entries if entries is not None and present(entries).any() else None
 
     @property
     def low(self) -> Array:
@@ -69,7 +78,8 @@ class Predictions(Result):
         return paragraph(
             f"For {count(self.curves.n, 'curve')}, the predicted {split_unit(name)[0]} {span}, with a {self.level_text} "
             f"interval of ± {amount(self.margin, name)}.",
-            novelty.marks_sentence(self.unusual),
+            novelty.marks_sentence(self.curves, self.unusual),
+            self.remark,
         )
 
     def key_figures(self) -> dict[str, Any]:
@@ -85,14 +95,29 @@ class Predictions(Result):
                 with_unit(f"lower {self.level_text} limit", name): self.low,
                 with_unit(f"upper {self.level_text} limit", name): self.high,
                 **({} if self.unusual is None else {novelty.UNUSUAL: self.unusual}),
+                **({} if self.measured is None else {f"measured {name}": self.measured}),
             }
         )
 
+    def subject_tables(self) -> list[ResultTable]:
+        def means() -> Columns:
+            name, mean = self.response_name, means_by(self.curves.design.subject, self.predicted)
+            columns = {
+                f"mean predicted {name}": mean,
+                with_unit(f"lower {self.level_text} limit", name): mean - self.margin,
+                with_unit(f"upper {self.level_text} limit", name): mean + self.margin,
+            }
+            return novelty.by_subject(self.curves, columns, self.unusual)
+
+        about = "A row for each subject, with the mean of its curves' predictions. The interval is that of a single curve."
+        return [] if self.curves.design.independent else [ResultTable("Predictions by subject", about, means)]
+
     def tables(self) -> list[ResultTable]:
-        return [ResultTable("Predictions", ABOUT, self.columns)]
+        return [ResultTable("Predictions", ABOUT, self.columns), *self.subject_tables()]
 
     def method_description(self) -> str:
         return paragraph(
+            self.remark,
             interval_sentence(self.level),
             novelty.DESCRIPTION * (self.unusual is not None),
         )

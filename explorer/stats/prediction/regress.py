@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from explorer.stats.intake import Intake
 from explorer.stats.memo import cached_property, remembered
 from explorer.stats.prediction import regress_tables, validation_tables, variables
 from explorer.stats.prediction.averaging import Average, Predictor
+from explorer.stats.prediction.coarser import coarsened, coarser_grid
 from explorer.stats.prediction.linear import MOST_COMPONENTS, LinearFit, LinearPath
 from explorer.stats.prediction.machine import KernelFit
 from explorer.stats.prediction.novelty import UNUSUAL_LEVEL, unusual_curves
@@ -78,6 +79,7 @@ class Regression(Result):
     predict_interval
     predictions
     unusual
+    suited_to
     validate
     band
     """
@@ -115,17 +117,32 @@ class Regression(Result):
         """The rows of the curves that have no response."""
         return np.flatnonzero(np.isnan(self.measured))
 
+    def suited_to(self, curves: Curves) -> Regression:
+        """The model that predicts these curves: this one; or, if their grid is coarser, one trained on curves as coarse."""
+        if (points := coarser_grid(self.curves, curves)) is None:
+            return self
+
+        def refit() -> Regression:
+            coarse = remembered(
+                self.curves, "coarsened", lambda: coarsened(self.curves, points), version=points
+            )
+            names = tuple(covariate.name for covariate in self.task.covariates)
+            task = Task.of(coarse, self.response_name, self.measured, names, self.split, self.seed)
+            return replace(self, curves=coarse, task=task, model=task.learner.fit(self.recipe))
+
+        return remembered(self, "coarser", refit, version=points)
+
     def predict(self, curves: Curves) -> Array:
         """The response of new curves, which are prepared as the training curves were. Their `info` has any covariates."""
-        intake = remembered(self.curves, "intake", lambda: Intake.of(self.curves))
-        values = intake.take(curves).values
-        return self.model.predict(
+        fit = self.suited_to(curves)
+        values = Intake.of(fit.curves).take(curves).values
+        return fit.model.predict(
             values, variables.covariate_matrix(curves, self.task.covariates, "The new curves")
         )[:, 0]
 
     def predict_interval(self, curves: Curves, level: float = 0.95) -> tuple[Array, Array]:
         """(low, high): it holds the measured response of this share of new subjects like the held-out ones."""
-        predicted, margin = self.predict(curves), self.margin(level)
+        predicted, margin = self.predict(curves), self.suited_to(curves).margin(level)
         return predicted - margin, predicted + margin
 
     def margin(self, level: float) -> float:
@@ -133,7 +150,7 @@ class Regression(Result):
 
     def unusual(self, curves: Curves, *, level: float = UNUSUAL_LEVEL) -> Array:
         """True for each new curve that is unlike the training curves, by its α-Mahalanobis distance at this `level`."""
-        return unusual_curves(self.training_curves, curves, level, within_classes=False)
+        return unusual_curves(self.suited_to(curves).training_curves, curves, level, within_classes=False)
 
     def predictions(self, curves: Curves | None = None, *, level: float = 0.95) -> Predictions:
         """Predictions, intervals and marks together: for new curves, or by default for those without a response."""
@@ -255,12 +272,8 @@ class Regression(Result):
                 held_out - task.cases.targets[task.tested, 0],
                 path.predictions(settings, cases.values, cases.covariates) - cases.targets[:, 0],
             )
-            return ErrorCurve(
-                settings,
-                path.held_out_rmse,
-                *(np.sqrt(np.square(own).mean(axis=1)) for own in errors),
-                path.best,
-            )
+            unseen, seen = (np.sqrt(np.square(own).mean(axis=1)) for own in errors)
+            return ErrorCurve(settings, path.held_out_rmse, unseen, seen, path.best)
 
         return remembered(task, ("error curve", self.method), measure)
 

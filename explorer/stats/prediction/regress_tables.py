@@ -68,8 +68,9 @@ def by_hand_sentence(fit: Regression) -> str:
 def unmeasured_sentence(fit: Regression) -> str:
     if not (gaps := len(fit.unmeasured)):
         return ""
-    has, takes = ("has", "it is") if gaps == 1 else ("have", "they are")
-    return f"{count(gaps, 'curve')} {has} no {split_unit(fit.response_name)[0]}, so {takes} predicted and not learned from."
+    takes = "it is" if gaps == 1 else "they are"
+    name = split_unit(fit.response_name)[0]
+    return f"There is no {name} for {count(gaps, 'curve')}, so {takes} predicted and not learned from."
 
 
 def conclusion(fit: Regression) -> str:

@@ -20,12 +20,13 @@ from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.words import listing
 
-STRETCHES, CURVES_TRIED = 20, 40
+STRETCHES, CURVES_TRIED = 20, 100
 MOST_VALUES = 2_000_000
 NARROW = 0.25  # of the stretches: if it takes more to hold half of the reliance, it has no main ones
 DESCRIPTION = (
     f"To see where the model looks, each of up to {STRETCHES} stretches of the curves was in turn replaced by what its "
-    "neighbouring points predict, and the change in the predictions was measured. This device is FDA Explorer's own."
+    "neighbouring points predict, and the covariance between the predictions and their change was measured. "
+    "This device is FDA Explorer's own."
 )
 
 
@@ -38,7 +39,7 @@ class Reliance(Result):
     edges : ndarray
         The values of t between which the stretches lie.
     shares : ndarray
-        Each stretch's share of the mean squared change.
+        Each stretch's share of the change, counting only what goes with the predictions themselves.
     main_stretches : list of (float, float)
         The first and last points of the few stretches that hold half of the change; none, if it is spread widely.
     """
@@ -88,7 +89,7 @@ def reliance_table(reliance: Callable[[], Reliance]) -> ResultTable:
         }
 
     about = (
-        "A row for each stretch. Its share is that of the mean squared change in the predictions when the curves are "
+        "A row for each stretch. Its share measures how much of the predictions' variation is lost when the curves are "
         "bridged over there. It describes the model: another stretch may hold the same information."
     )
     return ResultTable("Reliance on each stretch", about, shares)
@@ -100,7 +101,8 @@ def measure_reliance(predict: Callable[[Array], Array], cases: Cases, t_name: st
     bridged = remembered(cases, "bridged", lambda: _bridged(cases, cuts))
     report()
     predictions = predict(bridged.reshape(-1, len(cases.grid))).reshape(*bridged.shape[:2], -1)
-    changes = np.square(predictions[1:] - predictions[0]).sum(axis=(1, 2))
+    # A stretch that only corrects for a baseline changes the predictions too, but not in step with them.
+    changes = ((predictions[0] - predictions[1:]) * centre(predictions[0])).sum(axis=(1, 2)).clip(0)
     return Reliance(t_name, cases.grid, cuts, changes / (changes.sum() or 1))
 
 

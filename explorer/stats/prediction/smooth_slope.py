@@ -79,9 +79,8 @@ class SmoothPath(LinearPath):
         residuals, held_out = self.path.residuals(kept).ravel(), self.path.held_out_residuals(kept).ravel()
         # Under the prior, a residual times its held-out version has the noise's variance as its mean.
         by_curve = max(float(residuals @ held_out), TINY)
-        return by_curve / self.cases.n, max(
-            np.bincount(subject, residuals) @ np.bincount(subject, held_out) / by_curve, 1
-        )
+        by_subject = float(np.bincount(subject, residuals) @ np.bincount(subject, held_out))
+        return by_curve / self.cases.n, max(by_subject / by_curve, 1)
 
     @cached_property
     def automatic_sd(self) -> Array:

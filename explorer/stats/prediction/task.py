@@ -146,7 +146,9 @@ class Task:
         cases = Cases(
             values, curves.grid, response[:, None], variables.covariate_matrix(own, covariates), subject
         )
-        task = cls(measured, known, cases, is_test, covariates, own.filled.any() and schedules_differ(own))
+        task = cls(
+            measured, known, cases, is_test, covariates, bool(own.filled.any()) and schedules_differ(own)
+        )
         _require_room(title, task.learner.cases)
         return task
 

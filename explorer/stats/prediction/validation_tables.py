@@ -55,7 +55,8 @@ def conclusion(held_out: RegressionValidation, model: str) -> str:
 
 
 def key_figures(held_out: RegressionValidation) -> dict[str, Any]:
-    name, figures = held_out.response_name, {}
+    name = held_out.response_name
+    figures: dict[str, Any] = {}
     for title, value, (low, high) in (
         ("RMSE", held_out.rmse, held_out.rmse_interval),
         ("R²", held_out.r_squared, held_out.r_squared_interval),
@@ -92,10 +93,10 @@ def tables(curves: Curves, validate: Callable[[], RegressionValidation]) -> list
         _, first, subject = np.unique(
             curves.design.subject[held_out.rows], return_index=True, return_inverse=True
         )
-        means = (means_by(subject, entries) for entries in (held_out.measured, held_out.predicted))
+        measured, predicted = (means_by(subject, own) for own in (held_out.measured, held_out.predicted))
         return side_by_side(
             curves.naming.per_subject(held_out.rows[first], with_classes=False),
-            {"curves": np.bincount(subject), **compared(held_out, *means, kind="mean ")},
+            {"curves": np.bincount(subject), **compared(held_out, measured, predicted, kind="mean ")},
         )
 
     about = (

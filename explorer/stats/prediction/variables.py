@@ -17,6 +17,7 @@ from explorer.stats.words import count, listing
 
 UNNAMED = "response"
 MOST_LEVELS = 20
+MOST_CODES, SUBJECTS_PER_CODE = 10, 4
 MOST_NAMED = 8
 FEWEST_VALUES = 10  # of a column that looks like a measurement
 
@@ -57,7 +58,7 @@ def _numbers(entries: Array, name: str, curves: Curves, remedy: str) -> Array:
             example = f"{str(entries[words[0]])[:30]!r} for curve {curves.ids[words[0]]}"
             if len(words) == present(entries).sum():
                 raise InputError(f"{name} holds text, such as {example}, and not numbers: {remedy}.")
-            more = f", and so do {len(words) - 1:,} more" * (len(words) > 1)
+            more = f" (one of {len(words):,} such entries)" * (len(words) > 1)
             raise InputError(
                 f"{name} has {example}, which is not a number{more}: put a number there, or leave it empty."
             )
@@ -118,6 +119,21 @@ def _names_rows(curves: Curves, entries: Array) -> bool:
     return same_entries(entries, curves.ids) or same_entries(entries, curves.subjects)
 
 
+def _is_code(curves: Curves, name: str, training: Array) -> bool:
+    """Batches and sites are often numbered. A factor also fits a true number with few values, but not the reverse."""
+    entries = curves.info[name][training]
+    if entries.dtype.kind not in "iuf":
+        return False
+    values, subjects = np.unique(entries), len(np.unique(curves.design.subject[training]))
+    consecutive = values[0] == np.round(values[0]) and (np.diff(values) == 1).all()
+    return bool(consecutive and 2 < len(values) <= min(MOST_CODES, subjects / SUBJECTS_PER_CODE))
+
+
+def _level_texts(entries: Array) -> Array:
+    """One file may have 2 where another has 2.0."""
+    return np.array([text.removesuffix(".0") for text in as_labels(entries).tolist()])
+
+
 @dataclass(frozen=True)
 class Covariate:
     """A number, less its `centre` and over its `scale`; or a factor, with an indicator for each level but the first."""
@@ -130,11 +146,11 @@ class Covariate:
     @classmethod
     def of(cls, curves: Curves, name: str, training: Array) -> Covariate:
         entries = column(curves, name, "covariate")
-        if holds_dates(entries) or number_share(entries) > 0.5:
+        if holds_dates(entries) or (number_share(entries) > 0.5 and not _is_code(curves, name, training)):
             numbers = cls(name).columns(curves, "The curves")[training, 0]
             covariate, distinct = cls(name, (), numbers.mean(), numbers.std() or 1), len(np.unique(numbers))
         else:
-            levels = tuple(sorted(set(as_labels(entries[training]).tolist()) - {""}))
+            levels = tuple(sorted(set(_level_texts(entries[training]).tolist()) - {""}))
             covariate, distinct = cls(name, levels), len(levels)
             if distinct > MOST_LEVELS:
                 raise InputError(
@@ -167,7 +183,7 @@ class Covariate:
                     f"{title} is not a number for curve {curves.ids[np.isnan(numbers).argmax()]}."
                 )
             return (numbers[:, None] - self.centre) / self.scale
-        matches = as_labels(entries)[:, None] == np.array(self.levels)
+        matches = _level_texts(entries)[:, None] == np.array(self.levels)
         if len(unknown := np.flatnonzero(~matches.any(axis=1))):
             raise InputError(
                 f"Curve {curves.ids[unknown[0]]} has {str(entries[unknown[0]])[:30]!r} as its {self.name}, "

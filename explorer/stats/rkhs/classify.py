@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -14,8 +14,9 @@ from explorer.stats.curves import Curves, require_curves
 from explorer.stats.design import means_by
 from explorer.stats.grids import differentiate
 from explorer.stats.intake import Intake
-from explorer.stats.memo import cached_property, compute_now
+from explorer.stats.memo import cached_property, compute_now, remembered
 from explorer.stats.prediction.averaging import weights_table
+from explorer.stats.prediction.coarser import coarsened, coarser_grid
 from explorer.stats.prediction.machine import KernelFit
 from explorer.stats.prediction.novelty import UNUSUAL_LEVEL, unusual_curves
 from explorer.stats.prediction.reliance import Reliance, measure_reliance, reliance_table
@@ -76,6 +77,7 @@ class Classifier(Result):
     predict
     predict_proba
     unusual
+    suited_to
     deciding
     """
 
@@ -139,10 +141,24 @@ class Classifier(Result):
         values, grid = differentiate(curves.values, curves.grid, self.derivative)
         return grid[learned_pivots(values, self.true_index, int(self.setting)).columns]
 
+    def suited_to(self, curves: Curves) -> Classifier:
+        """The rule that classifies these curves: this one; or, if their grid is coarser, one trained on curves as coarse."""
+        if (points := coarser_grid(self.curves, curves)) is None:
+            return self
+
+        def retrain() -> Classifier:
+            coarse = remembered(
+                self.curves, "coarsened", lambda: coarsened(self.curves, points), version=points
+            )
+            return replace(self, curves=coarse, blend=Folds.of(coarse, self.seed).train(self.candidates))
+
+        return remembered(self, "coarser", retrain, version=points)
+
     def predict_proba(self, curves: Curves) -> Array:
         """Curves × `classes`. New curves are prepared as the training curves were, on their grid."""
-        values = Intake.of(self.curves).take(curves).values
-        parts = zip(self.blend, self.scorers, strict=True)
+        rule = self.suited_to(curves)
+        values = Intake.of(rule.curves).take(curves).values
+        parts = zip(rule.blend, rule.scorers, strict=True)
         return np.sum(
             [weight * tuned.probabilities(scorer(values)) for (weight, tuned), scorer in parts], axis=0
         )
@@ -153,7 +169,7 @@ class Classifier(Result):
 
     def unusual(self, curves: Curves, *, level: float = UNUSUAL_LEVEL) -> Array:
         """True for each new curve that is unlike every class, by its α-Mahalanobis distance at this `level`."""
-        return unusual_curves(self.curves, curves, level, within_classes=True)
+        return unusual_curves(self.suited_to(curves).curves, curves, level, within_classes=True)
 
     @cached_property
     def reliance(self) -> Reliance:

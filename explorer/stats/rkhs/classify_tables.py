@@ -64,7 +64,7 @@ def describe(rule: Classifier) -> str:
 
 def member_weights(rule: Classifier) -> dict[str, float]:
     """Heaviest first."""
-    weights = {}
+    weights: dict[str, float] = {}
     for weight, tuned in rule.blend:
         title = MEMBER_TITLES.get(tuned.recipe.method, TITLES[tuned.recipe.method])
         own = {title: 1.0} if tuned.machine is None else tuned.machine.shares
@@ -93,9 +93,17 @@ def title(rule: Classifier) -> str:
 def conclusion(fit: Classifier) -> str:
     return paragraph(
         f"{title(fit)} ({describe(fit)}) {error_phrase(fit.cv_error, fit.cv_interval)}.",
-        f"Always naming the largest class would misclassify {percent(guessing_error(fit.curves))}.",
+        doubt_sentence(fit)
+        or f"Always naming the largest class would misclassify {percent(guessing_error(fit.curves))}.",
         balance_sentence(fit),
         subjects_sentence(fit),
+    )
+
+
+def doubt_sentence(fit: Classifier) -> str:
+    guessing = guessing_error(fit.curves)
+    return f"That is not clearly better than always naming the largest class ({percent(guessing)})." * (
+        fit.cv_interval[1] >= guessing
     )
 
 
