@@ -21,14 +21,15 @@ from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.words import listing, paragraph
 
-STRETCHES, CURVES_TRIED = 20, 40
+STRETCHES, CURVES_TRIED = 20, 100
 FEWEST_STRETCHES, MOST_IN_ALL_CHANNELS = 4, 60
 CHANNELS_NAMED = 3
 MOST_VALUES = 2_000_000
 NARROW = 0.25  # of the stretches: if it takes more to hold half of the reliance, it has no main ones
 DESCRIPTION = (
     f"To see where the model looks, each of up to {STRETCHES} stretches of the curves was in turn replaced by what its "
-    "neighbouring points predict, and the change in the predictions was measured. This device is FDA Explorer's own."
+    "neighbouring points predict, and the covariance between the predictions and their change was measured. "
+    "This device is FDA Explorer's own."
 )
 
 
@@ -41,7 +42,7 @@ class Reliance(Result):
     edges : ndarray
         The values of t between which the stretches lie.
     shares : ndarray
-        Each stretch's share of the mean squared change.
+        Each stretch's share of the change, counting only what goes with the predictions themselves.
     channel_shares : dict
         Each channel's share, the largest first.
     main_stretches : list of (float, float)
@@ -117,7 +118,7 @@ def reliance_table(reliance: Callable[[], Reliance]) -> ResultTable:
         }
 
     about = (
-        "A row for each stretch. Its share is that of the mean squared change in the predictions when the curves are "
+        "A row for each stretch. Its share measures how much of the predictions' variation is lost when the curves are "
         "bridged over there. It describes the model: another stretch may hold the same information."
     )
     return ResultTable("Reliance on each stretch", about, shares)
@@ -135,7 +136,8 @@ def measure_reliance(predict: Callable[[Array], Array], cases: Cases, curves: Cu
         bridged = remembered(cases, "bridged", bridge, version=channel)
         report()
         predictions = predict(bridged.reshape(-1, bridged.shape[2])).reshape(len(bridged), *untouched.shape)
-        changes.append(np.square(predictions - untouched).sum(axis=(1, 2)))
+        # A stretch that only corrects for a baseline changes the predictions too, but not in step with them.
+        changes.append(((untouched - predictions) * centre(untouched)).sum(axis=(1, 2)).clip(0))
     return Reliance(
         curves.t_name, cases.grid, cuts, curves.channels, np.array(changes) / (np.sum(changes) or 1)
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -13,8 +13,9 @@ from explorer.stats.channels import Stacking
 from explorer.stats.checks import Array, InputError, number_between, one_of, whole_number
 from explorer.stats.curves import Curves, require_curves
 from explorer.stats.design import means_by
-from explorer.stats.memo import cached_property, compute_now
+from explorer.stats.memo import cached_property, compute_now, remembered
 from explorer.stats.prediction.averaging import weights_table
+from explorer.stats.prediction.coarser import coarsened, coarser_grid
 from explorer.stats.prediction.joint import predictor_values
 from explorer.stats.prediction.machine import KernelFit
 from explorer.stats.prediction.novelty import UNUSUAL_LEVEL, unusual_curves
@@ -75,6 +76,7 @@ class Classifier(Result):
     predict
     predict_proba
     unusual
+    suited_to
     deciding
     """
 
@@ -147,10 +149,24 @@ class Classifier(Result):
     def point_channels(self) -> Array | None:
         return self._points_read[1]
 
+    def suited_to(self, curves: Curves) -> Classifier:
+        """The rule that classifies these curves: this one; or, if their grid is coarser, one trained on curves as coarse."""
+        if (points := coarser_grid(self.curves, curves)) is None:
+            return self
+
+        def retrain() -> Classifier:
+            coarse = remembered(
+                self.curves, "coarsened", lambda: coarsened(self.curves, points), version=points
+            )
+            return replace(self, curves=coarse, blend=Folds.of(coarse, self.seed).train(self.candidates))
+
+        return remembered(self, "coarser", retrain, version=points)
+
     def predict_proba(self, curves: Curves) -> Array:
         """Curves × `classes`. New curves are prepared as the training curves were, on their grid."""
-        values = Stacking.of(self.curves).take(curves)
-        parts = zip(self.blend, self.scorers, strict=True)
+        rule = self.suited_to(curves)
+        values = Stacking.of(rule.curves).take(curves)
+        parts = zip(rule.blend, rule.scorers, strict=True)
         return np.sum(
             [weight * tuned.probabilities(scorer(values)) for (weight, tuned), scorer in parts], axis=0
         )
@@ -161,7 +177,7 @@ class Classifier(Result):
 
     def unusual(self, curves: Curves, *, level: float = UNUSUAL_LEVEL) -> Array:
         """True for each new curve that is unlike every class, by its α-Mahalanobis distance at this `level`."""
-        return unusual_curves(self.curves, curves, level, within_classes=True)
+        return unusual_curves(self.suited_to(curves).curves, curves, level, within_classes=True)
 
     @cached_property
     def reliance(self) -> Reliance:
