@@ -22,7 +22,14 @@ from explorer.sources.axis_names import NAMING_OPTIONS
 from explorer.sources.contents import Contents
 from explorer.sources.data_choice import DataChoice
 from explorer.sources.data_sets import CURVES, FORMS, TABLE, DataSet
-from explorer.sources.loading import in_form, is_plainly_curves, measured, part_read, with_likely_form
+from explorer.sources.loading import (
+    in_form,
+    is_plainly_curves,
+    measured,
+    part_read,
+    with_likely_channels,
+    with_likely_form,
+)
 from explorer.sources.project import is_project, open_project
 from explorer.sources.workspace import Visit, Workspace
 from explorer.stats.checks import InputError
@@ -35,11 +42,12 @@ Reply = dict[str, Any]
 OUR_FAULT = "The file could not be read, through a fault in FDA Explorer; the terminal has the details."
 AS_A_TABLE = "If it is a table of responses or groups, choose “A table” under “Read as”. You can then join it to curves."
 # Another sheet or layout gives other columns, so the options that name columns start afresh.
-_COLUMNS = ("ids", "labels", "times", "values")
+_COLUMNS = ("ids", "labels", "times", "values", "channels")
 DEPENDENTS = {
     "sheet": ("layout", "header", "grid", *_COLUMNS, *NAMING_OPTIONS),
     "times": ("t_name",),
-    "values": ("value_name",),
+    "values": ("value_name", "channels"),
+    "channels": ("value_name",),
     "join": ("join_ids", "join_labels"),
     **dict.fromkeys(("separator", "layout", "header"), _COLUMNS),
 }
@@ -115,6 +123,7 @@ class Loader:
         if data_set.digest not in listing:
             by_case = setting == "data" and self.model.source.by_case
             contents = with_likely_form(contents, self._forms(setting) or tuple(FORMS), by_case=by_case)
+            contents = with_likely_channels(contents)
         try:
             reply = self._keep(contents, setting)
         except InputError as error:

@@ -6,7 +6,7 @@ from typing import Any
 
 from explorer.app.naming_boxes import naming_boxes
 from explorer.data.delimited import ENCODINGS
-from explorer.data.options import FIXED_ANSWERS, NONE, TABLE_OPTIONS, Unclear
+from explorer.data.options import FIXED_ANSWERS, HEADINGS, NONE, SHEETS, TABLE_OPTIONS, Unclear
 from explorer.data.outline import Outline
 from explorer.data.reading import Reading
 from explorer.plots.captions import caption
@@ -39,6 +39,10 @@ CONTROLS = {
     "values": (
         "Values",
         "A long table's column of values. Otherwise the first and the last column, as in 3..102.",
+    ),
+    "channels": (
+        "Channels",
+        "What says which quantity is which, if several were measured along each curve, as hip and knee are.",
     ),
     "grid": (
         "Grid",
@@ -180,8 +184,19 @@ class _Options:
             return self.tables | ({} if joined is None else {str(joined): joined.name})
         if name in FIXED_OPTIONS:
             return FIXED_OPTIONS[name]
+        if name == "channels":
+            return self.channel_options()
         names = self.joined_columns(name) if name in JOIN_OPTIONS else self.columns(name)
         return None if names is None else {text: text for text in names}
+
+    def channel_options(self) -> dict[str, str]:
+        outline, reading = self.outline, self.reading
+        options = {NONE: "None: one quantity", HEADINGS: "The headings name them"}
+        if outline is None or len(outline.cells.sheets) > 1:
+            options[SHEETS] = "Each sheet, layer or dimension is one"
+        columns = [text for text in self.columns("labels") or () if text != NONE]
+        suggested = [reading.possible_channels] if reading and reading.possible_channels else []
+        return options | {text: text for text in [*suggested, *columns] if text not in options}
 
     def joined_columns(self, name: str) -> list[str]:
         with suppress(InputError):

@@ -211,6 +211,8 @@ class Session:
                 name for name, control in self._controls.items() if not control["folded"]
             ] or ["data"]
         in_view = [headline, *others] if "view" in [headline, *others] else [headline, "view", *others]
+        if "channel" not in in_view:  # it is as much a part of the choice of data as the file is
+            in_view.insert(in_view.index("data") + 1 if "data" in in_view else len(in_view), "channel")
         self._controls = {}
         for name in dict.fromkeys([*in_view, *settings]):
             if name in shown and name in settings and (control := self._control(name)):

@@ -4,7 +4,7 @@ import re
 
 from explorer.data.cells import TEXT_BYTES, Cells
 from explorer.data.delimited import delimited_cells
-from explorer.data.options import Choices, Unclear
+from explorer.data.options import Choices, WhichChannel
 from explorer.data.room import require_room
 from explorer.data.workbooks import chosen_sheet
 from explorer.stats.checks import InputError
@@ -32,8 +32,8 @@ def archive_cells(content: bytes, mark: re.Match[bytes], choices: Choices) -> Ce
         raise InputError("Its series are missing, or differ in their number of dimensions.")
     sheets = [str(number + 1) for number in range(len(series[0]) - (labelled or targets))]
     if len(sheets) > 1 and not choices.sheet:
-        answers = {number: f"Dimension {number}" for number in sheets}
-        raise Unclear(f"Its series have {len(sheets)} dimensions.", "sheet", answers)
+        channels = {number: f"dimension {number}" for number in sheets}
+        raise WhichChannel(f"Its series have {len(sheets)} dimensions.", channels)
     sheet = chosen_sheet(choices.sheet or "1", sheets)
     described = [(f"{parts[-1].strip()}," * labelled, parts[int(sheet) - 1]) for parts in series]
     if stamped:

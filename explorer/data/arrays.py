@@ -10,17 +10,20 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from explorer.data.cells import MOST_CELLS, TEXT_BYTES, Cells, frame_cells, require_cells
-from explorer.data.options import Choices, Unclear
+from explorer.data.options import Choices, Unclear, WhichChannel
+from explorer.data.pairing import require_channels
 from explorer.data.room import require_room
 from explorer.data.workbooks import chosen_sheet
+from explorer.stats.channel_input import split_channels
 from explorer.stats.checks import Array, InputError
 from explorer.stats.column_names import role
 
 
-def npy_cells(content: bytes) -> Cells:
+def npy_cells(content: bytes, choices: Choices) -> Cells:
     file = io.BytesIO(content)
     require_room(_header(file, len(content)).unpacked_bytes)
-    return _cells(_load(file), {})
+    array = _load(file)
+    return _layer_cells(array, {}, choices.sheet) if _has_layers(array.shape) else _cells(array, {})
 
 
 def npz_cells(archive: zipfile.ZipFile, choices: Choices) -> Cells:
@@ -33,6 +36,14 @@ def npz_cells(archive: zipfile.ZipFile, choices: Choices) -> Cells:
             headers[name] = _header(file, member.file_size)
     tables = [name for name, header in headers.items() if len(header.shape) > 1 or header.kind.names]
     named = [name for name in tables if name.lower() in ("values", "x", "data", "curves")]
+    if (
+        len(named or tables) == 1
+        and _has_layers(headers[(named or tables)[0]].shape)
+        and choices.sheet not in tables
+    ):
+        layer, choices = choices.sheet, Choices()
+    else:
+        layer = ""
     if not choices.sheet and len(named or tables) > 1:
         raise Unclear(
             "It holds several matrices.", "sheet", {name: headers[name].words(name) for name in tables}
@@ -51,7 +62,9 @@ def npz_cells(archive: zipfile.ZipFile, choices: Choices) -> Cells:
         if len({len(vector) for vector in arrays.values()}) != 1:
             raise InputError("It holds neither a matrix nor columns of one length.")
         return frame_cells(pd.DataFrame(arrays, copy=False))
-    cells = _cells(arrays.pop(chosen[0]), arrays)
+    if _has_layers((array := arrays.pop(chosen[0])).shape) and not choices.sheet:
+        return _layer_cells(array, arrays, layer)
+    cells = _cells(array, arrays)
     cells.sheets, cells.known["sheet"] = tables, chosen[0]
     return cells
 
@@ -103,6 +116,23 @@ def _as_array() -> Iterator[None]:
         yield
     except Exception as error:  # a damaged header fails in many ways
         raise InputError(f"It cannot be read as a NumPy array ({error}).") from None
+
+
+def _has_layers(shape: tuple[int, ...]) -> bool:
+    return len(shape) == 3 and min(shape) > 1
+
+
+def _layer_cells(array: Array, vectors: dict[str, Array], choice: str) -> Cells:
+    """One channel of curves × points × channels, or of curves × channels × points."""
+    names = [str(name) for name in vectors.pop("channels", ())]
+    n_points = next((len(vector) for name, vector in vectors.items() if role(name) == "times"), None)
+    require_channels(len(names) or min(array.shape[1:]))
+    layers = split_channels(array, n_points, names)
+    if not choice:
+        raise WhichChannel(f"The array has the shape {array.shape}.", {name: name for name in layers})
+    cells = _cells(layers[sheet := chosen_sheet(choice, list(layers))], vectors)
+    cells.sheets, cells.known = list(layers), {"layout": "rows"} | cells.known | {"sheet": sheet}
+    return cells
 
 
 def _cells(array: Array, vectors: dict[str, Array]) -> Cells:

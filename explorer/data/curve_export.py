@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from explorer.data.channel_headings import AT
 from explorer.data.described import free_title, roles_among
 from explorer.stats.checks import Array, InputError
 from explorer.stats.curves import Curves
@@ -24,17 +25,37 @@ def described_columns(curves: Curves) -> dict[str, Array]:
 def exported_columns(curves: Curves) -> Columns:
     """Read back, the file must give the same design, and a filled value must not pass for a measured one."""
     described = _with_evident_design(curves)
+    each = curves.each_channel
     if (curves.t_name, curves.value_name) != ("t", "x(t)"):
         # The headers of the values have no room for these names.
-        quantity = np.full(curves.n, f"{curves.value_name} by {curves.t_name}")
+        quantity = np.full(curves.n, f"{curves.values_text} by {curves.t_name}")
         if not any(same_entries(quantity, column) for column in described.values()):
             described[free_title("quantity", described)] = quantity
-    values = curves.values
-    if curves.sparse and not has_raw_visits(curves):
-        described[free_title("mostly filled in", described)] = curves.mostly_filled
-    elif curves.completed.any():
-        values = np.where(curves.completed, np.nan, values)
-    return side_by_side(described, dict(zip(_point_headers(curves), values.T, strict=True)))
+    if any(map(_is_predicted, each)):
+        described[free_title("mostly filled in", described)] = np.any(
+            [own.mostly_filled for own in each], axis=0
+        )
+    columns = (column for own in each for column in _exported_values(own).T)
+    return side_by_side(
+        described, dict(zip(channel_headings(curves, _point_headers(curves)), columns, strict=True))
+    )
+
+
+def channel_headings(curves: Curves, points: list[str]) -> list[str]:
+    """Several channels lie end to end, under headings such as "hip at 0.5"."""
+    if not curves.further_channels:
+        return points
+    return [f"{channel}{AT}{point}" for channel in curves.channels for point in points]
+
+
+def _is_predicted(curves: Curves) -> bool:
+    return curves.sparse and not has_raw_visits(curves)
+
+
+def _exported_values(curves: Curves) -> Array:
+    if _is_predicted(curves) or not curves.completed.any():
+        return curves.values
+    return np.where(curves.completed, np.nan, curves.values)
 
 
 def _with_evident_design(curves: Curves) -> dict[str, Array]:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from explorer.data.cells import number_text
+from explorer.data.curve_export import channel_headings
 from explorer.stats.classes import UNLABELLED, known_classes
 from explorer.stats.curves import Curves, require_curves
 
@@ -21,7 +22,7 @@ def table_of(curves: Curves) -> Any:
     -------
     pandas.DataFrame
         A row for each curve: its descriptive columns, then its values under their t, as text. Values in long gaps
-        are NaN.
+        are NaN. Several channels lie end to end, as in `Curves.to_frame`.
 
     Examples
     --------
@@ -31,14 +32,18 @@ def table_of(curves: Curves) -> Any:
     import pandas as pd
 
     require_curves(curves)
-    described = curves.to_frame().iloc[:, : -curves.m].rename(columns=str)
+    described = curves.to_frame().iloc[:, : -curves.m * len(curves.channels)].rename(columns=str)
     if known_classes(curves.classes) != curves.classes:
         described = _with_gaps_for_labels(described, curves)
     points = [f"{t:.6g}" for t in curves.grid]
     if len(set(points)) < curves.m:
         points = [number_text(t) for t in curves.grid]
+    points = channel_headings(curves, points)
     described = described.rename(columns={name: f"column {name}" for name in points})
-    values = pd.DataFrame(np.where(curves.completed, np.nan, curves.values), columns=points)
+    values = pd.DataFrame(
+        np.hstack([np.where(own.completed, np.nan, own.values) for own in curves.each_channel]),
+        columns=points,
+    )
     table = pd.concat([described, values], axis=1)
     if curves.notes:
         table.attrs["notes"] = curves.notes

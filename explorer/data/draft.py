@@ -18,13 +18,17 @@ from explorer.stats.scattered import on_common_grid
 
 
 class Draft:
-    """`columns` are those of the values, and `times` those of t. Every page shows `left_out`, and the preview `notes`."""
+    """`columns` are those of the values, and `times` those of t. Every page shows `left_out`, and the preview `notes`.
+
+    With `channels`, the rows of `values` are all the curves of the first, then those of the second, and so on.
+    """
 
     values: Array
     columns: Array
     scale: Scale | None = None
     grid_is_given = False
     grid_lines: Sequence[int] = ()
+    channels: Sequence[str] = ()
     times: Sequence[int] = ()
     empty_ids: Sequence[object] = ()
     filled: Array | None = None

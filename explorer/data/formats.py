@@ -37,7 +37,7 @@ def parsed(content: bytes, choices: Choices) -> Cells:
 
 def _cells(content: bytes, choices: Choices) -> Cells:
     if content.startswith(b"\x93NUMPY"):
-        return npy_cells(content)
+        return npy_cells(content, choices)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         return workbook_cells(content, choices)
     if content.startswith(ZIP):

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from explorer.data.channel_headings import column_blocks
 from explorer.data.edges import Edges, axes_like
 from explorer.data.headings import Look, is_regular
-from explorer.data.options import LAYOUTS, RANGE, Choices, Unclear
-from explorer.data.outline import SAMPLE_CELLS
+from explorer.data.names import some_of
+from explorer.data.options import HEADINGS, LAYOUTS, RANGE, Choices, Unclear
+from explorer.data.outline import SAMPLE_CELLS, SAMPLE_ROWS, Outline
 from explorer.stats.checks import InputError
 from explorer.stats.column_names import name_words
 
@@ -49,6 +51,12 @@ def find_layout(edges: Edges, choices: Choices) -> tuple[str, list[str]]:
     if choices.times:
         all_chosen = choices.ids and choices.values and RANGE not in choices.values
         return "long" if all_chosen or _keys_repeat(edges) else "columns", [CHOSEN]
+    if choices.channels == HEADINGS or choices.listed_channels:
+        blocks = None if choices.listed_channels else column_blocks(outline)
+        if repeated_times(outline) > (len(blocks.grid.columns) if blocks else 1):
+            return "long", [CHOSEN]
+        if blocks and edges.column_look not in POINTS:
+            return "rows", [f"The header has the same points for each of {some_of(list(blocks.columns))}."]
     holds = _test_rules(edges)
     numeric = [at for at in outline.columns.tolist() if outline.numeric[at]]
     wide = len(numeric) > 1 or (numeric and edges.column_look in POINTS and edges.column not in numeric)
@@ -66,6 +74,13 @@ def find_layout(edges: Edges, choices: Choices) -> tuple[str, list[str]]:
         raise Unclear(f"{found}, and neither the header nor a column holds a grid.", "layout", LAYOUTS)
     where = f"only one column of numbers ({outline.titles[numeric[0]]})" if numeric else "no numeric column"
     raise InputError(f"{found} and {where}, so it holds no curves.")
+
+
+def repeated_times(outline: Outline) -> int:
+    """How many values a column of t has, if they come round again; or else 0."""
+    rows = outline.body[:SAMPLE_ROWS]
+    timed = [at for at in outline.columns[:200].tolist() if outline.role(at) == "times"]
+    return max((kinds for at in timed if 2 * (kinds := outline.kinds(at, rows)) <= len(rows)), default=0)
 
 
 def _test_rules(edges: Edges) -> dict[str, bool]:

@@ -6,12 +6,14 @@ from itertools import combinations
 import numpy as np
 
 from explorer.data.cells import factorize, has_fractions
+from explorer.data.channel_names import is_uncertainty
 from explorer.data.draft import Draft
 from explorer.data.edges import times_in
 from explorer.data.moments import Scale
 from explorer.data.names import is_plain
-from explorer.data.options import Choices
+from explorer.data.options import HEADINGS, NONE, RANGE, Choices
 from explorer.data.outline import SAMPLE_ROWS, Outline, lines_text
+from explorer.data.pairing import require_channels
 from explorer.data.roles import merge_spellings
 from explorer.stats.checks import Array
 from explorer.stats.column_names import counts_trials, name_words
@@ -22,30 +24,45 @@ MOST_REPEATED = 0.2  # of the readings, or of the curves if the ids are a guess;
 
 def curves_in_long_table(draft: Draft) -> None:
     outline, choices, rows = draft.outline, draft.choices, draft.outline.body
-    ids, times, column = _find_roles(outline, choices)
-    draft.columns, draft.times, draft.grid_is_given = np.array([column]), [times], True
-    if outline.names[column] and outline.role(column) != "values":
-        draft.value_name = outline.names[column]
+    ids, times, columns = _find_roles(outline, choices)
+    draft.columns, draft.times, draft.grid_is_given = np.array(columns), [times], True
+    if len(columns) > 1:
+        draft.channels = [outline.titles[at] for at in columns]
+    elif outline.names[columns[0]] and outline.role(columns[0]) != "values":
+        draft.value_name = outline.names[columns[0]]
     scale, key = times_in(outline, times, choices.dates, in_sequence=False), _codes(draft, rows, ids, "keep")
-    t, y = scale.points, outline.cells.measurements(rows, draft.columns)[:, 0]
+    t, measured = scale.points, outline.cells.measurements(rows, draft.columns)
     if (unplaced := (key < 0) | ~np.isfinite(t)).any():
-        if (lost := unplaced & (~np.isnan(y) | unplaced.all())).any():
+        if (lost := unplaced & (~np.isnan(measured).all(axis=1) | unplaced.all())).any():
             cause = f"There is a value but no id or no t in {lines_text(rows[lost])}."
             raise outline.question(cause, "ids" if (key[lost] < 0).any() else "times")
         draft.left_out.append(f"Left out for having no value, and no id or t: {lines_text(rows[unplaced])}.")
-        rows, t, y, key = rows[~unplaced], t[~unplaced], y[~unplaced], factorize(key[~unplaced])[0]
-    others = [at for at in outline.columns.tolist() if at not in (ids, times, column)]
+        rows, t, measured, key = (
+            rows[~unplaced],
+            t[~unplaced],
+            measured[~unplaced],
+            factorize(key[~unplaced])[0],
+        )
+    others = [at for at in outline.columns.tolist() if at not in (ids, times, *columns)]
     beside = {at: _codes(draft, rows, at, choices.spelling) for at in others}
     parting = [at for at in others if not _measures(outline, at) or choices.labels == outline.titles[at]]
-    curve, earlier, again = _tell_apart(key, t, y, [beside[at] for at in parting])
-    most = MOST_REPEATED * (len(y) if outline.role(ids) == "ids" else curve.max())
+    if choices.channel_column:
+        channel = beside[outline.find("channels", choices.channel_column)]
+        key = factorize(key * (channel.max() + 2) + channel + 1)[0]
+    if len(columns) > 1:  # each further channel's readings go below the first's, as curves of their own
+        key = (key + (key.max() + 1) * np.arange(len(columns))[:, None]).ravel()
+    t, y = _for_each(columns, t), measured.T.ravel()
+    every_curve, earlier, again = _tell_apart(key, t, y, [_for_each(columns, beside[at]) for at in parting])
+    most = MOST_REPEATED * (len(y) if outline.role(ids) == "ids" else every_curve.max())
     if not choices.ids and len(differ := again[y[earlier] != y[again]]) > most:
-        found = f"Some curves have two values at one t, as in {lines_text(rows[differ[:1]])}."
+        found = f"Some curves have two values at one t, as in {lines_text(rows[differ[:1] % len(rows)])}."
         raise outline.question(f"{found} If {outline.titles[ids]} holds the ids, those are averaged.", "ids")
     if len(again):
         y = (y + np.bincount(earlier, y[again], len(y))) / (1 + np.bincount(earlier, None, len(y)))
-        y[again], counted = np.nan, f"{len(again):,} of {len(y):,} readings ({lines_text(rows[again])})"
+        lines = lines_text(rows[np.unique(again % len(rows))])
+        y[again], counted = np.nan, f"{len(again):,} of {len(y):,} readings ({lines})"
         draft.left_out.append(f"Averaged with an earlier one of the same curve at the same t: {counted}.")
+    curve = every_curve[: len(rows)]
     first = _first_rows(curve)
     draft.describe(rows[first], ids)
     for at, codes in beside.items():
@@ -59,7 +76,11 @@ def curves_in_long_table(draft: Draft) -> None:
             name, line = outline.cells.text(clashes[-1], ids), lines_text(clashes[-1:])
             raise outline.question(f"The curve {name} has more than one {title} ({line}).", "labels")
     draft.choices = replace(choices, ids=outline.titles[ids])
-    draft.gather(curve, Scale(t, scale.name), y, len(first))
+    draft.gather(every_curve, Scale(t, scale.name), y, len(first) * len(columns))
+
+
+def _for_each(columns: list[int], entries: Array) -> Array:
+    return entries if len(columns) == 1 else np.tile(entries, len(columns))
 
 
 def _codes(draft: Draft, rows: Array, column: int, spelling: str) -> Array:
@@ -109,12 +130,17 @@ def _tell_apart(key: Array, t: Array, y: Array, beside: list[Array]) -> tuple[Ar
     return best
 
 
-def _find_roles(outline: Outline, choices: Choices) -> tuple[int, int, int]:
+def _find_roles(outline: Outline, choices: Choices) -> tuple[int, int, list[int]]:
     """The columns of ids, of t and of values: as chosen, or else by name, or else by how they repeat."""
-    found, rows = outline.chosen(choices, "ids", "times", "values", "labels"), outline.body[:SAMPLE_ROWS]
+    listed, rows = _listed_values(outline, choices), outline.body[:SAMPLE_ROWS]
+    singly = replace(choices, values="" if listed else choices.values, channels=choices.channel_column)
+    found = outline.chosen(singly, "ids", "times", "values", "labels", "channels")
+    if "channels" in found and list(found.values()).count(found["channels"]) > 1:
+        raise outline.question("The column that names the channels can have no other role.", "channels")
     codes = {at: outline.cells.codes(rows, at) for at in outline.columns.tolist()}
     kinds, role = {at: int(codes[at].max()) + 1 for at in codes}, outline.role
     free = [at for at in codes if at not in found.values() and not (outline.header and outline.is_index(at))]
+    free = [at for at in free if at not in listed]
     if 0 in free and outline.header and not outline.names[0] and kinds[0] == len(rows):
         free.remove(0)  # the names of R's rows
 
@@ -150,5 +176,34 @@ def _find_roles(outline: Outline, choices: Choices) -> tuple[int, int, int]:
         # An angle or a depth that the curves do not share is what was measured, and not where.
         timed = [at for at in timed if at in shared or not MEASURABLE & set(name_words(outline.names[at]))]
     times = settle("times", timed or shared or unnamed, "t")
-    values = settle("values", [at for at in changing if at in free and outline.numeric[at]], "the values")
-    return ids, times, values
+    values = [at for at in changing if at in free and outline.numeric[at]]
+    if not (listed or choices.values or choices.channel_column or choices.channels == NONE):
+        named = [at for at in values if role(at) == "values"]
+        is_settled = len([at for at in named if is_plain(outline.names[at])] or named) == 1
+        if choices.channels == HEADINGS or (not is_settled and _are_channels(outline, values)):
+            listed = [at for at in values if _may_be_channel(outline, at, pairs(times, at) > kinds[times])]
+            listed = listed if len(listed) > 1 else []
+    require_channels(len(listed))
+    return ids, times, listed or [settle("values", values, "the values")]
+
+
+def _listed_values(outline: Outline, choices: Choices) -> list[int]:
+    """The columns that the options give as channels."""
+    if choices.listed_channels:
+        return list(dict.fromkeys(outline.find("channels", name) for name in choices.listed_channels))
+    if RANGE in choices.values and choices.values not in outline.titles:
+        return outline.span(choices.values)
+    return []
+
+
+def _are_channels(outline: Outline, columns: list[int]) -> bool:
+    """Columns with no headings could be anything, and a mean beside its error is one quantity."""
+    names = [outline.names[at] for at in columns]
+    return all(names) and not any(map(is_uncertainty, names))
+
+
+def _may_be_channel(outline: Outline, column: int, differs_between_curves: bool) -> bool:
+    """Another clock, a count of rows and a flag are no measurements. An angle or an x may be."""
+    words = set(name_words(outline.names[column]))
+    is_measured = outline.role(column) in ("", "values", "summary") or bool(words & {*MEASURABLE, "x"})
+    return is_measured and differs_between_curves and len(np.unique(outline.numbers_in(column))) > 2

@@ -1,7 +1,10 @@
 """The choices about how a file is read. Each is a keyword of `read_curves` and a flag of the command."""
 
+import csv
+import io
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -15,6 +18,8 @@ READING_OPTIONS: dict[str, str] = {
     "labels": "The column that holds the classes, or none. With curves in columns, the header row that does.",
     "times": "The column that holds t, with curves in columns or a long table; or none.",
     "values": "The column of values in a long table; otherwise the columns of values, as FIRST..LAST.",
+    "channels": "The column that names each row's channel; headings or sheets, if those do; a list of a long table's "
+    "columns or of sheets, with commas; or none.",
     "grid": "Even steps in place of the file's own grid, as FIRST..LAST.",
     "dates": "dmy or mdy: whether 01/02/2024 has the day or the month first.",
     "spelling": "merge or keep: whether labels that differ only in case, spaces or a full stop are one class.",
@@ -24,6 +29,7 @@ READING_OPTIONS: dict[str, str] = {
 }
 TABLE_OPTIONS = ("sheet", "header", "dates", "spelling", "separator", "decimal", "encoding")
 NONE, RANGE = "none", ".."
+HEADINGS, SHEETS = "headings", "sheets"  # what may name the channels
 MOST_ANSWERS, MOST_ANSWERS_NAMED = 200, 6
 LAYOUTS = {"rows": "A curve in each row", "columns": "A curve in each column", "long": "A value in each row"}
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
@@ -51,6 +57,13 @@ class Unclear(InputError):
         return Unclear, (self.cause, self.option, self.answers), {"args": self.args}
 
 
+class WhichChannel(Unclear):
+    """The file's parts are channels, and only curves can hold them all. `answers` has each part's name as one."""
+
+    def __init__(self, cause: str, channels: Mapping[str, str]) -> None:
+        super().__init__(cause, "sheet", channels)
+
+
 def column_question(cause: str, option: str, titles: Iterable[str]) -> Unclear:
     answers = {title: title for title in islice(titles, MOST_ANSWERS)}
     return Unclear(cause, option, answers | ({NONE: "None"} if option == "labels" else {}))
@@ -76,6 +89,7 @@ class Choices:
     labels: str = ""
     times: str = ""
     values: str = ""
+    channels: str = ""
     grid: str = ""
     dates: str = ""
     spelling: str = ""
@@ -83,8 +97,23 @@ class Choices:
     decimal: str = ""
     encoding: str = ""
 
+    @property
+    def listed_channels(self) -> list[str]:
+        """The columns or sheets that `channels` lists, if it lists several."""
+        with suppress(csv.Error):
+            if len(names := next(csv.reader([self.channels], skipinitialspace=True))) > 1:
+                return list(dict.fromkeys(names))
+        return []
+
+    @property
+    def channel_column(self) -> str:
+        """The column, or the line of the header, that names each row's channel."""
+        return "" if self.channels in (NONE, HEADINGS, SHEETS) or self.listed_channels else self.channels
+
     @classmethod
     def of(cls, **options: object) -> "Choices":
+        if isinstance(channels := options.get("channels"), tuple | list):
+            options["channels"] = list_text(channels)
         texts = {name: _as_text(value) for name, value in options.items() if value is not None}
         for name, signs in _SIGNS.items():
             if name in texts:
@@ -95,6 +124,11 @@ class Choices:
         if not re.fullmatch(rf"|{NONE}|0*[1-9][0-9]{{0,7}}", texts.get("header", "")):
             raise Unclear(f"{texts['header'][:40]!r} is not the number of a line, from 1.", "header")
         return cls(**texts)
+
+
+def list_text(names: Iterable[object]) -> str:
+    csv.writer(line := io.StringIO(), lineterminator="").writerow(names)
+    return line.getvalue()
 
 
 def _as_text(value: object) -> str:

@@ -12,7 +12,7 @@ from explorer.data.cells import Cells, as_slice, has_fractions
 from explorer.data.headings import is_monotone, is_regular
 from explorer.data.moments import kind_of_moment
 from explorer.data.names import are_units, is_unit, some_of
-from explorer.data.options import NONE, Choices, Unclear, column_question, pick
+from explorer.data.options import NONE, RANGE, Choices, Unclear, column_question, pick
 from explorer.stats.checks import Array, InputError
 from explorer.stats.column_names import role
 from explorer.stats.curves import LARGEST
@@ -67,6 +67,12 @@ class Outline:
     def find(self, option: str, choice: str) -> int:
         """A column by its name, or by its number from 1."""
         return pick(option, choice, {self.titles[at]: at for at in self.columns.tolist()})
+
+    def span(self, choice: str) -> list[int]:
+        """The columns of values that FIRST..LAST, or a single name, gives."""
+        ends = [choice] if choice in self.titles else choice.split(RANGE, 1)
+        first, last = sorted(self.find("values", end.strip()) for end in (ends[0], ends[-1]))
+        return [at for at in self.columns.tolist() if first <= at <= last]
 
     def chosen(self, choices: Choices, *options: str) -> dict[str, int]:
         wanted = {option: getattr(choices, option) for option in options}

@@ -1,13 +1,16 @@
 """The one reader behind the drop zone, the command line and the library."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
-from explorer.data.cells import frame_cells
-from explorer.data.curve_export import described_columns
+import numpy as np
+
+from explorer.data.cells import frame_cells, number_text
+from explorer.data.curve_export import channel_headings, described_columns
 from explorer.data.files import DataFile, Source, open_file
 from explorer.data.formats import file_cells
 from explorer.data.joining import joined_curves
@@ -17,7 +20,8 @@ from explorer.data.outline import Outline
 from explorer.data.packed import Contents, contents
 from explorer.data.reading import Reading, outline_of, understand
 from explorer.data.several import outline_in_question, stacked_curves, stacked_table
-from explorer.data.single import single_reading, single_table, with_notes
+from explorer.data.sheets import first_outline, whole_reading
+from explorer.data.single import single_table, with_notes
 from explorer.data.stacking import Stack
 from explorer.stats.checks import InputError
 from explorer.stats.curves import Curves, require_curves
@@ -37,6 +41,7 @@ def read_curves(
     labels: Column = None,
     times: Column = None,
     values: Column | tuple[Column, Column] = None,
+    channels: str | int | Sequence[str | int] | None = None,
     grid: str | tuple[float, float] | None = None,
     dates: str | None = None,
     spelling: str | None = None,
@@ -44,7 +49,7 @@ def read_curves(
     decimal: str | None = None,
     encoding: str | None = None,
     t_name: str | None = None,
-    value_name: str | None = None,
+    value_name: str | Mapping[str, str] | None = None,
 ) -> Curves:
     """Read curves from text, Excel, NumPy, MATLAB, R, JCAMP-DX or .ts files, in rows, in columns or as a long table.
 
@@ -62,10 +67,13 @@ def read_curves(
         The columns that hold those.
     values : str, int or pair, optional
         The column of values, or the first and last.
+    channels : str, int or list, optional
+        The column that names each row's channel; "headings" or "sheets", if those name the channels; a list of a long
+        table's columns, or of sheets; or "none".
     grid : pair of float, optional
         The ends of an even grid, in place of the file's own.
     t_name, value_name : str, optional
-        The names of the axes, with their units, as in "wavelength (nm)".
+        The names of the axes, with their units, as in "wavelength (nm)". `Curves.with_names` says how to name channels.
     sheet, header, dates, spelling, separator, decimal, encoding : optional
         As in `read_table`.
 
@@ -189,7 +197,7 @@ def file_outline(file: DataFile, choices: Choices, *, of_curves: bool = True) ->
             return outline_of(file_cells(files[0], choices), choices, of_curves=False)
         if len(files) == 1:
             with _naming_part(file, files[0]):
-                return _outline(files[0], choices)
+                return first_outline(partial(_outline, files[0]), choices)[0]
         try:
             return _stack(file, files, choices).outline
         except InputError:
@@ -202,12 +210,20 @@ def file_reading(file: DataFile, choices: Choices) -> Reading:
     def read() -> Reading:
         files, left_out = _contents(file)
         if len(files) > 1:
-            return with_notes(_stack(file, files, choices).reading(choices), left_out)
-        with _naming_part(file, files[0]):
-            return with_notes(single_reading(_outline(files[0], choices), choices), left_out)
+            reading = _stack(file, files, choices).reading(choices)
+        else:
+            with _naming_part(file, files[0]):
+                reading = whole_reading(partial(_outline, files[0]), choices)
+        return with_notes(reading, [*left_out, *_channels_note(reading)])
 
     with _naming(file):
         return remembered(file, "reading", read, version=choices)
+
+
+def _channels_note(reading: Reading) -> list[str]:
+    if not (choice := reading.possible_channels):
+        return []
+    return [f"It was read as one quantity. If it holds several, set the reading option channels to {choice}."]
 
 
 def _file_table(file: DataFile, choices: Choices) -> tuple[Any, Sequence[str]]:
@@ -249,7 +265,12 @@ def frame_curves(frame: Any) -> Curves:
 def curves_frame(curves: Curves) -> Any:
     import pandas as pd
 
-    values = pd.DataFrame(visits(curves), columns=curves.grid)
+    headings = (
+        channel_headings(curves, list(map(number_text, curves.grid)))
+        if curves.further_channels
+        else curves.grid
+    )
+    values = pd.DataFrame(np.hstack(list(map(visits, curves.each_channel))), columns=headings)
     return pd.concat([pd.DataFrame(described_columns(curves)), values], axis=1)
 
 

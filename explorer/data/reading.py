@@ -6,19 +6,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer.data.cells import Cells, number_text
+from explorer.data.channel_headings import column_blocks
+from explorer.data.channel_names import is_uncertainty
 from explorer.data.draft import Draft
 from explorer.data.edges import Edges
 from explorer.data.layouts import find_layout
 from explorer.data.long import curves_in_long_table
 from explorer.data.names import some_of
 from explorer.data.notation import Notation
-from explorer.data.options import LAYOUTS, NONE, RANGE, Choices, Unclear
+from explorer.data.options import HEADINGS, LAYOUTS, NONE, RANGE, Choices, Unclear, pick
 from explorer.data.outline import Outline, find_outline
+from explorer.data.pairing import part_into_channels
+from explorer.data.possible_channels import possible_channels
 from explorer.data.roles import Descriptor, as_ids, as_labels, assign
 from explorer.data.subjects import find_subjects
 from explorer.data.wide import curves_in_columns, curves_in_rows
 from explorer.stats.checks import Array
 from explorer.stats.curves import LARGEST, Curves
+from explorer.stats.naming import UNNAMED_VALUES
 
 ARRANGERS = {"rows": curves_in_rows, "columns": curves_in_columns, "long": curves_in_long_table}
 
@@ -38,6 +43,8 @@ class Reading:
     grid_is_given: bool = True
     empty_ids: Sequence[object] = ()  # of the curves that were left out for having no values
     declined: Sequence[str] = ()  # the columns that the option `values` leaves out
+    sheets: Sequence[str] = ()  # those that were read as channels
+    possible_channels: str = ""  # the value of the option `channels` that the file's words suggest
 
 
 def outline_of(cells: Cells, choices: Choices, *, of_curves: bool = True) -> Outline:
@@ -45,15 +52,33 @@ def outline_of(cells: Cells, choices: Choices, *, of_curves: bool = True) -> Out
 
 
 def understand(outline: Outline, choices: Choices) -> Reading:
+    try:
+        return _understood(outline, choices)
+    except Unclear as question:
+        is_open = not (choices.channels or choices.values) and choices.layout in ("", "rows")
+        if not (is_open and question.option in ("layout", "values", "grid") and _has_blocks(outline)):
+            raise
+    return _understood(outline, replace(choices, channels=HEADINGS))
+
+
+def _has_blocks(outline: Outline) -> bool:
+    blocks = column_blocks(outline)
+    return blocks is not None and not any(map(is_uncertainty, blocks.columns))
+
+
+def _understood(outline: Outline, choices: Choices) -> Reading:
     known, edges, titles = outline.cells.known, Edges(outline), outline.titles
     settled = {name: text for name, text in known.items() if not getattr(choices, name)}
     as_formatted = choices.layout in ("", known.get("layout"))
     draft = Draft(edges, replace(choices, **settled) if as_formatted else choices)
     layout, reasons = find_layout(edges, draft.choices)
     ARRANGERS[layout](draft)
+    used = [*draft.columns, *draft.times, *(one.place for one in draft.descriptors if layout != "columns")]
+    naming = _channel_column(draft, layout)
+    if naming is not None:
+        part_into_channels(draft, naming)
     ids, labels = assign(draft.descriptors, draft.choices, layout)
     roles = {"ids": ids, "labels": labels, "subjects": find_subjects(draft.descriptors, ids, labels)}
-    used = [*draft.columns, *draft.times, *(one.place for one in draft.descriptors if layout != "columns")]
     if unused := [titles[at] for at in np.setdiff1d(outline.columns, used)]:
         (draft.notes if choices.values else draft.left_out).append(f"Columns not read: {some_of(unused)}.")
     curves, described = _curves(draft, roles), [one.title for one in draft.descriptors]
@@ -65,10 +90,12 @@ def understand(outline: Outline, choices: Choices) -> Reading:
         "header": str(outline.header[-1] + 1) if outline.header else NONE,
         "times": titles[draft.times[0]] if draft.times else NONE,
         "values": RANGE.join(titles[at] for at in np.unique(draft.columns[[0, -1]])),
+        "channels": naming.title if naming else choices.channels or (HEADINGS if draft.channels else NONE),
         "grid": RANGE.join(map(number_text, curves.grid[[0, -1]])),
     }
     places = {"times": draft.times, "values": draft.columns.tolist(), "grid": draft.grid_lines}
     places |= {"ids": [ids.place] if ids else [], "labels": [labels.place] if labels else []}
+    places |= {"channels": [naming.place] if naming else []}
     given = bool(choices.grid) or (draft.grid_is_given and not draft.choices.grid)
     return Reading(
         curves,
@@ -80,42 +107,77 @@ def understand(outline: Outline, choices: Choices) -> Reading:
         given,
         draft.empty_ids,
         unused if choices.values else (),
+        possible_channels(draft, layout),
     )
+
+
+def _channel_column(draft: Draft, layout: str) -> Descriptor | None:
+    if draft.choices.listed_channels and layout != "long":
+        raise Unclear("Only sheets, and the columns of a long table, can be listed as channels.", "channels")
+    if not (choice := draft.choices.channel_column):
+        return None
+    place = pick("channels", choice, {one.title: one.place for one in draft.descriptors})
+    return next(one for one in draft.descriptors if one.place == place)
 
 
 def _curves(draft: Draft, roles: Mapping[str, Descriptor | None]) -> Curves:
     key, classes, subjects = roles["ids"], roles["labels"], roles["subjects"]
-    (n, m), missing, choices = draft.values.shape, np.isnan(draft.values), draft.choices
+    layers = _by_channel(draft, draft.values)
+    (_, n, m), missing, choices = layers.shape, np.isnan(layers), draft.choices
     if m < 2 or missing.all():
         cause = f"Read this way it has {n:,} × {m:,} cells, and no curve of two or more values."
         raise Unclear(cause, "values") if choices.values else Unclear(cause, "layout", LAYOUTS)
     ids, points = as_ids(key) if key else np.arange(1, n + 1), _points(draft, m)
-    empty, seen = missing.all(axis=1), points[~missing.all(axis=0)]
-    outside = ((points < seen.min()) | (points > seen.max())) & bool(draft.scale or choices.grid)
+    empty = missing.all(axis=2).any(axis=0)
+    if empty.all():
+        raise Unclear("No curve has values in all the channels.", "channels")
+    seen = [points[~own.all(axis=0)] for own in missing]
+    outside = (points < max(map(np.min, seen))) | (points > min(map(np.max, seen)))
+    outside &= bool(draft.scale or choices.grid)
+    somewhere = " in some channel" * bool(draft.channels)
     if empty.any():
         draft.empty_ids = ids[empty].tolist()
         counted = f"{empty.sum():,} of {n:,} curves ({some_of(ids[empty])})"
-        draft.left_out.append(f"Left out for having no values: {counted}.")
+        draft.left_out.append(f"Left out for having no values{somewhere}: {counted}.")
     if outside.any():
         counted = f"{outside.sum():,} of {m:,} grid points"
-        draft.left_out.append(f"Left out at the ends for having no values: {counted}.")
+        draft.left_out.append(f"Left out at the ends for having no values{somewhere}: {counted}.")
     rows, columns = (np.flatnonzero(~gone) if gone.any() else slice(None) for gone in (empty, outside))
     whose = None if len(set(ids)) == n else np.arange(1, len(ids[rows]) + 1)  # None stands for the ids
     labels, notes = as_labels(classes, choices.spelling) if classes else (None, [])
     draft.notes += [note for note in notes if note not in draft.notes]
     described = [one for one in [*draft.descriptors, subjects] if one and any(one.texts)]
-    return Curves(
-        draft.values[:, columns][rows],
-        points[columns],
-        None if labels is None else labels[rows],
-        ids[rows],
-        info={one.title: one.entries[rows] for one in described},
-        subjects=subjects.title if subjects else whose,
-        t_name=draft.scale.name if draft.scale and not choices.grid else "t",
-        value_name=draft.value_name,
-        filled=None if draft.filled is None else draft.filled[:, columns][rows],
-        notes=draft.left_out,
+    filled = (
+        [None] * len(layers)
+        if draft.filled is None
+        else _by_channel(draft, draft.filled)[:, :, columns][:, rows]
     )
+    channels = {
+        name: Curves(
+            values[:, columns][rows],
+            points[columns],
+            None if labels is None else labels[rows],
+            ids[rows],
+            info={one.title: one.entries[rows] for one in described},
+            subjects=subjects.title if subjects else whose,
+            t_name=draft.scale.name if draft.scale and not choices.grid else "t",
+            value_name=_value_name(name, draft.value_name),
+            filled=made_up,
+            notes=draft.left_out,
+        )
+        for name, values, made_up in zip(draft.channels or [""], layers, filled, strict=True)
+    }
+    return Curves.of_channels(channels)
+
+
+def _by_channel(draft: Draft, stacked: Array) -> Array:
+    """Channels × curves × points."""
+    return stacked.reshape(len(draft.channels), -1, stacked.shape[1]) if draft.channels else stacked[None]
+
+
+def _value_name(channel: str, heading: str) -> str:
+    """Such as "hip angle", for the channel hip of a column headed angle."""
+    return channel if channel and heading == UNNAMED_VALUES else f"{channel} {heading}".strip()
 
 
 def _points(draft: Draft, m: int) -> Array:

@@ -146,15 +146,7 @@ def load_curves(name: str) -> Curves:
 @cache
 def _read_sample(name: str) -> Curves:
     sample = CURVE_SAMPLES[name]
-    path = bundled("sample_data") / f"{name}.csv"
-    if sample.channels is None:
-        curves = read_curves(path)
-    else:
-        channels = {
-            column: read_curves(path, values=column, value_name=title)
-            for column, title in sample.channels.items()
-        }
-        curves = Curves.of_channels(channels)
+    curves = read_curves(bundled("sample_data") / f"{name}.csv", value_name=sample.channels)
     more = {} if sample.described_in is None else dict(load_table(sample.described_in).drop(columns="id"))
     return replace(curves, t_name=sample.t_name, value_name=sample.value_name, info={**curves.info, **more})
 

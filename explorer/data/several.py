@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
 from explorer.data.cells import require_cells
+from explorer.data.channel_names import are_quantities
 from explorer.data.common_grid import overlap, typical_file
 from explorer.data.described import as_texts, free_title
 from explorer.data.file_names import short_names
@@ -15,12 +17,13 @@ from explorer.data.files import DataFile
 from explorer.data.formats import parsed
 from explorer.data.messages import naming
 from explorer.data.names import some_of
-from explorer.data.options import NONE, Choices, Unclear
+from explorer.data.options import HEADINGS, NONE, Choices, Unclear
 from explorer.data.outline import Outline
 from explorer.data.reading import Reading, outline_of
 from explorer.data.room import require_room
+from explorer.data.sheets import first_outline, whole_reading
 from explorer.data.single import single_reading, single_table
-from explorer.data.stacking import Stack, described, stack, with_table
+from explorer.data.stacking import Stack, columns_of_each_file, described, stack, with_table
 from explorer.stats.checks import InputError
 
 MOST_TABLES = 5
@@ -36,6 +39,8 @@ def stacked_curves(files: Sequence[DataFile], choices: Choices) -> Stack:
     errors = {name: error for name, error in errors.items() if name not in tables}
     readings = {name: reading for name, reading in readings.items() if name not in tables}
     notes = _require_read(errors, readings)
+    if not (choices.channels or choices.values) and are_quantities(columns_of_each_file(readings)):
+        return stacked_curves(files, replace(choices, channels=HEADINGS))
     description = described(readings, choices)
     for name, table in tables.items():
         with naming(name):
@@ -51,8 +56,8 @@ def outline_in_question(files: Sequence[DataFile], choices: Choices) -> Outline 
     outlines = []
     for file in files:
         try:
-            outlines.append(outline_of(parsed(file.content, choices), choices))
-            single_reading(outlines[-1], _for_file(outlines[-1], choices))
+            outlines.append(first_outline(partial(_outline, file), choices)[0])
+            _reading(file, choices)
         except InputError:
             return outlines[-1] if outlines else None
         del outlines[:-1]
@@ -66,15 +71,27 @@ def _read_each(
     for file in files:
         try:
             with naming(file.name):
-                outline = outline_of(parsed(file.content, choices), choices)
-                readings[file.name] = single_reading(outline, _for_file(outline, choices))
+                readings[file.name] = _reading(file, choices)
         except InputError as error:
             errors[file.name] = error.with_traceback(None)
             if _ending(file.name) in DATA_ENDINGS and (failed := failed + 1) > MOST_TABLES:
                 raise next(one for name, one in errors.items() if _ending(name) in DATA_ENDINGS) from None
         else:
-            _require_total(size := size + readings[file.name].curves.values.size)
+            curves = readings[file.name].curves
+            _require_total(size := size + curves.values.size * len(curves.channels))
     return readings, errors
+
+
+def _outline(file: DataFile, choices: Choices) -> Outline:
+    return outline_of(parsed(file.content, choices), choices)
+
+
+def _reading(file: DataFile, choices: Choices) -> Reading:
+    return whole_reading(
+        partial(_outline, file),
+        choices,
+        lambda outline, own: single_reading(outline, _for_file(outline, own)),
+    )
 
 
 def _require_total(values: int) -> None:
@@ -83,13 +100,16 @@ def _require_total(values: int) -> None:
 
 
 def _for_file(outline: Outline, choices: Choices) -> Choices:
-    """The ids and labels may be columns that only the stacked table has."""
+    """The ids, labels and channels may be columns that only the stacked table has."""
 
     def own(choice: str) -> str:
         return choice if choice in outline.titles or choice.isdecimal() else ""
 
     return replace(
-        choices, ids=own(choices.ids), labels=NONE if choices.labels == NONE else own(choices.labels)
+        choices,
+        ids=own(choices.ids),
+        labels=NONE if choices.labels == NONE else own(choices.labels),
+        channels=own(choices.channel_column) or NONE if choices.channel_column else choices.channels,
     )
 
 

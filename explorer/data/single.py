@@ -15,7 +15,7 @@ from explorer.data.tables import as_table
 
 def single_reading(outline: Outline, choices: Choices) -> Reading:
     reading = understand(outline, choices)
-    if reading.understood["layout"] != "columns" or choices.values:
+    if reading.understood["layout"] != "columns" or choices.values or reading.curves.further_channels:
         return reading
     headings = [outline.titles[at] for at in reading.places["values"]]
     if not (result := result_among(headings)):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,9 @@ from explorer.data.outline import Outline
 from explorer.data.quantities import may_be_quantities
 from explorer.data.reading import Reading, outline_of, understand
 from explorer.data.single import with_notes
-from explorer.stats.checks import Array
+from explorer.stats.checks import Array, InputError
 from explorer.stats.column_names import counts_trials
+from explorer.stats.curves import Curves
 
 UNNAMED = "x(t)"
 OF_EACH_FILE = ("sheet", "separator", "decimal", "times", "values")
@@ -48,7 +49,10 @@ class Description:
 
 @dataclass(frozen=True, eq=False)
 class Stack:
-    """`names` are those of t and of the values, and `per_file` has the options as each file was read."""
+    """`names` are those of t and of the values, and `per_file` has the options as each file was read.
+
+    If each file has several channels, `channels` has a stack for each, and the other fields are the first one's.
+    """
 
     outline: Outline
     subjects: str
@@ -56,18 +60,29 @@ class Stack:
     per_file: Mapping[str, str]
     left_out: Sequence[str]
     notes: Sequence[str]
+    possible_channels: str = ""
+    channels: Mapping[str, "Stack"] = field(default_factory=dict)
 
     def reading(self, choices: Choices) -> Reading:
+        if self.channels:
+            each = {name: own.reading(replace(choices, channels=NONE)) for name, own in self.channels.items()}
+            curves = Curves.of_channels({name: reading.curves for name, reading in each.items()})
+            return replace(next(iter(each.values())), curves=curves)
         # A column's number counts within each file, where it has been heeded.
         ids, labels = ("" if choice.isdecimal() else choice for choice in (choices.ids, choices.labels))
-        reading = understand(
-            self.outline, replace(choices, ids=ids, labels=labels, **dict.fromkeys(SETTLED, ""))
-        )
-        whose = "" if self.subjects == reading.understood["labels"] else self.subjects
+        channels = NONE if "channels" in self.per_file else choices.channels
+        own = replace(choices, ids=ids, labels=labels, channels=channels, **dict.fromkeys(SETTLED, ""))
+        reading = understand(self.outline, own)
+        is_kept = self.subjects != reading.understood["labels"] and self.subjects in reading.curves.info
+        whose = self.subjects if is_kept else ""
         subjects = whose or np.arange(1, reading.curves.n + 1)
-        reading = with_notes(reading, self.left_out, subjects=subjects, **self.names)
-        understood = {**reading.understood, **self.per_file, "subjects": whose or NONE}
-        return replace(reading, understood=understood, notes=[*self.notes, *reading.notes])
+        names = {"t_name": self.names["t_name"]} if reading.curves.further_channels else self.names
+        return replace(
+            with_notes(reading, self.left_out, subjects=subjects, **names),
+            understood={**reading.understood, **self.per_file, "subjects": whose or NONE},
+            notes=[*self.notes, *reading.notes],
+            possible_channels=self.possible_channels or reading.possible_channels,
+        )
 
 
 def stack(
@@ -75,6 +90,12 @@ def stack(
 ) -> Stack:
     files = {name: reading.curves for name, reading in readings.items()}
     typical = readings[typical_file(files)]
+    if any(curves.further_channels for curves in files.values()):
+        channels = {
+            channel: stack(_of_channel(readings, channel), description, left_out, notes)
+            for channel in _shared_channels(files)
+        }
+        return replace(next(iter(channels.values())), channels=channels)
     values, grid, changes = on_one_grid(files)
     cells = described_cells(
         description.columns, values, grid, ids=description.ids, labels=description.labels or NONE
@@ -85,21 +106,38 @@ def stack(
         quantity = UNNAMED
     elif others := [f"{name} ({own})" for name, own in quantities.items() if own != quantity]:
         changes.append(f"The values are headed {quantity}, but otherwise in {some_of(others)}.")
+    of_each_file = (*OF_EACH_FILE, "channels") if typical.understood["channels"] != NONE else OF_EACH_FILE
     return Stack(
         outline_of(cells, Choices()),
         description.subjects,
         {"t_name": typical.curves.t_name, "value_name": quantity},
-        {option: typical.understood[option] for option in OF_EACH_FILE if option in typical.understood},
+        {option: typical.understood[option] for option in of_each_file if option in typical.understood},
         [*left_out, *changes, *description.notes],
         notes,
+        typical.possible_channels,
     )
+
+
+def _shared_channels(files: Mapping[str, Curves]) -> Sequence[str]:
+    (first, usual), *others = files.items()
+    for name, curves in others:
+        if set(curves.channels) != set(usual.channels):
+            raise InputError(
+                f"{name} holds {some_of(curves.channels)}, and {first} holds {some_of(usual.channels)}: "
+                "all the files must have the same channels."
+            )
+    return usual.channels
+
+
+def _of_channel(readings: Mapping[str, Reading], channel: str) -> dict[str, Reading]:
+    return {name: replace(one, curves=one.curves.channel(channel)) for name, one in readings.items()}
 
 
 def _quantity(reading: Reading) -> str:
     """What the values are called."""
     curves, understood = reading.curves, reading.understood
     headed = understood["layout"] == "columns" and curves.n == 1 and understood["header"] != NONE
-    return understood["values"] if headed else curves.value_name
+    return understood["values"] if headed and understood["channels"] == NONE else curves.value_name
 
 
 def described(readings: Mapping[str, Reading], choices: Choices | None = None) -> Description:
@@ -184,17 +222,23 @@ def _ids_count_within_files(ids: Array, files: int) -> bool:
     return len(distinct) < len(ids) and (len(distinct) < files or all(map(counts_trials, distinct)))
 
 
-def _require_one_quantity(readings: Mapping[str, Reading]) -> None:
-    """The same few headings in every file may be subjects, or quantities such as force and angle."""
+def columns_of_each_file(readings: Mapping[str, Reading]) -> list[str]:
+    """The same few headings in every file may be subjects, or quantities such as hip and knee."""
     first, *others = readings.values()
     headings = as_texts(first.curves.ids).tolist()
     if not others or first.understood["layout"] != "columns" or not may_be_quantities(headings):
-        return
-    if all(as_texts(other.curves.ids).tolist() == headings for other in others):
+        return []
+    return headings if all(as_texts(other.curves.ids).tolist() == headings for other in others) else []
+
+
+def _require_one_quantity(readings: Mapping[str, Reading]) -> None:
+    if headings := columns_of_each_file(readings):
+        every = next(iter(readings.values())).understood["values"]
         raise Unclear(
-            f"Each file has the columns {some_of(headings)}, which may be different quantities.",
+            f"Each file has the columns {some_of(headings)}, which may be different quantities. "
+            "The option channels reads them together.",
             "values",
-            {heading: heading for heading in headings} | {first.understood["values"]: "All, each as a curve"},
+            {heading: heading for heading in headings} | {every: "All, each as a curve"},
         )
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from explorer.data.cells import Cells, frame_cells, require_cells
 from explorer.data.described import as_texts, described_cells, free_title
 from explorer.data.names import some_of
-from explorer.data.options import Unclear
+from explorer.data.options import Unclear, WhichChannel
 from explorer.data.workbooks import chosen_sheet
 from explorer.stats.checks import Array, InputError
 from explorer.stats.column_names import role
@@ -24,6 +24,7 @@ MOST_CLASSES = 20
 USUAL_NAMES = ("values", "x", "data", "curves", "spectra")
 TOGETHER = "+"
 _POINT = re.compile(r"[Xx]?(-?\d+\.?\d*)( ?[^\W\d]{1,4}(-1)?)?")
+_LAYER = re.compile(r"([^\[]*)\[(.+)\]")
 
 Path = tuple[str, ...]
 
@@ -160,6 +161,12 @@ def _evident(found: Mapping[Path, Any], tables: Mapping[str, Path], sheets: Sequ
     most = _size(found[tables[largest]])
     rivals = [name for name in others if FAR_LARGER * _size(found[tables[name]]) > most]
     usual = [name for name in (largest, *rivals) if name.rpartition(".")[2].lower() in USUAL_NAMES]
+    layers = {name: layer for name in tables if (layer := _LAYER.fullmatch(name))}
+    if rivals and largest in layers:
+        own = {name: layer[2] for name, layer in layers.items() if layer[1] == layers[largest][1]}
+        if own.keys() >= set(rivals):
+            channels = {name: f"channel {text}" if text.isdigit() else text for name, text in own.items()}
+            raise WhichChannel(f"It holds several matrices or tables: {some_of(list(own))}.", channels)
     if rivals and len(usual) != 1:
         raise Unclear(
             f"It holds several matrices or tables: {some_of(list(tables))}.",

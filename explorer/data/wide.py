@@ -3,12 +3,15 @@
 import numpy as np
 
 from explorer.data.cells import factorize, has_fractions, require_curves
+from explorer.data.channel_headings import channels_and_curves, column_blocks, spread
+from explorer.data.channel_names import are_quantities
 from explorer.data.draft import Draft
 from explorer.data.edges import Edges, axes_like, header_series, times_in
 from explorer.data.moments import Scale
 from explorer.data.names import is_unit
-from explorer.data.options import NONE, RANGE, Choices, Unclear
+from explorer.data.options import HEADINGS, NONE, RANGE, Choices, Unclear
 from explorer.data.outline import Outline, lines_text, stands_apart
+from explorer.data.pairing import part_into_channels, require_channels
 from explorer.data.roles import Descriptor, carried_down
 from explorer.stats.checks import Array
 from explorer.stats.column_names import role
@@ -18,8 +21,12 @@ def curves_in_rows(draft: Draft) -> None:
     outline, choices, line, series = draft.outline, draft.choices, draft.edges.line, draft.edges.series
     require_curves(len(outline.body), 0)
     taken = set(outline.chosen(choices, "ids", "labels").values())
+    if choices.channels == HEADINGS:
+        return _channels_in_blocks(draft)
+    if choices.channel_column:
+        taken.add(outline.find("channels", choices.channel_column))
     if choices.values:
-        columns = _chosen_columns(outline, choices.values)
+        columns = outline.span(choices.values)
     else:
         columns = _one_series(draft.edges, taken) if series else _unnamed_points(outline, choices, taken)
     draft.columns = np.array([at for at in columns if at not in taken], int)
@@ -31,16 +38,30 @@ def curves_in_rows(draft: Draft) -> None:
         draft.grid_lines = [line]
     if len(outline.header) > 1 and (spare := [row for row in outline.header if row not in draft.grid_lines]):
         draft.notes.append(f"In the header, but not used as the grid: {lines_text(spare)}.")
-    for at in sorted({*np.setdiff1d(outline.columns, draft.columns)[:200].tolist(), *taken}):
-        draft.describe(outline.body, at)
-    draft.descriptors = carried_down(draft.descriptors, draft.notes)
+    _describe_rows(draft, taken)
     draft.values = outline.cells.measurements(outline.body, draft.columns)
 
 
-def _chosen_columns(outline: Outline, choice: str) -> list[int]:
-    ends = [choice] if choice in outline.titles else choice.split(RANGE, 1)
-    first, last = sorted(outline.find("values", end.strip()) for end in (ends[0], ends[-1]))
-    return [at for at in outline.columns.tolist() if first <= at <= last]
+def _describe_rows(draft: Draft, taken: set[int]) -> None:
+    outline = draft.outline
+    for at in sorted({*np.setdiff1d(outline.columns, draft.columns)[:200].tolist(), *taken}):
+        draft.describe(outline.body, at)
+    draft.descriptors = carried_down(draft.descriptors, draft.notes)
+
+
+def _channels_in_blocks(draft: Draft) -> None:
+    outline = draft.outline
+    if (blocks := column_blocks(outline)) is None:
+        raise Unclear("The headings do not give the same points for several channels.", "channels")
+    require_channels(len(blocks.columns))
+    require_curves(len(outline.body), len(blocks.grid.columns))
+    draft.channels, draft.columns = list(blocks.columns), np.sort(np.ravel(list(blocks.columns.values())))
+    draft.scale, draft.grid_lines = blocks.grid.scale(draft.choices.dates), [blocks.line]
+    draft.grid_is_given = not blocks.grid.only_numbers_columns
+    _describe_rows(draft, set())
+    draft.values = np.vstack(
+        [outline.cells.measurements(outline.body, np.array(own)) for own in blocks.columns.values()]
+    )
 
 
 def _one_series(edges: Edges, taken: set[int]) -> list[int]:
@@ -117,7 +138,7 @@ def curves_in_columns(draft: Draft) -> None:
         times = outline.find("times", choices.times) if choices.times else draft.edges.column
         draft.times = axes_like(outline, times)
         draft.grid_is_given = not outline.is_index(times)
-    columns = _chosen_columns(outline, choices.values) if choices.values else _curve_columns(draft)
+    columns = outline.span(choices.values) if choices.values else _curve_columns(draft)
     draft.columns = np.setdiff1d(columns, draft.times).astype(int)
     require_curves(len(draft.columns), len(body))
     draft.values = outline.cells.measurements(body, draft.columns).T
@@ -136,6 +157,25 @@ def curves_in_columns(draft: Draft) -> None:
     for line, texts in outline.headings.items():
         if len(outline.header) == 1 or not all(is_unit(texts[at]) for at in draft.columns):
             draft.descriptors.append(_describe_row(draft, line))
+    if choices.channels == HEADINGS:
+        _channels_in_headings(draft)
+
+
+def _channels_in_headings(draft: Draft) -> None:
+    """With several lines in the header, the channels are in the one that names quantities, or else in the last."""
+    if not draft.descriptors:
+        raise Unclear("It has no headings that could name channels.", "channels")
+    if len(draft.descriptors) > 1:
+        named = (one for one in draft.descriptors if are_quantities(one.texts))
+        return part_into_channels(draft, next(named, draft.descriptors[-1]))
+    line = draft.descriptors[0]
+    parts = channels_and_curves([line.texts[code] for code in line.codes])
+    channels, curves = (
+        Descriptor(line.title, line.place, codes, texts.tolist())
+        for codes, texts in (factorize(np.array(part, object)) for part in parts)
+    )
+    draft.descriptors = [curves] if any(curves.texts) else []
+    part_into_channels(draft, channels)
 
 
 def _curve_columns(draft: Draft) -> list[int]:
@@ -148,10 +188,9 @@ def _curve_columns(draft: Draft) -> list[int]:
 def _describe_row(draft: Draft, row: int) -> Descriptor:
     headings = draft.outline.headings[row]
     corner = headings[draft.times[0]] if len(draft.times) == 1 else ""
-    if row != draft.outline.header[-1]:  # a merged cell is written in the first of its columns
+    if row != draft.outline.header[-1]:
         headings = ["" if corner and at in draft.times else text for at, text in enumerate(headings)]
-        written = np.array(headings, object) != ""
-        headings = [headings[at] for at in np.maximum.accumulate(np.arange(len(headings)) * written)]
+        headings = spread(headings)
     codes, texts = factorize(np.array(headings, object)[draft.columns])
     title = corner if corner and role(corner) != "times" else f"line {row + 1}"
     numbers = np.array([draft.outline.cells.notation.number(text) for text in texts])

@@ -2,9 +2,10 @@
 
 import csv
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from urllib.parse import unquote
 
+from explorer.stats.channel_input import value_names_for
 from explorer.stats.checks import InputError
 from explorer.stats.naming import axis_name
 
@@ -27,6 +28,13 @@ def parse_labels(text: str) -> dict[str, str]:
     if not all(equals for _, equals, _ in cells):
         raise refusal
     return {unquote(column): axis_name("A label", label) for column, _, label in cells if label.strip()}
+
+
+def value_names(text: str, channels: Sequence[str]) -> dict[str, str]:
+    """For several channels, the option value_name is one name or a list of CHANNEL=NAME."""
+    if "=" not in text:
+        return value_names_for(channels, text)
+    return {channel: name for channel, name in parse_labels(text).items() if channel in channels}
 
 
 def labels_text(labels: Mapping[str, str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from explorer.data.samples import CURVE_SAMPLES
-from explorer.reactive import NONE, Choice, Toggle, ex, stage
+from explorer.reactive import NONE, Choice, Toggle, ex, plain, stage
 from explorer.sources.columns import MOST_TICKED, ColumnChoice, SeveralColumns
 from explorer.sources.data_sets import CURVES, TABLE
 from explorer.sources.omissions import Omission, omitted_classes
@@ -75,6 +75,10 @@ class CaseSource(TableSource):
     @property
     def has_curves(self) -> bool:
         return self.data in CURVE_SAMPLES if self.data_set is None else self.form == CURVES
+
+    @property
+    def channel_names(self) -> tuple[str, ...]:  # type: ignore[override]
+        return plain(self.loaded).channel_names if self.has_curves else super().channel_names
 
     @property
     def form_controls(self) -> tuple[str, ...]:

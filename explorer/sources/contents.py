@@ -11,9 +11,9 @@ from explorer.data.reader import file_outline, file_reading, frame_reading
 from explorer.data.reading import Reading
 from explorer.data.room import allowance
 from explorer.data.samples import CURVE_SAMPLES
-from explorer.reactive import ex
+from explorer.reactive import ex, plain
 from explorer.reactive.tracing import given
-from explorer.sources.axis_names import CURVE_NAMES
+from explorer.sources.axis_names import CURVE_NAMES, value_names
 from explorer.sources.data_sets import CURVES, DataSet
 from explorer.sources.preparation import SIMULATION_OPTIONS, STEPS, prepared, simulated_paths
 from explorer.sources.subjects import AS_GIVEN, subject_options, with_chosen_subjects
@@ -79,6 +79,7 @@ class Contents:
     def _as_read(self) -> Curves:
         data_set, names = self.data_set, self.data_set.among(CURVE_NAMES)
         if self.is_file:
+            names = _by_channel(names, self.reading().curves) if names else names
             with allowance(self.most_bytes):
                 return ex.read_curves(self.origin, **data_set.among(READING_OPTIONS), **names)
         if self._is_simulated:
@@ -88,7 +89,7 @@ class Contents:
         else:
             data = given(self.origin, self.origin)
             curves = data if isinstance(self.origin, Curves) else ex.Curves(data)
-        return curves.with_names(**names) if names else curves
+        return curves.with_names(**_by_channel(names, plain(curves))) if names else curves
 
     def curves(self) -> Curves:
         curves, subjects = self.unprepared(), self.data_set.option("subjects")
@@ -98,16 +99,16 @@ class Contents:
         steps = [name for name in STEPS if name != "m" or not self._is_simulated]
         return prepared(curves, self.data_set.among(steps))
 
-    def table(self, *, by_case: bool = False) -> Any:
+    def table(self, *, by_case: bool = False, channel: str | None = None) -> Any:
         """Curves give a row each, unless the file's own table will do. With `by_case`, that must have them in rows."""
-        if not self._is_own_table(by_case):
-            return ex.table_of(self.curves())
+        if not self.is_own_table(by_case):
+            return ex.table_of(self.curves() if channel is None else self.curves().channel(channel))
         if not self.is_file:
             return given(self.origin.rename(columns=str), self.origin)
         with allowance(self.most_bytes):
             return ex.read_table(self.origin, **self.data_set.among(TABLE_OPTIONS))
 
-    def _is_own_table(self, by_case: bool) -> bool:
+    def is_own_table(self, by_case: bool) -> bool:
         if self.origin is None or isinstance(self.origin, Curves):
             return False
         if self.data_set.form != CURVES:
@@ -119,4 +120,12 @@ class Contents:
         except InputError:
             return True
         is_single = not (self.is_file and self.origin.parts)
+        if reading.curves.further_channels:
+            return is_single and not reading.sheets and reading.understood["layout"] == "long" and not by_case
         return is_single and (reading.understood["layout"] == "rows" or not by_case)
+
+
+def _by_channel(names: dict[str, str], curves: Curves) -> dict[str, Any]:
+    if not curves.further_channels or "value_name" not in names:
+        return names
+    return names | {"value_name": value_names(names["value_name"], curves.channels)}

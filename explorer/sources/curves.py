@@ -15,8 +15,6 @@ from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.kernels import Kernel
 
-ALL_CHANNELS = "all"
-
 
 class CurveSource(DataSource):
     """Without a `simulation` of the page's own, the simulated curves are `paths`.
@@ -31,15 +29,7 @@ class CurveSource(DataSource):
     finest_grid = FINEST_SIMULATED
     finest_real = 20_000
     class_unit = "class"
-    joins_channels: Any = False  # whether the page uses several at once; it may be a function of the model
 
-    channel = Choice(
-        None,
-        lambda source: source.channel_options(),
-        reset_by=("data",),
-        label="Channel",
-        doc="Which of the measured quantities is analysed. Together, each is scaled so that its unit does not matter.",
-    )
     subjects = subjects_choice("curve")
     kernel = Choice(
         None,
@@ -97,14 +87,6 @@ class CurveSource(DataSource):
     def design_sentence(self) -> str:
         return "" if self.simulated else told_design(plain(self.curves).design, "curve", self.curves.sparse)
 
-    def channel_options(self) -> dict[str, str]:
-        names = () if self.simulated else plain(self.loaded).channels
-        if len(names) < 2:
-            return {ALL_CHANNELS: "The only one"}
-        return ({ALL_CHANNELS: "All together"} if self.option("joins_channels") else {}) | {
-            name: name for name in names
-        }
-
     @property
     def whole(self) -> Curves:
         """The real curves that the page works on, before n and m thin them."""
@@ -115,8 +97,6 @@ class CurveSource(DataSource):
         if self.simulated:
             return self.paths if self.simulation is None else self.option("simulation")
         curves = self.whole
-        if plain(curves).further_channels and self.channel != ALL_CHANNELS:
-            curves = curves.channel(self.channel)
         if self.n < curves.n:
             curves = ex.subsample(curves, n=self.n, seed=self.seed)
         return curves.thinned(self.m) if self.m < curves.m else curves
@@ -164,14 +144,16 @@ class CurveSource(DataSource):
             "classes": curves.classes,
             "design": curves.design.describe(),
             "sparse": curves.sparse,
-            "filled": int(curves.filled.sum()),
-        }
+            "filled": curves.n_filled,
+        } | ({"channels": curves.channels} if curves.further_channels else {})
 
     def summary(self) -> str:
         curves = self.curves
-        parts = [f"{curves.n:,} curves at {curves.m:,} points"]
-        if filled := np.count_nonzero(curves.filled):
-            share = f" ({filled / curves.filled.size:.0%})" * int(filled >= curves.filled.size / 100)
+        channels = f", in {plain(curves).channels_text}" if plain(curves).further_channels else ""
+        parts = [f"{curves.n:,} curves at {curves.m:,} points{channels}"]
+        if filled := curves.n_filled:
+            size = curves.filled.size * len(curves.channels)
+            share = f" ({filled / size:.0%})" * int(filled >= size / 100)
             parts.append(f"{filled:,} missing value{'s' * int(filled > 1)}{share} filled in")
         if mostly := np.count_nonzero(curves.mostly_filled):
             parts.append(f"{mostly:,} {'curves are' if mostly > 1 else 'curve is'} mostly filled in")

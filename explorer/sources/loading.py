@@ -62,6 +62,20 @@ def with_likely_form(contents: Contents, forms: Sequence[str], *, by_case: bool 
     return in_form(contents, form)
 
 
+def with_likely_channels(contents: Contents) -> Contents:
+    """For a file that has just come. The choice becomes one of its options, so that addresses and scripts have it."""
+    with suppress(InputError):
+        if (
+            contents.is_file
+            and contents.data_set.form == CURVES
+            and (choice := contents.reading().possible_channels)
+        ):
+            together = replace(contents, data_set=contents.data_set.with_options({"channels": choice}))
+            if together.reading().curves.n > 1:
+                return together
+    return contents
+
+
 def in_form(contents: Contents, form: str) -> Contents:
     return replace(contents, data_set=contents.data_set.with_options({"form": form}))
 
@@ -77,10 +91,12 @@ def _likely_form(contents: Contents, forms: Sequence[str], by_case: bool) -> str
     try:
         table = in_form(contents, TABLE).table()
     except InputError as error:
-        return forms[0] if reading is None or isinstance(error, Unclear) else CURVES
+        is_open = isinstance(error, Unclear) and not (reading and reading.sheets)
+        return forms[0] if reading is None or is_open else CURVES
     if MATRIX in forms and holds_dissimilarities(table):
         return MATRIX
-    if reading is None or not is_plainly_curves(reading):
+    # Several columns of measurements make as good a table as they make channels.
+    if reading is None or reading.curves.further_channels or not is_plainly_curves(reading):
         return TABLE
     if forms[0] != TABLE or reading.understood["layout"] == "rows":
         return CURVES
@@ -132,7 +148,9 @@ def measured(contents: Contents) -> Kept:
     form = contents.data_set.form
     if form == CURVES:
         curves = contents.unprepared()
-        size, summary = curves.values.nbytes, f"{count(curves.n, 'curve')} at {curves.m:,} points"
+        size = curves.values.nbytes * len(curves.channels)
+        summary = f"{count(curves.n, 'curve')} at {curves.m:,} points"
+        summary += f", in {curves.channels_text}" * bool(curves.further_channels)
     else:
         table = contents.table()
         size, summary = (

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from explorer.data.described import free_title
 from explorer.data.samples import CURVE_SAMPLES, TABLE_SAMPLES
-from explorer.reactive import Choice, Seed, ex, stage
+from explorer.reactive import Choice, Seed, ex, plain, stage
 from explorer.reactive.model import Part
 from explorer.sources.contents import Contents
 from explorer.sources.data_choice import SIMULATED, DataChoice
@@ -13,6 +14,7 @@ from explorer.sources.subjects import AS_GIVEN, subject_options, told_override, 
 from explorer.stats.curves import Curves
 
 SAMPLES = CURVE_SAMPLES | TABLE_SAMPLES
+ALL_CHANNELS = "all"
 
 
 class Source(Part):
@@ -78,7 +80,15 @@ class DataSource(Source):
         doc="A simulation, a real data set, or your own. Files can be dropped anywhere on the page.",
     )
     seed = Seed(label="New sample", doc="Fixes every random choice: simulations, subsets and folds.")
+    channel = Choice(
+        None,
+        lambda source: source.channel_options(),
+        reset_by=("data",),
+        label="Channel",
+        doc="Which of the measured quantities is analysed. Together, each is scaled so that its unit does not matter.",
+    )
 
+    joins_channels: Any = False  # whether the page uses several at once; it may be a function of the model
     forms: tuple[str, ...] = (CURVES,)
     decides: tuple[str, ...] = ("subjects",)
     simulation: Any = None
@@ -115,7 +125,35 @@ class DataSource(Source):
 
     @stage
     def real_curves(self) -> Curves:
-        return with_chosen_subjects(self.loaded, self.chosen_subjects)
+        """With the subjects and the channel that the page's settings choose."""
+        curves, channel = with_chosen_subjects(self.loaded, self.chosen_subjects), self.picked_channel
+        return curves if channel is None else curves.channel(channel)
+
+    @property
+    def channel_names(self) -> tuple[str, ...]:
+        """Those among which the page chooses. It is empty for a single one."""
+        return () if self.simulated else plain(self.loaded).channel_names
+
+    def channel_options(self) -> dict[str, str]:
+        if not (names := self.channel_names):
+            return {ALL_CHANNELS: "The only one"}
+        together = {self.all_channels: "All together"} if self.option("joins_channels") else {}
+        return together | {name: name for name in names}
+
+    @property
+    def all_channels(self) -> str:
+        """The value of `channel` that stands for all, even beside a channel called "all"."""
+        return free_title(ALL_CHANNELS, self.channel_names)
+
+    @property
+    def picked_channel(self) -> str | None:
+        """None if there is only one, or if all are used."""
+        return self.channel if self.channel_names and self.channel != self.all_channels else None
+
+    def unpicked_channels(self) -> list[Omission]:
+        picked, names = self.picked_channel, self.channel_names
+        others = [] if picked is None else [name for name in names if name != picked]
+        return [Omission.of("not chosen", "channel", others, len(names))]
 
     @property
     def chosen_subjects(self) -> str | None:
@@ -166,9 +204,14 @@ class DataSource(Source):
 
     @property
     def left_out(self) -> list[Omission]:
-        every = (
-            [] if self.simulated else [*self.declined_columns, *self.preparation_omissions, *self.omissions()]
-        )
+        if self.simulated:
+            return []
+        every = [
+            *self.declined_columns,
+            *self.preparation_omissions,
+            *self.unpicked_channels(),
+            *self.omissions(),
+        ]
         return [omission for omission in every if omission.count]
 
     def remarks(self) -> list[str]:

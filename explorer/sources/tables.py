@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.data.samples import CURVE_SAMPLES
 from explorer.reactive import NONE, ex, plain, stage
 from explorer.sources.axis_names import parse_labels
 from explorer.sources.data_sets import CURVES, TABLE
@@ -55,6 +56,7 @@ class TableSource(DataSource):
     """
 
     samples: tuple[str, ...] = ()
+    takes_whole_curves = False  # whether curves are used as such, and not through their table
     study: Any = None
     used: Any = None
     dropped: Any = None
@@ -69,9 +71,21 @@ class TableSource(DataSource):
     def table(self) -> Any:
         if self.simulated:
             return self.option("simulation")
-        return (
-            ex.load_table(self.data) if self.data_set is None else self.contents.table(by_case=self.by_case)
-        )
+        if self.data_set is None:
+            return ex.load_table(self.data)
+        return self.contents.table(by_case=self.by_case, channel=self.picked_channel)
+
+    @stage
+    def channel_names(self) -> tuple[str, ...]:  # type: ignore[override]
+        """A file's own table has every channel among its columns or rows, and needs no choice."""
+        if self.data_set is None:
+            return super().channel_names if self.data in CURVE_SAMPLES else ()
+        if self.data_set.form != CURVES:
+            return ()
+        with suppress(InputError):
+            if self.takes_whole_curves or not self.contents.is_own_table(self.by_case):
+                return super().channel_names
+        return ()
 
     @stage
     def column_kinds(self) -> dict[str, str]:
@@ -109,7 +123,7 @@ class TableSource(DataSource):
         """The curves of which the table has one in each row, if it is such a table."""
         if self.data_set is not None and self.data_set.form == CURVES:
             with suppress(InputError):  # a file may do as a table and not as curves
-                curves = plain(self.loaded)
+                curves = plain(self.loaded).channel(self.picked_channel or plain(self.loaded).channels[0])
                 return curves if curves.n == self.rows else None
         return None
 

@@ -263,8 +263,8 @@ class Curves(ReadOnlyArrays):
         top = self.select(slice(SHOWN_ROWS)).to_frame()
         columns = side_by_side(*({cell_text(name, 6): column} for name, column in top.items()))
         excerpt = ResultTable("Curves", "", lambda: columns).excerpt(SHOWN_ROWS, SHOWN_COLUMNS)
-        extent = replace(excerpt, size=(self.n * len(self.channels), len(columns))).extent
-        held = "one channel of a curve" if self.further_channels else self.value_name
+        extent = replace(excerpt, size=(self.n, len(columns))).extent
+        held = "all the channels" if self.further_channels else self.value_name
         heading = escape(f"{repr(self)[1:-1]}. Each row has {held} by {self.t_name}. {extent}")
         return untypeset(f"<p>{heading}</p>{table_html(excerpt)}")
 
@@ -373,6 +373,11 @@ class Curves(ReadOnlyArrays):
         return f"{len(self.channels):,} channels ({some_listed(self.channels)})"
 
     @property
+    def values_text(self) -> str:
+        """Such as "hip angle (°) and knee angle (°)"."""
+        return some_listed([own.value_name for own in (self, *self.further_channels)])
+
+    @property
     def first_channel(self) -> Curves:
         return self.channel(self.channels[0])
 
@@ -474,7 +479,7 @@ class Curves(ReadOnlyArrays):
     def to_frame(self) -> Any:
         """A pandas DataFrame with a row for each curve: its descriptions, then its values, with NaN where filled.
 
-        Several channels have a row each, and a column `channel` names them.
+        Several channels lie end to end, under headings such as "hip at 0.5".
         """
         return Curves.as_frame(self)
 

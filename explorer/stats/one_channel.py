@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 def takes_one_channel(method: Callable[Arguments, T]) -> Callable[Arguments, T]:
-    """Of several channels, the method gets the first, and its result's description says so."""
+    """Of several channels, the method gets the first, and its result says so."""
 
     @wraps(method)
     def on_first_channel(*arguments: Any, **options: Any) -> Any:

@@ -32,7 +32,7 @@ class Result(ReadOnlyArrays):
     method_description
     """
 
-    channel_remark = ""  # `takes_one_channel` sets it, and it ends the description
+    channel_remark = ""  # `takes_one_channel` sets it, and it ends the printed conclusion and the description
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -72,7 +72,7 @@ class Result(ReadOnlyArrays):
         return [*self.tables(), *([key_figures_table(self.key_figures)] if self.key_figures() else [])]
 
     def __repr__(self) -> str:
-        parts = [textwrap.fill(f"{type(self).__name__}: {self.conclusion()}", PRINTED_WIDTH)]
+        parts = [textwrap.fill(f"{type(self).__name__}: {self._opening()}", PRINTED_WIDTH)]
         if figures := self.key_figures():
             width = max(map(len, figures))
             parts.append(
@@ -83,7 +83,7 @@ class Result(ReadOnlyArrays):
         return "\n\n".join([*parts, textwrap.fill(self._tables_sentence(), PRINTED_WIDTH)])
 
     def _repr_html_(self) -> str:
-        parts = [f"<p><b>{type(self).__name__}</b>: {escape(self.conclusion())}</p>"]
+        parts = [f"<p><b>{type(self).__name__}</b>: {escape(self._opening())}</p>"]
         if figures := self.key_figures():
             parts.append(table_html(key_figures_table(self.key_figures).excerpt(len(figures), 2)))
         for table in self.tables()[:1]:
@@ -92,6 +92,9 @@ class Result(ReadOnlyArrays):
             parts += [f"<p><b>{escape(table.title)}.</b> {about}</p>", table_html(excerpt)]
         ending = f"<p>{escape(self._tables_sentence())}</p>"
         return untypeset("".join(parts) + ending)
+
+    def _opening(self) -> str:
+        return f"{self.conclusion()} {self.channel_remark}".strip()
 
     def _tables_sentence(self) -> str:
         return f"to_frame(title) gives {', '.join(repr(table.title) for table in self._every_table())}."

@@ -92,9 +92,10 @@ def _curves_account(contents: Contents, name: str, origin: str) -> DataAccount:
     about = [origin, f"There are {_size(given)}.", *_classes(given)]
     if data_set.joined is not None:
         about.append(f"The table {data_set.joined.name} was joined to the curves.")
-    if filled := int(given.filled.sum()):
-        gapped = count(int(given.filled.any(axis=1).sum()), "curve")
-        about.append(f"Missing values: {filled:,} ({percent(filled / given.filled.size)}), in {gapped}.")
+    if filled := given.n_filled:
+        gaps = np.hstack([own.filled for own in given.each_channel])
+        gapped = count(int(gaps.any(axis=1).sum()), "curve")
+        about.append(f"Missing values: {filled:,} ({percent(filled / gaps.size)}), in {gapped}.")
     about += _as_sentences(given.notes)
     outcome = [f"After preparation there were {_size(curves)}."] if data_set.is_prepared else []
     if curves.n != given.n:
@@ -107,7 +108,7 @@ def _curves_account(contents: Contents, name: str, origin: str) -> DataAccount:
 
 
 def _size(curves: Curves) -> str:
-    quantity = f" of {curves.value_name}" * (curves.value_name != UNNAMED_VALUES)
+    quantity = f" of {curves.values_text}" * (curves.value_name != UNNAMED_VALUES)
     return (
         f"{count(curves.n, 'curve')}{quantity} against {axis_title(curves.t_name)}, "
         f"at {count(curves.m, 'point')} {range_text(curves.t_name, curves.grid)}"

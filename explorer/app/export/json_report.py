@@ -37,7 +37,9 @@ def settings_used(model: PageModel, read: Container[str]) -> dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Curves):
-        return _plain({name: getattr(value, name) for name in ("ids", "labels", "grid", "values")})
+        parts = {name: getattr(value, name) for name in ("ids", "labels", "grid", "values")}
+        channels = {name: value.channel(name).values for name in value.channel_names}
+        return _plain(parts | ({"channels": channels} if channels else {}))
     if isinstance(value, np.ndarray | np.generic):
         listed = value.tolist()
         return listed if value.dtype.kind == "f" and np.isfinite(np.asarray(value)).all() else _plain(listed)

@@ -27,6 +27,7 @@ UNITS = {"curves": "curve", "matrix": "object", "table": "row"}
 class ObjectSource(TableSource):
     samples = ("iris", "lake_acidity", "electricity")
     forms = (CURVES, TABLE, MATRIX)
+    takes_whole_curves = True
 
     outcome = ColumnChoice(
         lambda source: source.default_outcome,

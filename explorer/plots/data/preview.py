@@ -13,7 +13,7 @@ from explorer.plots import colors
 from explorer.plots.figures import Figure, Table
 from explorer.stats.axis_words import axis_title, tick_texts
 from explorer.stats.curves import Curves
-from explorer.stats.words import count, percent
+from explorer.stats.words import count, percent, some_listed
 
 ROWS = 40
 FIRST_COLUMNS, LAST_COLUMNS = 8, 2
@@ -111,10 +111,11 @@ def classes_text(curves: Curves, *, most: int) -> str:
 
 
 def gaps_text(curves: Curves) -> str:
-    if not (filled := int(curves.filled.sum())):
+    if not (filled := curves.n_filled):
         return "no gaps"
-    gapped = int(curves.filled.any(axis=1).sum())
-    return f"{count(filled, 'value')} ({percent(filled / curves.filled.size)}) filled in {count(gapped, 'curve')}"
+    gaps = np.hstack([own.filled for own in curves.each_channel])
+    gapped = int(gaps.any(axis=1).sum())
+    return f"{count(filled, 'value')} ({percent(filled / gaps.size)}) filled in {count(gapped, 'curve')}"
 
 
 def reading_figure(reading: Reading) -> Figure:
@@ -131,6 +132,7 @@ def reading_figure(reading: Reading) -> Figure:
             "Grid",
             f"{curves.m:,} {spacing} points, {axis_title(curves.t_name)} from {first} to {last}",
         ),
+        *([("Channels", some_listed(curves.channels, 8))] if curves.further_channels else []),
         ("Labels", NONE if found["labels"] == NONE else f"{found['labels']}: {classes_text(curves, most=4)}"),
         (
             "Design",

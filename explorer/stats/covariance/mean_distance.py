@@ -19,12 +19,13 @@ from explorer.stats.covariance.relabelling import (
 )
 from explorer.stats.curves import Curves
 from explorer.stats.design import Design, means_by
+from explorer.stats.grids import trapezoid_weights
 from explorer.stats.progress import part
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs.mahalanobis import DEFAULT_DIMENSION, Mahalanobis, mahalanobis
 from explorer.stats.visits import needs_visit_model, predicted_paths
-from explorer.stats.words import number, p_value_text
+from explorer.stats.words import number, p_value_text, some_listed
 
 # Subjects in a group: fewer have too few patterns of signs, unless their mean is taken out.
 FEWEST_TO_FLIP = 8
@@ -60,8 +61,9 @@ class MeanTest(Result):
     seed: int
 
     def conclusion(self) -> str:
+        channels = f" of {some_listed(self.curves.channels)} together" * bool(self.curves.further_channels)
         return (
-            f"As whole curves, the means of the {len(self.curves.classes)} groups are {number(self.distance)} apart in "
+            f"As whole curves{channels}, the means of the {len(self.curves.classes)} groups are {number(self.distance)} apart in "
             f"Mahalanobis distance ({p_value_text(self.p_value, len(self.permuted))})."
         )
 
@@ -106,7 +108,12 @@ class MeanTest(Result):
             not self.alpha_was_given
         )
         variation = " from the variation within subjects" * curves.design.paired
-        visits = " Sparse curves were first predicted from their visits." * needs_visit_model(curves)
+        visits = " Sparse curves were first predicted from their visits." * any(
+            map(needs_visit_model, curves.each_channel)
+        )
+        channels = (
+            f" The {curves.channels_text} were taken together, each scaled to a total variance of 1."
+        ) * bool(curves.further_channels)
         resampling = resampling_sentences(
             curves, len(self.permuted), self.seed, permuted=True, bootstrapped=self.bootstrapped
         )
@@ -117,7 +124,7 @@ class MeanTest(Result):
         return (
             f"The mean curves of {groups} were compared as a whole by a test of FDA Explorer's own. "
             f"Its statistic was their regularised Mahalanobis distance (Bueno-Larraz, 2019){pairs}. The metric was "
-            f"estimated{variation} without the labels, with α = {number(self.alpha)}{choice}.{visits} {' '.join(resampling)}"
+            f"estimated{variation} without the labels, with α = {number(self.alpha)}{choice}.{channels}{visits} {' '.join(resampling)}"
         )
 
 
@@ -128,14 +135,15 @@ def mean_test(
 
     The statistic is the Mahalanobis distance between the means; with more groups, its root mean square over pairs.
     The metric ignores the labels, so the test is exact if the groups have one law. In a paired design, the metric
-    is that of the variation within subjects.
+    is that of the variation within subjects. Several channels are tested together, each scaled to a total variance
+    of 1, so that their units do not matter.
 
     Parameters
     ----------
     curves : Curves
         In 2 to 30 labelled groups.
     alpha : float, optional
-        The regularisation of the distance, as in `mahalanobis`.
+        The regularisation of the distance, as in `mahalanobis`. With several channels it has no unit.
     permutations : int
         How often the labels are shuffled.
     seed : int
@@ -151,20 +159,22 @@ def mean_test(
     0.001
     """
     comparison, draws = Comparison.of(curves, seed), checked_count(permutations)
-    design, paths = comparison.design, predicted_paths(curves) if needs_visit_model(curves) else curves
-    centred = comparison.centred(paths.values)
-    if curves.design.independent and not curves.sparse:
+    design, each = comparison.design, curves.each_channel
+    channels = [
+        comparison.centred((predicted_paths(own) if needs_visit_model(own) else own).values) for own in each
+    ]
+    centred, rows = np.hstack(channels), np.arange(design.n)
+    if curves.further_channels:
+        metric = mahalanobis(_end_to_end(channels, curves.weights), alpha=alpha)
+    elif curves.design.independent and not curves.sparse:
         metric, rows = mahalanobis(curves, alpha=alpha), comparison.order
     else:
-        metric, rows = (
-            mahalanobis(Curves(np.nan_to_num(centred), curves.grid), alpha=alpha),
-            np.arange(design.n),
-        )
+        metric = mahalanobis(Curves(np.nan_to_num(centred), curves.grid), alpha=alpha)
     scores = metric.basis.scores[rows]
     whitened = scores * metric.shrinkage / np.sqrt(metric.basis.eigenvalues)
     observed, total = (sums.sum() for sums in observed_sums(whitened, design))
     moments = GroupMoments.of(unit_columns(centred), design)
-    doubtful = bool(curves.completed.any()) or moments.permutations_may_fail()
+    doubtful = any(own.completed.any() for own in each) or moments.permutations_may_fail()
     with part(0, 1 + doubtful):
         shuffled = shuffled_sums(whitened, design, draws, seed)
         found = [np.concatenate([between.sum(axis=0) / own.sum(axis=0) for between, own in shuffled])]
@@ -187,6 +197,14 @@ def mean_test(
         bootstrapped=doubtful,
         seed=seed,
     )
+
+
+def _end_to_end(channels: list[Array], weights: Array) -> Curves:
+    """Curves whose L² norm is the sum over the channels, each of total variance 1. No relabelling changes the scales."""
+    weighted = [np.nan_to_num(values) * np.sqrt(weights) for values in channels]
+    joined = np.hstack([values / (np.linalg.norm(values) or 1) for values in weighted])
+    grid = np.arange(joined.shape[1], dtype=float)
+    return Curves(joined * np.sqrt((len(joined) - 1) / trapezoid_weights(grid)), grid)
 
 
 def _about_null_mean(scores: Array, metric: Mahalanobis, design: Design) -> Array:

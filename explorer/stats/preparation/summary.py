@@ -124,7 +124,8 @@ class CurveSummary(Result):
 
 def sample_figures(curves: Curves) -> dict[str, Any]:
     figures = {"curves": curves.n, "subjects": curves.design.n_subjects, "grid points": curves.m}
-    extras = {"classes": len(curves.classes), "values filled in": np.count_nonzero(curves.filled)}
+    extras = {"classes": len(curves.classes), "values filled in": curves.n_filled}
+    extras["channels"] = len(curves.channel_names)
     return figures | {name: amount for name, amount in extras.items() if amount}
 
 

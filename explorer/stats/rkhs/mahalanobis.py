@@ -12,6 +12,7 @@ from explorer.stats.curves import Curves, centre, require_varying
 from explorer.stats.grids import nested_subgrids
 from explorer.stats.kernels import Kernel
 from explorer.stats.memo import cached_property, remembered
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs import mahalanobis_tables
@@ -129,6 +130,7 @@ class Mahalanobis(Result):
         return mahalanobis_tables.method_description(self)
 
 
+@takes_one_channel
 def mahalanobis(curves: Curves, *, alpha: float | None = None, kernel: Kernel | None = None) -> Mahalanobis:
     """Measure each curve's α-Mahalanobis distance from the sample mean.
 
