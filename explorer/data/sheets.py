@@ -85,13 +85,8 @@ def whole_reading(
     first = next(iter(readings.values()))
     understood = {name: text for name, text in first.understood.items() if name != "sheet"}
     curves = _as_channels({name: reading.curves for name, reading in readings.items()})
-    whole = replace(
-        first,
-        curves=curves,
-        sheets=list(sheets),
-        understood=understood | {"channels": choices.channels or SHEETS},
-    )
-    return with_notes(whole, notes)
+    understood["channels"] = choices.channels or SHEETS
+    return with_notes(replace(first, curves=curves, sheets=list(sheets), understood=understood), notes)
 
 
 def _as_channels(sheets: Mapping[str, Curves]) -> Curves:

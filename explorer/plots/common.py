@@ -10,7 +10,6 @@ from explorer.plots.columns import points_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.gestures import Picked
 from explorer.plots.layers import Band, Bundle, Layer, Points
-from explorer.plots.registry import plots_of
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.grids import interpolate, spread_indices
@@ -94,7 +93,6 @@ def nearest_curve(curves: Curves, click: Picked) -> int | None:
     return int(rows[distances.argmin()]) if distances.min() <= CLICK_REACH * np.ptp(values) else None
 
 
-@plots_of(Curves)
 def curves_board(curves: Curves) -> Board:
     layers = curve_layers(curves, alpha=0.4) if curves.labels is None else class_layers(curves)
     return Board([[Figure("curves", "Curves", layers, t_axis(curves), Axis(curves.value_name))]])

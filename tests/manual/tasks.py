@@ -30,7 +30,7 @@ ANALYSIS = [
         "Describe, and find outliers",
         "describe",
         DATA | RKHS | {"Outliers": "outliers.md"} | DIMENSIONS,
-        "summarise fpca mahalanobis outliers ica minimise_kurtosis",
+        "summarise cross_correlation fpca mahalanobis outliers ica minimise_kurtosis",
     ),
     Task("Compare groups", "groups", COVARIANCE, "mean_test pointwise_test common_pca"),
     Task(

@@ -5,9 +5,10 @@ from typing import Any
 from explorer.pages import PageModel, tab_choice
 from explorer.pages.data.source import PreparedSource
 from explorer.pages.smoothing import noise_choice
-from explorer.reactive import POSITIVE, Choice, Integer, Number, Rows, Several, Toggle, ex, plain, stage
+from explorer.reactive import NONE, POSITIVE, Choice, Integer, Number, Rows, Several, Toggle, ex, plain, stage
 from explorer.sources.data_sets import PREPARATION, DataSet
 from explorer.stats.checks import InputError
+from explorer.stats.curves import Curves
 from explorer.stats.preparation.steps import (
     BASELINES,
     DEFAULT_STIFFNESS,
@@ -37,7 +38,20 @@ class DataModel(PageModel):
     position = 1
 
     source = PreparedSource()
-    view = tab_choice("Work on the curves, or check how the file was understood.", reset_by=("data",))
+    view = tab_choice(
+        "Work on the curves, check how the file was understood, or see how two channels vary together.",
+        reset_by=("data",),
+    )
+    against = Choice(
+        None,
+        lambda model: (
+            {name: name for name in model.source.channel_names if name != model.source.channel}
+            or {NONE: "None"}
+        ),
+        reset_by=("data",),
+        label="Against",
+        doc="The second channel, which is drawn against the first.",
+    )
     m = Integer(
         None,
         lambda model: (
@@ -204,4 +218,16 @@ class DataModel(PageModel):
 
     @stage
     def summary(self) -> CurveSummary:
-        return ex.summarise(self.source.curves)
+        return ex.summarise(self.in_view)
+
+    @property
+    def in_view(self) -> Curves:
+        """The prepared curves of the chosen channel."""
+        curves, channel = self.source.curves, self.source.picked_channel
+        return curves if channel is None else curves.channel(channel)
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        """Of two channels, the second needs no choosing."""
+        first, names = self.source.channel, self.source.channel_names
+        return first, self.against if len(names) > 2 else names[names[0] == first]

@@ -1,4 +1,5 @@
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from explorer.data.curve_export import exported_columns
@@ -6,13 +7,14 @@ from explorer.data.samples import CURVE_SAMPLES
 from explorer.pages import Tab
 from explorer.pages.data.model import DataModel
 from explorer.plots.common import nearest_curve
-from explorer.plots.data import preview, summary
+from explorer.plots.data import channels, preview, summary
 from explorer.plots.figures import Board, Figure, KeptRange, or_message
 from explorer.plots.gestures import Cropped, Picked
 from explorer.plots.text import rich
 from explorer.reactive import Choice
 from explorer.stats.axis_words import range_text
 from explorer.stats.checks import InputError
+from explorer.stats.curves import Curves
 from explorer.stats.headers import classed_by
 from explorer.stats.naming import UNNAMED_VALUES
 from explorer.stats.preparation.steps import kept_rows, rows_behind
@@ -52,7 +54,20 @@ class PrepareTab(Tab[DataModel]):
     def controls(self) -> tuple[str, ...]:
         cycles = ["periodic"] if self.model.look_like_cycles else []
         baseline = ["baseline", "stiffness"] if self.model.baseline != "none" else []
-        return "m", "data", "kernel", "view", "derivative", *cycles, "smooth", "lam", "normalise", *baseline
+        pair = ["channel", "against"] if self.source.channel_names else []
+        return (
+            "m",
+            "data",
+            "kernel",
+            "view",
+            *pair,
+            "derivative",
+            *cycles,
+            "smooth",
+            "lam",
+            "normalise",
+            *baseline,
+        )
 
     def formula(self) -> str:
         if self.model.smooth:
@@ -74,8 +89,9 @@ class PrepareTab(Tab[DataModel]):
     def conclusion(self) -> str:
         curves, steps = self.source.curves, self._steps_in_words()
         return rich(
-            "The data are <b>{} at {}</b>, with {}{}.",
+            "The data are <b>{}{} at {}</b>, with {}{}.",
             count(curves.n, "curve"),
+            _of_channels(curves),
             count(curves.m, "point"),
             preview.classes_text(curves, most=6) + classed_by(curves),
             f", after preparation: {', '.join(steps)}" if steps else "",
@@ -87,8 +103,9 @@ class PrepareTab(Tab[DataModel]):
             return rich("<b>The ends of these curves meet.</b> If they are cycles, turn on “Cycles”.")
         if self.source.is_file:
             return rich(
-                "Read as <b>{} {}</b> at {} {}, with {}; {}.",
+                "Read as <b>{}{} {}</b> at {} {}, with {}; {}.",
                 count(given.n, "curve"),
+                _of_channels(given),
                 LAYOUT_WORDS[self.source.reading.understood["layout"]],
                 count(given.m, "point"),
                 range_text(given.t_name, given.grid),
@@ -125,13 +142,31 @@ class PrepareTab(Tab[DataModel]):
         surface = or_message(
             "surface", "Covariance", lambda: summary.surface_figure(model.summary, correlation=correlation)
         )
+        if self.source.channel_names:
+            against = channels.against_figure(self.source.curves, *model.pair)
+            own = [
+                replace(figure, title=f"{self.source.channel}: {figure.title}") for figure in (means, surface)
+            ]
+            return Board([self.curves_figures(), [against, *own]])
         if self.source.is_file:
-            return Board([[self.cells_figure()], [self.curves_figure(), means, surface]], heights=(2, 3))
-        return Board([[self.curves_figure()], [means, surface]], heights=(10, 9))
+            return Board([[self.cells_figure()], [*self.curves_figures(), means, surface]], heights=(2, 3))
+        return Board([self.curves_figures(), [means, surface]], heights=(10, 9))
 
-    def curves_figure(self) -> Figure:
+    @property
+    def drawn_channels(self) -> list[str]:
+        return channels.in_view(self.source.curves, self.model.pair)
+
+    def curves_figures(self) -> list[Figure]:
+        curves, hint = self.source.curves, "click one to exclude it"
         kept = KeptRange(self.model.start, self.model.stop, self.source.real_curves.grid)
-        return summary.curves_figure(self.source.curves, hint="click one to exclude it", crop=kept)
+        if self.source.channel_names:
+            return channels.side_by_side(curves, self.drawn_channels, hint=hint, crop=kept)
+        return [summary.curves_figure(curves, hint=hint, crop=kept)]
+
+    def _clicked_curves(self, figure: str) -> Curves:
+        curves, names = self.source.curves, self.drawn_channels if self.source.channel_names else []
+        clicked = (name for place, name in enumerate(names) if channels.figure_name(place) == figure)
+        return curves.channel(next(clicked, curves.channels[0]))
 
     def cells_figure(self) -> Figure:
         return preview.cells_figure(self.source.outline, self.source.reading)
@@ -147,7 +182,7 @@ class PrepareTab(Tab[DataModel]):
 
     def tables(self) -> list[ResultTable]:
         curves = self.source.curves
-        quantity = f" of {curves.value_name}" * (curves.value_name != UNNAMED_VALUES)
+        quantity = f" of {curves.values_text}" * (curves.value_name != UNNAMED_VALUES)
         about = (
             f"A row for each curve: its description, and then its values{quantity}, in a column for each point "
             f"{range_text(curves.t_name, curves.grid)}. An empty cell lies in a long gap."
@@ -168,15 +203,19 @@ class PrepareTab(Tab[DataModel]):
         results = {"curves": curves, "grid": curves.grid, "classes": curves.classes}
         if (found := self.class_summary) is not None:
             results |= {"sizes": found.sizes, "mean": found.means.T, "sd": found.sd.T}
-        return results | {"filled": curves.filled.sum()}
+        return results | {"filled": curves.n_filled}
 
     def on_gesture(self, gesture: Cropped | Picked) -> dict[str, object]:
         if isinstance(gesture, Cropped):
             return {"start": gesture.start, "stop": gesture.stop}
-        if (row := nearest_curve(self.source.curves, gesture)) is None:
+        if (row := nearest_curve(self._clicked_curves(gesture.figure), gesture)) is None:
             return {}
         model, steps = self.model, self.model.steps
         rows = rows_behind(
             self.source.real_curves, row, steps.get("classes"), model.exclude, "average" in steps
         )
         return {"exclude": [*model.exclude, *(rows + 1)]}
+
+
+def _of_channels(curves: Curves) -> str:
+    return f" of {curves.channels_text}" if curves.further_channels else ""

@@ -13,4 +13,4 @@ class ReadingTab(PrepareTab):
 
     def board(self) -> Board:
         reading = preview.reading_figure(self.source.reading)
-        return Board([[reading, self.curves_figure()], [self.cells_figure()]])
+        return Board([[reading, *self.curves_figures()], [self.cells_figure()]])

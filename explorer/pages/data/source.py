@@ -9,6 +9,7 @@ from explorer.sources.kernels import build_kernel
 from explorer.sources.loading import in_form
 from explorer.sources.omissions import SELECTING_STEPS, Omission, omitted_in_preparation
 from explorer.sources.preparation import SIMULATION_OPTIONS, simulated_paths
+from explorer.sources.subjects import with_chosen_subjects
 from explorer.stats.curves import Curves
 
 
@@ -37,6 +38,14 @@ class PreparedSource(CurveSource):
     @stage
     def loaded(self) -> Curves:
         return simulated_paths(self.simulation_texts) if self.simulated else super().loaded
+
+    @stage
+    def real_curves(self) -> Curves:
+        """Every channel is prepared, whichever is in view."""
+        return with_chosen_subjects(self.loaded, self.chosen_subjects)
+
+    def unpicked_channels(self) -> list[Omission]:
+        return []
 
     @stage
     def curves(self) -> Curves:

@@ -63,8 +63,8 @@ class MeanTest(Result):
     def conclusion(self) -> str:
         channels = f" of {some_listed(self.curves.channels)} together" * bool(self.curves.further_channels)
         return (
-            f"As whole curves{channels}, the means of the {len(self.curves.classes)} groups are {number(self.distance)} apart in "
-            f"Mahalanobis distance ({p_value_text(self.p_value, len(self.permuted))})."
+            f"As whole curves{channels}, the means of the {len(self.curves.classes)} groups are "
+            f"{number(self.distance)} apart in Mahalanobis distance ({p_value_text(self.p_value, len(self.permuted))})."
         )
 
     def key_figures(self) -> dict[str, Any]:
@@ -124,7 +124,8 @@ class MeanTest(Result):
         return (
             f"The mean curves of {groups} were compared as a whole by a test of FDA Explorer's own. "
             f"Its statistic was their regularised Mahalanobis distance (Bueno-Larraz, 2019){pairs}. The metric was "
-            f"estimated{variation} without the labels, with α = {number(self.alpha)}{choice}.{channels}{visits} {' '.join(resampling)}"
+            f"estimated{variation} without the labels, with α = {number(self.alpha)}{choice}."
+            f"{channels}{visits} {' '.join(resampling)}"
         )
 
 
