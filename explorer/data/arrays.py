@@ -10,6 +10,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from explorer.data.cells import MOST_CELLS, TEXT_BYTES, Cells, frame_cells, require_cells
+from explorer.data.channel_names import are_quantities
 from explorer.data.options import Choices, Unclear, WhichChannel
 from explorer.data.pairing import require_channels
 from explorer.data.room import require_room
@@ -44,6 +45,8 @@ def npz_cells(archive: zipfile.ZipFile, choices: Choices) -> Cells:
         layer, choices = choices.sheet, Choices()
     else:
         layer = ""
+    if not (choices.sheet or named) and are_quantities(tables):
+        raise WhichChannel("It holds several matrices.", {name: name for name in tables})
     if not choices.sheet and len(named or tables) > 1:
         raise Unclear(
             "It holds several matrices.", "sheet", {name: headers[name].words(name) for name in tables}

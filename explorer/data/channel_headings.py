@@ -40,10 +40,12 @@ class Blocks:
 def column_blocks(outline: Outline) -> Blocks | None:
     """From headings such as hip_5 and knee_5, or from a line of channels above or below a line of points."""
     numeric = [at for at in outline.columns.tolist() if outline.numeric[at]]
+    # A line that has only the channels' names is so empty that it passes for a title.
+    above = {row: outline.cells.row(row) for row in np.subtract(outline.header[:1], 1).tolist() if row >= 0}
     for line, texts in reversed(outline.headings.items()):
         readings = [
             {at: (names[at], texts[at]) for at in numeric if names[at]}
-            for names in (spread(own) for row, own in outline.headings.items() if row != line)
+            for names in (spread(own) for row, own in (outline.headings | above).items() if row != line)
         ]
         for pattern in _WITH_POINT:
             found = {at: pattern.fullmatch(texts[at][:LONGEST_HEADING]) for at in numeric}

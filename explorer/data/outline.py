@@ -21,6 +21,7 @@ from explorer.stats.memo import cached_property
 
 TOP_ROWS = 200
 MOST_HEADER_LINES = 5
+TITLE_NOTE = "Skipped as a title"
 JUDGED = slice(1000)  # the rows of the body by which a column is judged
 SAMPLE_ROWS, SAMPLE_CELLS = 50_000, 200_000
 
@@ -132,7 +133,7 @@ def find_outline(cells: Cells, header_line: str, *, of_curves: bool) -> Outline:
     full = filled[titles][:, columns].all(axis=1) & np.isfinite(cells.numbers[titles]).any(axis=1)
     left_out += [f"Left out for lying above the header: {lines_text(titles[full])}."] * bool(full.any())
     left_out += cells.left_out
-    notes = [f"Skipped as a title: {lines_text(titles[~full])}."] * (not full.all())
+    notes = [f"{TITLE_NOTE}: {lines_text(titles[~full])}."] * (not full.all())
     numeric = _are_numeric(cells, body, min(2000, enough))
     return Outline(cells, header, body, columns, numeric, notes, left_out, reasons)
 

@@ -107,7 +107,7 @@ def _understood(outline: Outline, choices: Choices) -> Reading:
         given,
         draft.empty_ids,
         unused if choices.values else (),
-        possible_channels(draft, layout),
+        possible_channels=possible_channels(draft, layout),
     )
 
 

@@ -37,10 +37,9 @@ def first_outline(outline_for: OutlineFor, choices: Choices) -> tuple[Outline, d
 def _channels_in_question(question: Unclear, choices: Choices) -> dict[str, str]:
     if question.option != "sheet" or choices.sheet:
         return {}
-    is_layered = isinstance(question, WhichChannel)
-    sheets = question.answers if is_layered else {name: name for name in question.answers}
-    evident = is_layered or are_quantities([name for name in sheets if TOGETHER not in name])
-    return _chosen(sheets, replace(choices, channels=choices.channels or SHEETS * evident))
+    if isinstance(question, WhichChannel):
+        return _chosen(question.answers, replace(choices, channels=choices.channels or SHEETS))
+    return _chosen({name: name for name in question.answers}, choices)
 
 
 def _chosen(sheets: Mapping[str, str], choices: Choices) -> dict[str, str]:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from explorer.data.cells import Cells, frame_cells, require_cells
+from explorer.data.channel_names import are_quantities
 from explorer.data.described import as_texts, described_cells, free_title
 from explorer.data.names import some_of
 from explorer.data.options import Unclear, WhichChannel
@@ -167,6 +168,10 @@ def _evident(found: Mapping[Path, Any], tables: Mapping[str, Path], sheets: Sequ
         if own.keys() >= set(rivals):
             channels = {name: f"channel {text}" if text.isdigit() else text for name, text in own.items()}
             raise WhichChannel(f"It holds several matrices or tables: {some_of(list(own))}.", channels)
+    if len(usual) != 1 and are_quantities(alike := [name for name in tables if name in (largest, *rivals)]):
+        raise WhichChannel(
+            f"It holds several matrices or tables: {some_of(alike)}.", {name: name for name in alike}
+        )
     if rivals and len(usual) != 1:
         raise Unclear(
             f"It holds several matrices or tables: {some_of(list(tables))}.",

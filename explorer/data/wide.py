@@ -10,7 +10,7 @@ from explorer.data.edges import Edges, axes_like, header_series, times_in
 from explorer.data.moments import Scale
 from explorer.data.names import is_unit
 from explorer.data.options import HEADINGS, NONE, RANGE, Choices, Unclear
-from explorer.data.outline import Outline, lines_text, stands_apart
+from explorer.data.outline import TITLE_NOTE, Outline, lines_text, stands_apart
 from explorer.data.pairing import part_into_channels, require_channels
 from explorer.data.roles import Descriptor, carried_down
 from explorer.stats.checks import Array
@@ -58,6 +58,9 @@ def _channels_in_blocks(draft: Draft) -> None:
     draft.channels, draft.columns = list(blocks.columns), np.sort(np.ravel(list(blocks.columns.values())))
     draft.scale, draft.grid_lines = blocks.grid.scale(draft.choices.dates), [blocks.line]
     draft.grid_is_given = not blocks.grid.only_numbers_columns
+    draft.notes[:] = [
+        note for note in draft.notes if not note.startswith(TITLE_NOTE)
+    ]  # it may name the channels
     _describe_rows(draft, set())
     draft.values = np.vstack(
         [outline.cells.measurements(outline.body, np.array(own)) for own in blocks.columns.values()]

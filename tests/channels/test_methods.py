@@ -48,10 +48,17 @@ def test_the_joint_test_heeds_neither_units_nor_the_order_of_channels(design):
     assert "a and b together" in test.conclusion()
 
 
+@pytest.mark.sweep
 def test_the_joint_test_finds_what_no_channel_shows_alone():
-    curves = two_channels(np.random.default_rng(2), designs.independent, shift=0.35)
-    assert all(ex.mean_test(own, permutations=999).p_value > 0.1 for own in curves.each_channel)
-    assert ex.mean_test(curves, permutations=999).p_value < 0.01
+    rng, found = np.random.default_rng(2), []
+    for _ in range(40):
+        curves = two_channels(rng, designs.independent, shift=0.35)
+        found.append(
+            [ex.mean_test(own, permutations=199).p_value <= 0.05 for own in (curves, *curves.each_channel)]
+        )
+    jointly, *alone = np.mean(found, axis=0)
+    assert jointly > 0.75
+    assert max(alone) < 0.35
 
 
 @pytest.mark.sweep

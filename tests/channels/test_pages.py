@@ -84,7 +84,8 @@ def test_hip_and_knee_vary_together_unless_the_children_are_mixed_up():
 
 @pytest.mark.sweep
 @pytest.mark.parametrize(
-    "name", [name for name, page in all_pages().items() if "curves" in page.source.forms[:1] and name != "data"]
+    "name",
+    [name for name, page in all_pages().items() if "curves" in page.source.forms[:1] and name != "data"],
 )
 def test_every_page_for_curves_has_the_picker_in_view_and_heeds_it(name):
     tab = Tab("data").drop(study()).go_to(name).set(channel="knee")

@@ -200,7 +200,7 @@ def test_a_stray_cell_matters_only_on_its_own_sheet():
     [
         (workbook(A=wide(), B=wide()), {"sheet": "C"}, "sheet", "B"),
         (saved(np.savez, train=VALUES, test=VALUES), {}, "sheet", "test"),
-        ("@problemName A\n@data\n" + "1,2.5,2:4,6.5,5\n" * 6, {}, "sheet", "2"),
+        ("@problemName A\n@data\n" + "1,2.5,2:4,6.5,5\n" * 6, {"channels": "none"}, "sheet", "2"),
         (text(wide(values=np.full((6, 8), "1,234")), "\t"), {}, "decimal", "comma"),
         (text(wide() + wide()[1:] * 60, ";").replace(".", ",") + "z;fat;1.234", {}, "decimal", "comma"),
         (text(wide(labels=["très"] * 6)).encode("cp1252"), {"encoding": "utf-8"}, "encoding", "cp1252"),

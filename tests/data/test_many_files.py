@@ -80,7 +80,7 @@ def test_the_preview_is_of_the_stacked_table_or_of_the_file_in_question():
     outline, reading = file_outline(folder := open_file(CASE), Choices()), file_reading(folder, Choices())
     assert outline.cells.column(outline.body, reading.places["labels"][0]) == reading.curves.labels.tolist()
     np.testing.assert_array_equal(outline.cells.numbers[1:, reading.places["values"]], reading.curves.values)
-    rows = [["time", "force", "angle"], *([t, t / 2, t / 4] for t in FINE)]
+    rows = [["time", "load", "strain"], *([t, t / 2, t / 4] for t in FINE)]
     trials = dropped({"one.csv": rows, "two.csv": rows})
     with pytest.raises(Unclear, match="different quantities") as asked:
         file_reading(trials, Choices())

@@ -78,8 +78,9 @@ def test_the_ts_format():
     assert_clean(read(plain), **BARE | {"labels": LABELS})
     assert read(plain.replace(str(VALUES[2, 3]), "?")).filled.sum() == 1
     double = head.format("false") + text(zip(series[::-1], series, LABELS, strict=True), ":")
+    assert_clean(read(double).channel("dimension 2"), **BARE | {"labels": LABELS})
     with pytest.raises(ex.InputError, match="2 dimensions"):
-        read(double)
+        read(double, channels="none")
     assert_clean(read(double, sheet=2), **BARE | {"labels": LABELS})
     pairs = [",".join(f"({t},{y})" for t, y in zip(GRID, row, strict=True)) for row in VALUES]
     assert_clean(read(head.format("true") + text(zip(pairs, LABELS, strict=True), ":")), ids=list("123456"))

@@ -196,12 +196,12 @@ TWO_WAYS = [["", *range(400, 408)], *beside(range(1001, 1007))]
         (wide([f"0{d}/01/2024" for d in range(1, 9)]), "dates", "mdy", (6, 8)),
         (text(wide(values=np.full((6, 8), "1,234")), "\t"), "decimal", "point", (6, 8)),
         (
-            wide([f"{part}{j}" for part in ("hip", "knee") for j in range(4)]),
+            wide([f"{part}{j}" for part in ("mean", "sd") for j in range(4)]),
             "values",
-            "knee0..knee3",
+            "sd0..sd3",
             (6, 4),
         ),
-        ([["id", "t", "a", "b"], *([*row[:3], -row[2]] for row in long()[1:])], "values", "b", (6, 8)),
+        ([["id", "t", "a", "sd"], *([*row[:3], -row[2]] for row in long()[1:])], "values", "a", (6, 8)),
         ([[1, 3, 4, 9, 11, 20, 22, 40], *(VALUES.cumsum(axis=1) + 100).tolist()], "header", 1, (6, 8)),
     ],
 )

@@ -25,6 +25,7 @@ OPTIONS = {
     "decimal": ["point", "comma"],
     "dates": ["dmy", "mdy"],
     "spelling": ["merge", "keep"],
+    "channels": ["none", "headings", "sheets", 1, 2, 4, "3,4"],
     "sheet": [1, 2],
     "encoding": ["cp1251", "utf-16", "hex", "?"],
 }

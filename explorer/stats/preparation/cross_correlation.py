@@ -53,10 +53,12 @@ class CrossCorrelation(Result):
     def conclusion(self) -> str:
         (first, second), (strongest, *points) = self.channels, self.strongest
         s, t = (point_text(self.curves.t_name, self.grid, point) for point in points)
+        extremes = f"runs from {self.at_same_t.min():.2f} to {self.at_same_t.max():.2f}"
+        if s == t:
+            return f"At the same point, the correlation of {first} and {second} {extremes}; it is strongest at {s}."
         return (
-            f"At the same point, the correlation of {first} and {second} runs from {self.at_same_t.min():.2f} to "
-            f"{self.at_same_t.max():.2f}. The strongest of all, {strongest:.2f}, is between {first} at {s} and "
-            f"{second} at {t}."
+            f"At the same point, the correlation of {first} and {second} {extremes}. The strongest of all, "
+            f"{strongest:.2f}, is between {first} at {s} and {second} at {t}."
         )
 
     def key_figures(self) -> dict[str, Any]:
@@ -120,7 +122,7 @@ def cross_correlation(curves: Curves, *, channels: Sequence[str] | None = None) 
     --------
     >>> found = ex.cross_correlation(ex.load_curves("gait"))
     >>> found.channels, round(found.strongest[0], 2)
-    (('hip', 'knee'), 0.0)
+    (('hip', 'knee'), 0.63)
     """
     require_curves(curves)
     names = tuple(curves.channels[:2] if channels is None else channels)
