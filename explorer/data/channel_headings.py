@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -55,6 +55,17 @@ def column_blocks(outline: Outline) -> Blocks | None:
             if blocks and 2 * len(blocks.columns) * len(blocks.grid.columns) > len(numeric):
                 return blocks
     return None
+
+
+def with_line_of_points(outline: Outline) -> Outline:
+    """Below a line of channels, their points pass for a curve. pandas then adds a line that names the rows."""
+    if not outline.header or len(outline.body) < 3 or column_blocks(outline):
+        return outline
+    lines = 1 + bool(np.isnan(outline.cells.numbers[outline.body[1]]).all())
+    deeper = replace(
+        outline, header=[*outline.header, *outline.body[:lines].tolist()], body=outline.body[lines:]
+    )
+    return deeper if column_blocks(deeper) else outline
 
 
 def spread(texts: Sequence[str]) -> list[str]:

@@ -172,7 +172,9 @@ def _find_roles(outline: Outline, choices: Choices) -> tuple[int, int, list[int]
     timed = [at for at in changing if role(at) == "times" or outline.holds_moments(at)]
     unnamed = [at for at in changing if role(at) != "values"]
     shared = [at for at in unnamed if kinds[at] <= len(rows) / 2]
-    if shared := [at for at in shared if readings[at] == len(rows)] or shared:
+    # With a row for each channel, a point comes back within a curve, but all points come equally often.
+    even = [at for at in shared if "channels" in found and _are_even(np.bincount(codes[at]))]
+    if shared := [at for at in shared if readings[at] == len(rows)] or even or shared:
         # An angle or a depth that the curves do not share is what was measured, and not where.
         timed = [at for at in timed if at in shared or not MEASURABLE & set(name_words(outline.names[at]))]
     times = settle("times", timed or shared or unnamed, "t")
@@ -185,6 +187,10 @@ def _find_roles(outline: Outline, choices: Choices) -> tuple[int, int, list[int]
             listed = listed if len(listed) > 1 else []
     require_channels(len(listed))
     return ids, times, listed or [settle("values", values, "the values")]
+
+
+def _are_even(counts: Array) -> bool:
+    return bool(2 * counts.min() >= counts.max())
 
 
 def _listed_values(outline: Outline, choices: Choices) -> list[int]:

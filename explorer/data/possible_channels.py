@@ -1,10 +1,11 @@
 """A file that can be read as one quantity is read so. This tells whether its words speak of several."""
 
-from explorer.data.channel_headings import channels_and_curves
-from explorer.data.channel_names import are_quantities, heads_channels
+from explorer.data.channel_headings import channels_and_curves, column_blocks, with_line_of_points
+from explorer.data.channel_names import are_quantities, heads_channels, is_uncertainty
 from explorer.data.draft import Draft
 from explorer.data.layouts import repeated_times
 from explorer.data.options import HEADINGS, list_text
+from explorer.data.outline import Outline
 from explorer.data.pairing import MOST_CHANNELS
 from explorer.data.roles import Descriptor
 
@@ -29,6 +30,17 @@ def possible_channels(draft: Draft, layout: str) -> str:
         return HEADINGS if are_quantities(names) and repeated_times(outline) > len(names) else ""
     channels, curves = channels_and_curves(names)
     return HEADINGS if any(curves) and are_quantities(sorted(set(channels))) else ""
+
+
+def evident_channels(outline: Outline) -> str:
+    """The same from the cells alone: blocks of columns, or a column of a few words that name quantities."""
+    if blocks := column_blocks(with_line_of_points(outline)):
+        return "" if any(map(is_uncertainty, blocks.columns)) else HEADINGS
+    for at in outline.columns[:MOST_CHANNELS].tolist():
+        texts = [] if outline.numeric[at] else outline.cells.coded(outline.body, at)[1]
+        if 1 < len(texts) <= MOST_CHANNELS and (heads_channels(outline.names[at]) or are_quantities(texts)):
+            return outline.titles[at]
+    return ""
 
 
 def _names_channels(column: Descriptor, draft: Draft) -> bool:

@@ -1,13 +1,13 @@
 """Turns cells into curves, and records how they were understood."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from explorer.data.cells import Cells, number_text
-from explorer.data.channel_headings import column_blocks
-from explorer.data.channel_names import is_uncertainty
+from explorer.data.channel_headings import with_line_of_points
 from explorer.data.draft import Draft
 from explorer.data.edges import Edges
 from explorer.data.layouts import find_layout
@@ -17,7 +17,7 @@ from explorer.data.notation import Notation
 from explorer.data.options import HEADINGS, LAYOUTS, NONE, RANGE, Choices, Unclear, pick
 from explorer.data.outline import Outline, find_outline
 from explorer.data.pairing import part_into_channels
-from explorer.data.possible_channels import possible_channels
+from explorer.data.possible_channels import evident_channels, possible_channels
 from explorer.data.roles import Descriptor, as_ids, as_labels, assign
 from explorer.data.subjects import find_subjects
 from explorer.data.wide import curves_in_columns, curves_in_rows
@@ -25,6 +25,7 @@ from explorer.stats.checks import Array
 from explorer.stats.curves import LARGEST, Curves
 from explorer.stats.naming import UNNAMED_VALUES
 
+QUESTIONS_OF_CHANNELS = ("layout", "values", "grid", "ids", "times")
 ARRANGERS = {"rows": curves_in_rows, "columns": curves_in_columns, "long": curves_in_long_table}
 
 
@@ -52,21 +53,20 @@ def outline_of(cells: Cells, choices: Choices, *, of_curves: bool = True) -> Out
 
 
 def understand(outline: Outline, choices: Choices) -> Reading:
+    """A file that makes no sense as one quantity is tried as the channels that its words speak of."""
     try:
         return _understood(outline, choices)
     except Unclear as question:
-        is_open = not (choices.channels or choices.values) and choices.layout in ("", "rows")
-        if not (is_open and question.option in ("layout", "values", "grid") and _has_blocks(outline)):
+        if choices.channels or choices.values or question.option not in QUESTIONS_OF_CHANNELS:
             raise
-    return _understood(outline, replace(choices, channels=HEADINGS))
-
-
-def _has_blocks(outline: Outline) -> bool:
-    blocks = column_blocks(outline)
-    return blocks is not None and not any(map(is_uncertainty, blocks.columns))
+        if choice := evident_channels(outline):
+            with suppress(Unclear):
+                return _understood(outline, replace(choices, channels=choice))
+        raise
 
 
 def _understood(outline: Outline, choices: Choices) -> Reading:
+    outline = with_line_of_points(outline) if choices.channels == HEADINGS else outline
     known, edges, titles = outline.cells.known, Edges(outline), outline.titles
     settled = {name: text for name, text in known.items() if not getattr(choices, name)}
     as_formatted = choices.layout in ("", known.get("layout"))
@@ -172,7 +172,8 @@ def _curves(draft: Draft, roles: Mapping[str, Descriptor | None]) -> Curves:
 
 def _by_channel(draft: Draft, stacked: Array) -> Array:
     """Channels × curves × points."""
-    return stacked.reshape(len(draft.channels), -1, stacked.shape[1]) if draft.channels else stacked[None]
+    count = len(draft.channels) or 1
+    return stacked.reshape(count, len(stacked) // count, stacked.shape[1])
 
 
 def _value_name(channel: str, heading: str) -> str:

@@ -198,6 +198,20 @@ def test_exports_read_back(names, grid):
     assert ex.table_of(curves).shape == (6, 2 + 16)
 
 
+def test_the_sample_reads_as_pandas_melts_and_pivots_it():
+    table, gait = pd.read_csv("sample_data/gait.csv"), ex.load_curves("gait")
+    melted = table.melt(["child", "cycle"], var_name="joint", value_name="angle (°)")
+    pivoted = table.pivot_table(index="child", columns="cycle", values=["hip", "knee"], sort=False)
+    for curves in (
+        read(melted.to_csv(index=False), channels="joint"),
+        read(pivoted.to_csv()),
+        ex.Curves(pivoted),
+    ):
+        assert curves.ids.tolist() == gait.ids.tolist()
+        np.testing.assert_array_equal(curves.grid, gait.grid)
+        np.testing.assert_array_equal(curves.channel("knee").values, gait.channel("knee").values)
+
+
 def test_the_sample_is_its_file():
     table, gait = pd.read_csv("sample_data/gait.csv"), ex.load_curves("gait")
     for name in ("hip", "knee"):

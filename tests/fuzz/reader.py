@@ -4,6 +4,7 @@ import numpy as np
 
 import explorer as ex
 from explorer.data.options import Unclear
+from tests.channels import written as channels
 from tests.data.files import OLD_WORKBOOK, VALUES, file, read, saved
 from tests.fuzz.writing import pick, random_file
 
@@ -13,6 +14,18 @@ SCRAPS = [
 ]
 ARCHIVE = b"@problemName A\n@timeStamps true\n@classLabel true a b\n@data\n(0,1),(1,3):a\n(0,2),(1,2.5):b\n"
 DATED = b"date,a,b\n13/01/2024 10:00,1.5,2\n14/01/2024 11:30,2.5,1\n15/01/2024 09:00,3,0.5\n"
+WITH_CHANNELS = [
+    file(write()).content
+    for write in (
+        *(channels.value_columns, channels.long_with_column, channels.rows_with_column, channels.blocks),
+        *(
+            channels.blocks_under_merged_cells,
+            channels.columns,
+            channels.columns_under_two_lines,
+            channels.ts,
+        ),
+    )
+]
 OPTIONS = {
     "layout": ["rows", "columns", "long"],
     "header": ["none", 1, 2, 3, 999],
@@ -63,7 +76,7 @@ def a_mangled_file_gives_data_or_a_sentence(rng, content=None):
 
 
 def _any_file(rng):
-    others = [OLD_WORKBOOK, saved(np.save, VALUES), ARCHIVE, DATED]
+    others = [OLD_WORKBOOK, saved(np.save, VALUES), ARCHIVE, DATED, pick(rng, WITH_CHANNELS)]
     return pick(rng, others) if rng.random() < 0.3 else random_file(rng).content
 
 

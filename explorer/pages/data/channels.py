@@ -14,8 +14,8 @@ from explorer.stats.results import Result
 from explorer.stats.words import p_value_text
 
 
-class TogetherTab(Tab[DataModel]):
-    name, title, position = "together", "Channels together", 3
+class ChannelsTab(Tab[DataModel]):
+    name, title, position = "channels", "Channels", 3
     controls = ("data", "view", "channel", "against", "derivative", "smooth", "lam")
 
     @property
@@ -37,7 +37,7 @@ class TogetherTab(Tab[DataModel]):
         return background(work)
 
     def formula(self) -> str:
-        return r"r(s,t)=\operatorname{cov}\big(x(s),y(t)\big)\big/\big(\operatorname{sd}x(s)\,\operatorname{sd}y(t)\big)"
+        return r"r(s,t)=\operatorname{cov}\big(x(s),y(t)\big)\big/\big(\operatorname{sd}\,x(s)\;\operatorname{sd}\,y(t)\big)"
 
     def answer(self) -> str:
         described = self.cross.conclusion()
