@@ -12,7 +12,7 @@ from explorer.data.cells import Cells, as_slice, has_fractions
 from explorer.data.headings import is_monotone, is_regular
 from explorer.data.moments import kind_of_moment
 from explorer.data.names import are_units, is_unit, some_of
-from explorer.data.options import NONE, Choices, Unclear, column_question, pick
+from explorer.data.options import NONE, RANGE, Choices, Unclear, column_question, pick
 from explorer.stats.checks import Array, InputError
 from explorer.stats.column_names import role
 from explorer.stats.curves import LARGEST
@@ -21,6 +21,7 @@ from explorer.stats.memo import cached_property
 
 TOP_ROWS = 200
 MOST_HEADER_LINES = 5
+TITLE_NOTE = "Skipped as a title"
 JUDGED = slice(1000)  # the rows of the body by which a column is judged
 SAMPLE_ROWS, SAMPLE_CELLS = 50_000, 200_000
 
@@ -67,6 +68,12 @@ class Outline:
     def find(self, option: str, choice: str) -> int:
         """A column by its name, or by its number from 1."""
         return pick(option, choice, {self.titles[at]: at for at in self.columns.tolist()})
+
+    def span(self, choice: str) -> list[int]:
+        """The columns of values that FIRST..LAST, or a single name, gives."""
+        ends = [choice] if choice in self.titles else choice.split(RANGE, 1)
+        first, last = sorted(self.find("values", end.strip()) for end in (ends[0], ends[-1]))
+        return [at for at in self.columns.tolist() if first <= at <= last]
 
     def chosen(self, choices: Choices, *options: str) -> dict[str, int]:
         wanted = {option: getattr(choices, option) for option in options}
@@ -126,7 +133,7 @@ def find_outline(cells: Cells, header_line: str, *, of_curves: bool) -> Outline:
     full = filled[titles][:, columns].all(axis=1) & np.isfinite(cells.numbers[titles]).any(axis=1)
     left_out += [f"Left out for lying above the header: {lines_text(titles[full])}."] * bool(full.any())
     left_out += cells.left_out
-    notes = [f"Skipped as a title: {lines_text(titles[~full])}."] * (not full.all())
+    notes = [f"{TITLE_NOTE}: {lines_text(titles[~full])}."] * (not full.all())
     numeric = _are_numeric(cells, body, min(2000, enough))
     return Outline(cells, header, body, columns, numeric, notes, left_out, reasons)
 
