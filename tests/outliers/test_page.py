@@ -12,6 +12,7 @@ from explorer.plots.gestures import CellPicked, Lassoed, Picked
 from tests.page_checks import assert_fit_for_a_worker, assert_numbers_are_exported
 from tests.rkhs.outlier_samples import T, gaussian, in_channels, with_faults
 from tests.sessions import assert_presentable, open_session
+from tests.walk.checks import assert_no_nan
 from tests.workspace.visiting import Tab, as_file
 
 GROWTH = ex.load_curves("growth")
@@ -158,3 +159,13 @@ def test_one_click_excludes_and_undo_brings_back_in_the_browser(visitor, tmp_pat
     assert "leave out" not in visitor.answer
     assert "40 independent curves" in other.open("fpca").answer
     other.page.close()
+
+
+def test_a_class_of_a_few_curves_is_drawn_without_fences():
+    curves = ex.load_curves("canadian_temperature")
+    session = open_session(
+        "outliers", curves, view="boxplot", curve=int((curves.labels == "Arctic").argmax()) + 1
+    )
+    [arctic] = [figure for figure in session.frame().board.figures if "Arctic" in figure.title]
+    assert arctic.note == "too few for fences"
+    assert_no_nan(session.frame())

@@ -20,6 +20,7 @@ from explorer.plots.rkhs.outliers import (
 from explorer.stats.checks import Array
 from explorer.stats.depth.boxplot import USUAL_FACTOR, SunGentonBoxplot
 from explorer.stats.grids import spread_indices
+from explorer.stats.rkhs.outlier_groups import FEWEST_CURVES
 from explorer.stats.rkhs.outliers import Outliers
 from explorer.stats.words import class_name, p_value
 
@@ -66,6 +67,10 @@ def _panel(parts: SunGentonBoxplot, panel: Panel, name: str, row: int | None, no
     whiskers, fences = (
         np.array([lines[f"lower {line}"], lines[f"upper {line}"]]) for line in ("whisker", "fence")
     )
+    if parts.box(label).peers.small:
+        fences, note = fences[:0], "too few for fences"
+    elif row is not None and row in rows and not note:
+        note = f"orange: {curve_name(curves, row)}"
     outside = rows[parts.outside[rows]]
     layers: list[Layer] = [
         Band(grid, low, high, color=colors.SKY, alpha=0.55, label="central half"),
@@ -122,17 +127,24 @@ def places(parts: SunGentonBoxplot, found: Outliers) -> tuple[Array, Array]:
 
 
 def against_p_values(parts: SunGentonBoxplot, found: Outliers, row: int) -> Figure:
+    title, (x, y) = "The fences against the p-values", places(parts, found)
+    if not np.isfinite(x + y).any():
+        return Figure(
+            "two-rules",
+            title,
+            message=f"Fences take {FEWEST_CURVES} subjects or trials, and no set has so many.",
+        )
     ticks = {float(at): "≥" * (at == FARTHEST_DRAWN) + str(at) for at in range(FARTHEST_DRAWN + 1)}
     return Figure(
         "two-rules",
-        "The fences against the p-values",
+        title,
         [
-            *verdict_points(parts.curves, *places(parts, found), found.flagged, row),
+            *verdict_points(parts.curves, x, y, found.flagged, row),
             level_rule(found),
             Rules([parts.factor], color=colors.AMBER, label="fences", framed=False),
         ],
         Axis("reach, in heights of the box", (-0.15, FARTHEST_DRAWN + 0.15), ticks=ticks),
         P_VALUE_AXIS,
-        note=f"ringed: {curve_name(parts.curves, row)}",
+        note=f"ringed: {curve_name(parts.curves, row)}" * bool(np.isfinite(x[row] + y[row])),
         gesture="pick",
     )

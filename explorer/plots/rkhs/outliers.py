@@ -229,13 +229,14 @@ def level_rule(result: Outliers) -> Rules:
 
 
 def verdict_points(curves: Curves, x: Array, y: Array, flagged: Array, row: int) -> list[Layer]:
-    """A point for each curve. The crowd comes first and holds them all, so that a move of the level leaves it alone."""
-    crowd, marked = spread_indices(curves.n, MOST_DOTS_DRAWN), np.flatnonzero(flagged)
-    names = remembered(curves, "point names", lambda: curve_names(curves, crowd))
+    """A point for each curve that has a place. The crowd holds them all, so that a move of the level leaves it alone."""
+    placed = np.flatnonzero(np.isfinite(x + y))
+    crowd, marked = placed[spread_indices(len(placed), MOST_DOTS_DRAWN)], placed[flagged[placed]]
+    followed = placed[placed == row]
     return [
-        Points(x[crowd], y[crowd], color=colors.GREY, size=6, names=names),
+        Points(x[crowd], y[crowd], color=colors.GREY, size=6, names=curve_names(curves, crowd)),
         Points(x[marked], y[marked], color=colors.PURPLE, label="flagged", names=curve_names(curves, marked)),
-        Points([x[row]], [y[row]], color=colors.ORANGE, size=15, hollow=True),
+        Points(x[followed], y[followed], color=colors.ORANGE, size=15, hollow=True),
     ]
 
 

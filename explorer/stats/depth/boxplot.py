@@ -78,7 +78,8 @@ class SunGentonBoxplot(Result):
 
     @cached_property
     def outside(self) -> Array:
-        return self.reach > self.factor
+        # Whole numbers often lie on a fence, and must stay inside it in any unit.
+        return self.reach > self.factor + ROUNDING
 
     @property
     def labels(self) -> list[object]:
