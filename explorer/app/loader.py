@@ -240,7 +240,7 @@ class Loader:
 
     def _still_prepared(self, contents: Contents, earlier: DataSet) -> tuple[Contents, str]:
         """Read in another way, the file may have other curves, for which a part of the preparation makes no sense."""
-        data_set, stale = contents.data_set, {}
+        data_set, stale = contents.data_set, dict[str, str]()
         if data_set.form != CURVES or not data_set.is_prepared or data_set.unprepared == earlier.unprepared:
             return contents, ""
         new, old = contents.unprepared(), None

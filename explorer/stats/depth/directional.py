@@ -140,7 +140,7 @@ def _stahel_donoho(scores: Array, sets: list[Peers]) -> Array:
 def _standardised(values: Array, sets: list[Peers], usual: float | None = None) -> Array:
     """(x − median)/MAD, for points × curves. Where most curves agree, the `usual` MAD stands in for 0."""
     residuals, weights = np.array(values, order="C"), np.empty(values.shape[1])
-    places = [slice(None)] if len(sets) == 1 else [peers.rows for peers in sets]
+    places: list[slice | Array] = [slice(None)] if len(sets) == 1 else [peers.rows for peers in sets]
     for own, peers in zip(places, sets, strict=True):
         residuals[:, own] -= _median(residuals[:, own], peers.weights)
         weights[own] = peers.weights
