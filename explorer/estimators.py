@@ -29,7 +29,7 @@ from explorer.stats.rkhs.classify import classify
 from explorer.stats.rkhs.methods import AUTO, MACHINE, setting_name
 from explorer.stats.rkhs.outlier_rule import OutlierRule
 from explorer.stats.rkhs.variable_selection import select_points
-from explorer.stats.spectrum import fpca
+from explorer.stats.spectrum import plain_fpca
 
 Grid = ArrayLike | None
 
@@ -277,7 +277,7 @@ class FPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _OnCurves):
         self.n_components, self.grid = n_components, grid
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        pairs = self.spectrum_ = fpca(self._training(X), n_components=self.n_components)
+        pairs = self.spectrum_ = plain_fpca(self._training(X), n_components=self.n_components)
         self.mean_, self.components_, self.explained_variance_ = (
             pairs.mean,
             pairs.components,

@@ -70,6 +70,8 @@ WORKS = {
     "Society B 54, 221–228.",
     "Hall, Marron and Neeman, 2005": "Hall, P., Marron, J. S. and Neeman, A. (2005). Geometric representation of high"
     " dimension, low sample size data. Journal of the Royal Statistical Society B 67, 427–444.",
+    "Happ and Greven, 2018": "Happ, C. and Greven, S. (2018). Multivariate functional principal component analysis for "
+    "data observed on different (dimensional) domains. Journal of the American Statistical Association 113, 649–659.",
     "Heinze and Schemper, 2002": "Heinze, G. and Schemper, M. (2002). A solution to the problem of separation in "
     "logistic regression. Statistics in Medicine 21, 2409–2419.",
     "Hoerl and Kennard, 1970": "Hoerl, A. E. and Kennard, R. W. (1970). Ridge regression: biased estimation for "
@@ -78,6 +80,8 @@ WORKS = {
     " 35, 73–101.",
     "Hyvärinen, 1999": "Hyvärinen, A. (1999). Fast and robust fixed-point algorithms for independent component "
     "analysis. IEEE Transactions on Neural Networks 10, 626–634.",
+    "Kaiser, 1958": "Kaiser, H. F. (1958). The varimax criterion for analytic rotation in factor analysis. "
+    "Psychometrika 23, 187–200.",
     "Koenker and Bassett, 1978": "Koenker, R. and Bassett, G. (1978). Regression quantiles. Econometrica 46, 33–50.",
     "Ledoit and Wolf, 2004": "Ledoit, O. and Wolf, M. (2004). A well-conditioned estimator for large-dimensional "
     "covariance matrices. Journal of Multivariate Analysis 88, 365–411.",
@@ -98,6 +102,8 @@ WORKS = {
     " the American Statistical Association 96, 1433–1445.",
     "Ramsay and Silverman, 2005": "Ramsay, J. O. and Silverman, B. W. (2005). Functional Data Analysis, 2nd edition. "
     "Springer.",
+    "Silverman, 1996": "Silverman, B. W. (1996). Smoothed functional principal components analysis by choice of norm. "
+    "Annals of Statistics 24, 1–24.",
     "Steele, 2004": "Steele, J. M. (2004). The Cauchy–Schwarz Master Class. Cambridge University Press.",
     "Stone, 1974": "Stone, M. (1974). Cross-validatory choice and assessment of statistical predictions. Journal of "
     "the Royal Statistical Society B 36, 111–147.",

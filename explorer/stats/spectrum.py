@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.stats.checks import Array, InputError, whole_number
+from explorer.stats.components.adjustment import UNADJUSTED, Adjustment
+from explorer.stats.components.scores import Decomposition, Expansion, ScoredCurves
 from explorer.stats.curves import Curves, centre, require_varying
 from explorer.stats.grids import as_grid, trapezoid_weights
 from explorer.stats.headers import valued
@@ -21,7 +22,7 @@ from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.threads import one_thread
 from explorer.stats.visits import needs_visit_model, predicted_paths, visit_model
-from explorer.stats.words import count, number, percent
+from explorer.stats.words import count, number, paragraph, percent
 
 # Below this share of λ₁, an eigenvalue is rounding error.
 RESOLUTION = 1e-13
@@ -105,7 +106,7 @@ class PrincipalComponents(Spectrum):
 
 
 @dataclass(frozen=True, eq=False)
-class FPCA(PrincipalComponents):
+class FPCA(ScoredCurves, PrincipalComponents):
     """The functional principal components of a sample.
 
     Attributes
@@ -115,7 +116,7 @@ class FPCA(PrincipalComponents):
     mean : ndarray
         The mean curve.
     eigenvalues : ndarray
-        The variance along each component, largest first.
+        The variance along each component. Unless they are smoothed or rotated, the largest comes first.
     components : ndarray
         A row for each component. They are orthonormal in L².
     scores : ndarray
@@ -126,6 +127,8 @@ class FPCA(PrincipalComponents):
         The sum of all the eigenvalues, kept or not.
     mostly_filled : ndarray
         True for each curve whose scores rest on less than half of the range.
+    lam : float or None
+        The λ with which the components were smoothed.
 
     Methods
     -------
@@ -138,26 +141,11 @@ class FPCA(PrincipalComponents):
     naming: CurveNaming
     from_visits: bool
     intake: Intake
+    adjustment: Adjustment
 
     @property
-    def ids(self) -> Array:
-        return self.naming.ids
-
-    @property
-    def labels(self) -> Array | None:
-        return self.naming.labels
-
-    @property
-    def mostly_filled(self) -> Array:
-        return self.naming.mostly_filled
-
-    @property
-    def explained(self) -> Array:
-        return self.eigenvalues / self.total_variance
-
-    @property
-    def cumulative(self) -> Array:
-        return np.cumsum(self.explained)
+    def expansions(self) -> tuple[Expansion]:
+        return (Expansion(self.grid, self.mean, self.components, self.scores, self.naming),)
 
     def transform(self, curves: Curves) -> Array:
         """The scores of other curves, which are prepared as these were."""
@@ -165,77 +153,37 @@ class FPCA(PrincipalComponents):
 
     def reconstruct(self, k: int, *, rows: int | slice = slice(None)) -> Array:
         """The curves rebuilt from k components: μ + Σ_{j≤k} ⟨x − μ, eⱼ⟩eⱼ."""
-        k = whole_number("k", k, 0, len(self.eigenvalues))
-        return self.mean + self.scores[rows, :k] @ self.components[:k]
+        return self.expansions[0].reconstruct(k, rows)
 
     def reconstruction_error(self, curves: Curves, k: int, *, rows: int | slice = slice(None)) -> Array:
         """The root mean square over t of what k components miss of the values measured in their `curves`."""
-        missed = curves.values[rows] - self.reconstruct(k, rows=rows)
-        weights = curves.weights * ~curves.completed[rows]
-        return np.sqrt(np.average(missed**2, axis=-1, weights=weights))
-
-    def conclusion(self) -> str:
-        enough = min(int(np.searchsorted(self.cumulative, 0.95)) + 1, len(self.eigenvalues))
-        share = self.cumulative[enough - 1]
-        return (
-            f"{count(enough, 'component')} hold{'s' * (enough == 1)} {percent(share)} "
-            f"of the variance of {count(len(self.scores), 'curve')}"
-        ) + (", and no fewer reach 95%." if share >= 0.95 and enough > 1 else ".")
-
-    def key_figures(self) -> dict[str, Any]:
-        return {
-            "curves": len(self.scores),
-            "grid points": len(self.grid),
-            "total variance": self.total_variance,
-        }
+        return self.expansions[0].error(curves, k, rows)
 
     def tables(self, kept: int = MOST_TABULATED) -> list[ResultTable]:
         """With the scores and the curves of `kept` components."""
 
-        def eigenvalues() -> Columns:
-            return {
-                "component": np.arange(1, len(self.eigenvalues) + 1),
-                "eigenvalue": self.eigenvalues,
-                "share of variance": self.explained,
-                "cumulative share": self.cumulative,
-            }
-
         def components() -> Columns:
-            rows = {f"component {j}": row for j, row in enumerate(self.components[:kept], 1)}
+            rows = {self.component_name(j): row for j, row in enumerate(self.components[:kept])}
             return self.naming.per_point(self.grid, {valued("mean", self.naming): self.mean} | rows)
 
         return [
-            ResultTable(
-                "Eigenvalues", "An eigenvalue is the variance of the scores on its component.", eigenvalues
-            ),
+            self.variance_table(),
             self.scores_table("Scores", kept),
             ResultTable(
                 "Mean and components", "A row for each point. A component has norm 1 in L².", components
             ),
+            *self.tuning_tables(),
         ]
 
-    def scores_table(self, title: str, kept: int, rows: Sequence[int] | None = None) -> ResultTable:
-        def scores() -> Columns:
-            chosen = slice(None) if rows is None else np.array(rows)
-            columns = enumerate(self.scores[chosen, :kept].T, 1)
-            return self.naming.per_curve({f"score on component {j}": column for j, column in columns}, chosen)
-
-        about = "A row for each curve. A score is the integral of the centred curve times the component."
-        return ResultTable(title, about, scores)
-
     def method_description(self) -> str:
-        if self.from_visits:
-            return (
-                "Functional principal components were taken from a smooth covariance, fitted to the observed values "
-                "apart from their noise. Scores are conditional expectations given each curve's own values "
-                "(Yao, Müller and Wang, 2005)."
-            )
-        repeated = len(set(self.naming.subjects.tolist())) < len(self.scores)
-        return (
-            "Functional principal components (Ramsay and Silverman, 2005) were computed from the sample covariance "
-            f"of the {len(self.scores):,} curves, with divisor n − 1. Integrals are trapezoid sums on their "
-            f"{len(self.grid):,} points."
-        ) + " Every curve weighed the same, although some came from one subject." * repeated
+        visits = (
+            "Functional principal components were taken from a smooth covariance, fitted to the observed values "
+            "apart from their noise. Scores are conditional expectations given each curve's own values "
+            "(Yao, Müller and Wang, 2005)."
+        )
+        return paragraph(
+            visits if self.from_visits else self.sample_description(), self.adjustment.description()
+        )
 
 
 def spectrum(kernel: Kernel, grid: ArrayLike) -> Spectrum:
@@ -265,98 +213,84 @@ def spectrum(kernel: Kernel, grid: ArrayLike) -> Spectrum:
     return remembered(kernel, points.tobytes(), lambda: _operator_spectrum(kernel, points))
 
 
-def fpca(curves: Curves, *, n_components: int | None = None, at_most: int | None = None) -> FPCA:
-    """Find the few ways in which curves mainly differ: their functional principal components.
-
-    These are the eigenpairs of the sample covariance, with divisor n − 1. For sparse visits, the covariance is
-    fitted without their noise, and the scores are conditional expectations.
-
-    Parameters
-    ----------
-    curves : Curves
-        Two or more curves.
-    n_components : int, optional
-        Exactly so many components. By default, all that the sample has.
-    at_most : int, optional
-        So many components, or fewer if the sample has no more.
-
-    Returns
-    -------
-    FPCA
-
-    Examples
-    --------
-    >>> pca = ex.fpca(ex.load_curves("growth"), n_components=3)
-    >>> pca.explained.round(2)
-    array([0.81, 0.14, 0.03])
-    """
+def plain_fpca(curves: Curves, *, n_components: int | None = None, at_most: int | None = None) -> FPCA:
+    """The principal components of the first channel, neither smoothed nor rotated, on which other methods build."""
     require_varying(curves, 2)
-    size = min(curves.n - 1, curves.m)
-    if n_components is not None:
-        kept = whole_number("n_components", n_components, 1, size)
-    else:
-        kept = size if at_most is None else min(whole_number("at_most", at_most, 1), size)
-    decompose = _fitted_spectrum if needs_visit_model(curves) else _sample_spectrum
-    if size < SMALLEST_SIZE_FOR_THREADS:
-        decompose = one_thread()(decompose)
-    result = remembered(curves, ("fpca", kept), lambda: decompose(curves, kept))
+    kept = kept_components(min(curves.n - 1, curves.m), n_components, at_most)
+
+    def decompose() -> FPCA:
+        if needs_visit_model(curves):
+            return described(curves, _fitted_decomposition(curves, kept))
+        return described(curves, decomposed(curves.values, curves.weights, kept))
+
+    result = remembered(curves, ("fpca", kept), decompose)
     if n_components is not None:
         whole_number("n_components", n_components, 1, len(result.eigenvalues))
     return result
 
 
+def kept_components(size: int, n_components: int | None, at_most: int | None) -> int:
+    if n_components is not None:
+        return whole_number("n_components", n_components, 1, size)
+    return size if at_most is None else min(whole_number("at_most", at_most, 1), size)
+
+
 def _operator_spectrum(kernel: Kernel, grid: Array) -> Spectrum:
     require_matrix_size(len(grid))
     root = np.sqrt(trapezoid_weights(grid))
-    eigenvalues, vectors = _descending_eigh(root[:, None] * kernel(grid, grid) * root)
+    eigenvalues, vectors = descending_eigh(root[:, None] * kernel(grid, grid) * root)
     if eigenvalues[0] <= 0:
         raise InputError("The kernel has no variance anywhere on this grid.")
     return Spectrum(grid, np.maximum(eigenvalues, RESOLUTION * eigenvalues[0]), _fix_signs(vectors / root))
 
 
-def _sample_spectrum(curves: Curves, kept: int) -> FPCA:
-    require_matrix_size(min(curves.n, curves.m))
-    root = np.sqrt(curves.weights)
-    centred = centre(curves.values)
-    mean = curves.values[0] - centred[0]
-    # The smaller of the two cross-product matrices has the same eigenvalues.
-    if wide := curves.m > curves.n:
-        centred *= root
-    products = centred @ centred.T if wide else root[:, None] * (centred.T @ centred) * root
-    total = float(products.trace())
-    squares, vectors = _descending_eigh(products, kept)
-    rank = int((squares > RESOLUTION * squares[0]).sum())
-    vectors = vectors[:rank] @ centred / np.sqrt(squares[:rank, None]) if wide else vectors[:rank]
-    components = _fix_signs(vectors / root)
-    scores = centred @ (components * (root if wide else curves.weights)).T
-    return _described(
-        curves, squares[:rank] / (curves.n - 1), components, mean, scores, total / (curves.n - 1)
-    )
+def decomposed(values: Array, weights: Array, kept: int) -> Decomposition:
+    """The leading eigenpairs of the sample covariance of the rows, where `weights` integrate a row."""
+    n, m = values.shape
+    require_matrix_size(min(n, m))
+    with _threads_for(min(n - 1, m)):
+        root, centred = np.sqrt(weights), centre(values)
+        mean = values[0] - centred[0]
+        # The smaller of the two cross-product matrices has the same eigenvalues.
+        if wide := m > n:
+            centred *= root
+        products = centred @ centred.T if wide else root[:, None] * (centred.T @ centred) * root
+        total = float(products.trace())
+        squares, vectors = descending_eigh(products, kept)
+        rank = int((squares > RESOLUTION * squares[0]).sum())
+        vectors = vectors[:rank] @ centred / np.sqrt(squares[:rank, None]) if wide else vectors[:rank]
+        components = _fix_signs(vectors / root)
+        scores = centred @ (components * (root if wide else weights)).T
+    return Decomposition(squares[:rank] / (n - 1), components, mean, scores, total / (n - 1))
 
 
-def _fitted_spectrum(curves: Curves, kept: int) -> FPCA:
-    model, root = visit_model(curves), np.sqrt(curves.weights)
-    _, singular, vectors = np.linalg.svd(model.loadings * root, full_matrices=False)
-    eigenvalues = singular**2
-    kept = min(kept, int((eigenvalues > RESOLUTION * eigenvalues[0]).sum()))
-    components = _fix_signs(vectors[:kept] / root)
-    scores = (predicted_paths(curves).values - model.mean) @ (components * curves.weights).T
-    return _described(curves, eigenvalues[:kept], components, model.mean, scores, float(eigenvalues.sum()))
+def _fitted_decomposition(curves: Curves, kept: int) -> Decomposition:
+    with _threads_for(min(curves.n - 1, curves.m)):
+        model, root = visit_model(curves), np.sqrt(curves.weights)
+        _, singular, vectors = np.linalg.svd(model.loadings * root, full_matrices=False)
+        eigenvalues = singular**2
+        kept = min(kept, int((eigenvalues > RESOLUTION * eigenvalues[0]).sum()))
+        components = _fix_signs(vectors[:kept] / root)
+        scores = (predicted_paths(curves).values - model.mean) @ (components * curves.weights).T
+    return Decomposition(eigenvalues[:kept], components, model.mean, scores, float(eigenvalues.sum()))
 
 
-def _described(
-    curves: Curves, eigenvalues: Array, components: Array, mean: Array, scores: Array, total_variance: float
-) -> FPCA:
+def _threads_for(size: int) -> AbstractContextManager[None]:
+    return one_thread() if size < SMALLEST_SIZE_FOR_THREADS else nullcontext()
+
+
+def described(curves: Curves, found: Decomposition, adjustment: Adjustment = UNADJUSTED) -> FPCA:
     return FPCA(
         grid=curves.grid,
-        eigenvalues=eigenvalues,
-        components=components,
-        mean=mean,
-        scores=scores,
-        total_variance=total_variance,
+        eigenvalues=found.variances,
+        components=found.components,
+        mean=found.mean,
+        scores=found.scores,
+        total_variance=found.total_variance,
         naming=curves.naming,
         from_visits=needs_visit_model(curves),
         intake=Intake.of(curves),
+        adjustment=adjustment,
     )
 
 
@@ -368,7 +302,7 @@ def require_matrix_size(size: int) -> None:
         )
 
 
-def _descending_eigh(matrix: Array, kept: int | None = None) -> tuple[Array, Array]:
+def descending_eigh(matrix: Array, kept: int | None = None) -> tuple[Array, Array]:
     size = len(matrix)
     if kept is not None and size > 60 and kept <= size / 5:
         from scipy.linalg import eigh

@@ -30,7 +30,7 @@ ANALYSIS = [
         "Describe, and find outliers",
         "describe",
         DATA | RKHS | {"Outliers": "outliers.md"} | DIMENSIONS,
-        "summarise fpca mahalanobis outliers ica minimise_kurtosis",
+        "summarise fpca covariation mahalanobis outliers ica minimise_kurtosis",
     ),
     Task("Compare groups", "groups", COVARIANCE, "mean_test pointwise_test common_pca"),
     Task(
@@ -56,7 +56,7 @@ ANALYSIS = [
         "Smooth",
         "smooth",
         SPLINES | MARGINS,
-        "smoothing_spline smooth_curves curve_splines smooth_with_spikes thin_plate sphere_spline inverse_spline",
+        "smoothing_spline basis_fit smooth_curves curve_splines smooth_with_spikes thin_plate sphere_spline inverse_spline",
     ),
     Task(
         "Work from distances",

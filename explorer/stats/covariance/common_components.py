@@ -18,7 +18,7 @@ from explorer.stats.design import Design
 from explorer.stats.memo import cached_property, remembered
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
-from explorer.stats.spectrum import PrincipalComponents, fpca
+from explorer.stats.spectrum import PrincipalComponents, plain_fpca
 
 METHODS = ("efficient", "pooled", "flury")
 MOST_COMPONENTS = 20
@@ -348,7 +348,7 @@ def _pooled(curves: Curves, index: Array) -> tuple[Array, PrincipalComponents]:
     residuals = within_class_residuals(curves.values, index) / pooling
     if not residuals.any():
         raise InputError("Within each group the curves are identical, so they have no components.")
-    return residuals, fpca(Curves(residuals, curves.grid))
+    return residuals, plain_fpca(Curves(residuals, curves.grid))
 
 
 def _freedom(design: Design) -> Array:

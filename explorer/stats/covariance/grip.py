@@ -20,7 +20,7 @@ from explorer.stats.progress import part, report
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs.mahalanobis import mahalanobis, squared_distances
-from explorer.stats.spectrum import fpca, require_matrix_size
+from explorer.stats.spectrum import plain_fpca, require_matrix_size
 from explorer.stats.words import number
 
 LEVEL = 0.05
@@ -191,7 +191,10 @@ def _eigenvalues(whole: Curves, stored: StoredCurves, seed: int) -> Row:
 
 def _mahalanobis(whole: Curves, stored: StoredCurves, seed: int) -> Row:
     """The median and quartiles of the distances, at the α that suits the finest grid and at α = 0."""
-    basis, alpha = fpca(stored.curves), remembered(whole, "usual alpha", lambda: mahalanobis(whole).alpha)
+    basis, alpha = (
+        plain_fpca(stored.curves),
+        remembered(whole, "usual alpha", lambda: mahalanobis(whole).alpha),
+    )
     functional, naive = (
         np.quantile(squared_distances(basis, a) ** 0.5, [0.5, 0.25, 0.75]) for a in (alpha, 0)
     )

@@ -4,6 +4,7 @@ from explorer.stats.attributes import as_numbers
 from explorer.stats.regularisation.anova import ss_anova
 from explorer.stats.regularisation.anova_effect import AnovaEffect
 from explorer.stats.regularisation.anova_fit import AnovaFit
+from explorer.stats.regularisation.basis_fit import BasisFit, basis_fit
 from explorer.stats.regularisation.examples import (
     SmoothingExample,
     simulate_anova,
@@ -22,6 +23,7 @@ from explorer.stats.regularisation.tuning import Tuning
 __all__ = [
     "AnovaEffect",
     "AnovaFit",
+    "BasisFit",
     "CurveSplines",
     "InverseFit",
     "PenalisedFit",
@@ -31,6 +33,7 @@ __all__ = [
     "SurfaceFit",
     "Tuning",
     "as_numbers",
+    "basis_fit",
     "curve_splines",
     "inverse_spline",
     "simulate_anova",

@@ -8,7 +8,10 @@ from explorer.stats.regularisation.losses import Bernoulli, Huber, Poisson, Quan
 from explorer.stats.words import count, number, paragraph
 
 if TYPE_CHECKING:
+    from explorer.stats.design import Design
     from explorer.stats.regularisation.fit import PenalisedFit
+    from explorer.stats.regularisation.observations import Observations
+    from explorer.stats.regularisation.whitening import Noise
 
 DEGREES = {1: "linear", 2: "cubic", 3: "quintic"}
 ORDINALS = {1: "first", 2: "second", 3: "third"}
@@ -32,11 +35,15 @@ def smoothness(fit: PenalisedFit, subject: str) -> str:
 
 def rows_used(fit: PenalisedFit) -> str:
     """To follow "was fitted to"."""
-    data = fit.data
+    return rows_of(fit.data)
+
+
+def rows_of(data: Observations) -> str:
+    used, missing = len(data.used), len(data.y) - len(data.used)
     if data.averaged:
-        return f"the means of {count(fit.n, 'subject')}, each measured at one site"
+        return f"the means of {count(used, 'subject')}, each measured at one site"
     why = "a gap" if data.weights is None else "a gap or a weight of 0"
-    return count(fit.n, "row") + f", leaving out {fit.n_missing:,} with {why}" * bool(fit.n_missing)
+    return count(used, "row") + f", leaving out {missing:,} with {why}" * bool(missing)
 
 
 def loss_sentence(fit: PenalisedFit) -> str:
@@ -68,13 +75,16 @@ def lam_sentence(fit: PenalisedFit) -> str:
 
 
 def noise_sentence(fit: PenalisedFit) -> str:
-    noise, design = fit.noise, fit.data.design
+    return noise_words(fit.noise, fit.data.design, least_squares=fit.sigma is not None)
+
+
+def noise_words(noise: Noise, design: Design, *, least_squares: bool) -> str:
     subjects = "" if design.independent else f"The rows came from {design.describe('row')}. "
     if not noise.correlated:
         return f"{subjects}The errors were taken to be independent."
     allowance = (
         "the fit allowed for that by generalised least squares (Wang, 1998)"
-        if fit.sigma is not None
+        if least_squares
         else "the score and the band were scaled by its design effect"
     )
     return (

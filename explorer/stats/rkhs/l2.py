@@ -24,7 +24,7 @@ from explorer.stats.rkhs.ridge import RIDGES, ridge_path
 from explorer.stats.rkhs.tuning import Folds, Recipe
 from explorer.stats.rkhs.wording import contrast, folds_phrase, gaps_sentence
 from explorer.stats.schedules import as_predictors
-from explorer.stats.spectrum import fpca
+from explorer.stats.spectrum import plain_fpca
 from explorer.stats.words import count, number, paragraph
 
 MOST_COMPONENTS = 40
@@ -210,12 +210,12 @@ def l2_logistic(
 
 
 def most_components(curves: Curves) -> int:
-    return max(min(MOST_COMPONENTS, len(fpca(as_predictors(curves)).eigenvalues), curves.n - 2), 1)
+    return max(min(MOST_COMPONENTS, len(plain_fpca(as_predictors(curves)).eigenvalues), curves.n - 2), 1)
 
 
 def _fits(curves: Curves, positive: Array, sizes: Array, by_ridge: bool) -> tuple[Array, Array]:
     """Intercepts, and coefficients of the values on the grid as rows."""
-    pairs = fpca(curves)
+    pairs = plain_fpca(curves)
     if by_ridge:
         at_mean, slopes = ridge_path(pairs, positive, sizes)
     else:

@@ -15,7 +15,7 @@ from explorer.stats.memo import cached_property, remembered
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs import mahalanobis_tables
-from explorer.stats.spectrum import PrincipalComponents, fpca, spectrum
+from explorer.stats.spectrum import PrincipalComponents, plain_fpca, spectrum
 from explorer.stats.weighted_chisq import WeightedChiSquare
 from explorer.stats.words import count, number
 
@@ -188,7 +188,7 @@ def alpha_for_dimension(eigenvalues: Array, dimension: float) -> float:
 
 def _basis(curves: Curves, kernel: Kernel | None) -> PrincipalComponents:
     if kernel is None:
-        return fpca(curves)
+        return plain_fpca(curves)
     known = spectrum(kernel, curves.grid).resolved()
     scores = known.coefficients(centre(curves.values))
     return PrincipalComponents(known.grid, known.eigenvalues, known.components, curves.values.mean(0), scores)

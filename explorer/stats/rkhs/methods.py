@@ -19,7 +19,7 @@ from explorer.stats.rkhs.mahalanobis import alpha_for_dimension
 from explorer.stats.rkhs.ridge import RIDGES, ridge_path
 from explorer.stats.rkhs.selection import GreedyPath, PointModel
 from explorer.stats.rkhs.variable_selection import learned_pivots
-from explorer.stats.spectrum import PrincipalComponents, fpca
+from explorer.stats.spectrum import PrincipalComponents, plain_fpca
 
 Scorer = Callable[[Array], Array]
 # A tuned logistic path ends when a point raises the log-likelihood by less: the sample is separated.
@@ -49,7 +49,7 @@ class Training:
             raise InputError(
                 "The curves of each class are identical, so they have no covariance to work with."
             )
-        return fpca(Curves(residuals, self.curves.grid))
+        return plain_fpca(Curves(residuals, self.curves.grid))
 
     def alphas(self, dimensions: Array) -> Array:
         values = self.within.eigenvalues
@@ -97,7 +97,7 @@ def _separate_mahalanobis(training: Training, dimensions: Array) -> Scorer:
     """The Gaussian rule with covariances K_k + αI. By M_α alone, the widest or smallest class would take all."""
     curves, alphas = training.curves, training.alphas(dimensions)[:, None]
     members = [curves.select(training.index == own) for own in range(len(training.means))]
-    spectra = [fpca(own) if (own.values != own.values[0]).any() else None for own in members]
+    spectra = [plain_fpca(own) if (own.values != own.values[0]).any() else None for own in members]
 
     def scores(values: Array) -> Array:
         columns = []
@@ -135,7 +135,7 @@ def _logistic(training: Training, counts: Array) -> Scorer:
 
 
 def _l2_logistic(training: Training, ridges: Array) -> Scorer:
-    pairs = fpca(training.curves)
+    pairs = plain_fpca(training.curves)
 
     def train(positive: Array) -> Scorer:
         intercepts, slopes = ridge_path(pairs, positive, ridges)

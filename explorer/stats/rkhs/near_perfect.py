@@ -31,7 +31,7 @@ from explorer.stats.results import Result
 from explorer.stats.rkhs import near_perfect_tables
 from explorer.stats.rkhs.bayes import error_at_distance, log_threshold, weighted_error
 from explorer.stats.schedules import as_predictors
-from explorer.stats.spectrum import Spectrum, fpca, spectrum
+from explorer.stats.spectrum import Spectrum, plain_fpca, spectrum
 
 ESTIMATED_COMPONENTS = 5
 
@@ -227,7 +227,7 @@ def _mean_difference(values: Array, positive: Array) -> Array:
 
 def _learned_rules(grid: Array, training: Array, positive: Array, judged: Array) -> Rules:
     shift = _mean_difference(training, positive)
-    pairs = fpca(Curves(within_class_residuals(training, positive), grid))
+    pairs = plain_fpca(Curves(within_class_residuals(training, positive), grid))
     return _rules(pairs, shift, judged - training[~positive].mean(axis=0) - shift / 2)
 
 

@@ -28,7 +28,7 @@ from explorer.stats.results import Result
 from explorer.stats.rkhs import space_tables
 from explorer.stats.rkhs.bayes import error_at_distance
 from explorer.stats.schedules import without_schedule
-from explorer.stats.spectrum import Spectrum, fpca, spectrum
+from explorer.stats.spectrum import Spectrum, plain_fpca, spectrum
 from explorer.stats.visits import needs_visit_model
 from explorer.stats.words import count, number, paragraph, percent
 
@@ -323,7 +323,7 @@ def kernel_space(f: KernelFunction, curves: Curves, *, simulated: bool = False, 
     drawn = needs_visit_model(curves)
     paths = without_schedule(curves) if drawn else curves
     if isinstance(f.kernel, Empirical) and f.kernel.curves is curves:
-        return KernelSpace(f, paths, fpca(curves), drawn)
+        return KernelSpace(f, paths, plain_fpca(curves), drawn)
     curves = paths
     if (extra := _off_grid(f.points, curves.grid)).size:
         values = _drawn_at(extra, curves, f.kernel, seed) if simulated else curves.at(extra)

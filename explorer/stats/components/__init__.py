@@ -1,0 +1,1 @@
+"""Principal components that are smoothed, rotated, or taken of several channels at once."""
