@@ -56,7 +56,10 @@ def with_ids(fit: Any, source: TableSource) -> Any:
 
 
 def with_truth(
-    tables: Sequence[ResultTable], truth: Callable[[], Array], risks: Callable[[], Array]
+    tables: Sequence[ResultTable],
+    truth: Callable[[], Array],
+    risks: Callable[[], Array],
+    scores: str = SCORES,
 ) -> list[ResultTable]:
     """For a simulation: the first table gets the `truth` at each row, and the scores get the true errors."""
 
@@ -69,7 +72,7 @@ def with_truth(
     return [
         extended(rows, "true value of f", truth),
         *(
-            extended(table, "true mean squared error", risks) if table.title == SCORES else table
+            extended(table, "true mean squared error", risks) if table.title == scores else table
             for table in others
         ),
     ]

@@ -40,8 +40,15 @@ class Colouring:
             return cls(
                 (places + 0.5) / (len(RAMP) + 1), (colors.GREY, *RAMP), [], ColorBar(RAMP, (low, high), name)
             )
-        classes, index = np.unique(
-            entries if there.all() else np.where(there, as_labels(entries), UNLABELLED), return_inverse=True
+        return cls.of_labels(
+            entries if there.all() else np.where(there, as_labels(entries), UNLABELLED), len(entries)
         )
+
+    @classmethod
+    def of_labels(cls, labels: Array | None, n: int) -> Colouring:
+        """By class, however many there are. Without classes, all `n` are blue."""
+        if labels is None:
+            return cls(np.full(n, 0.5), (colors.BLUE,), [], None)
+        classes, index = np.unique(labels, return_inverse=True)
         palette = tuple(colors.class_colors(classes.tolist()).values())
         return cls((index + 0.5) / len(palette), palette, class_keys(classes.tolist(), palette), None)

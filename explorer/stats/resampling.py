@@ -58,10 +58,10 @@ def least_p_value(design: Design) -> float:
     """No permutation test of the groups can go below the share of relabellings that merely rename them."""
     members = design.members
     alike = np.unique(members, axis=1, return_counts=True)[1]
-    return math.exp(_log_orders(alike) + _log_orders(members) - _log_orders(members.sum(axis=1)))
+    return math.exp(log_orders(alike) + log_orders(members) - log_orders(members.sum(axis=1)))
 
 
-def _log_orders(counts: Array) -> float:
+def log_orders(counts: Array) -> float:
     return sum(math.lgamma(count + 1) for count in counts[counts > 1].tolist())
 
 
@@ -80,17 +80,21 @@ def bootstrap_counts(design: Design, count: int, rng: np.random.Generator) -> Ar
     return counts.reshape(drawn.shape).astype(np.float32)
 
 
-def subject_exchanges(design: Design, count: int, rng: np.random.Generator, reversing: bool = False) -> Array:
+def subject_exchanges(
+    design: Design, count: int, rng: np.random.Generator, reversing: bool = False, kinds: Array | None = None
+) -> Array:
     """`count` × rows: orders in which whole subjects swap places with others that have as many rows.
 
-    With `reversing`, each subject's rows are as likely to come in reverse order.
+    With `reversing`, each subject's rows are as likely to come in reverse order. `kinds` number the sets of subjects
+    that may swap, if there is more to it than their numbers of rows.
     """
     sizes, by_subject = np.bincount(design.subject), np.argsort(design.subject, kind="stable")
     starts, trial = np.cumsum(sizes) - sizes, _trial_numbers(design.subject)
     if reversing:
         backwards = rng.random((count, design.n_subjects))[:, design.subject] < 0.5
         trial = np.where(backwards, sizes[design.subject] - 1 - trial, trial)
-    return by_subject[starts[_shuffles_within(sizes, count, rng)][:, design.subject] + trial]
+    swapped = _shuffles_within(sizes if kinds is None else kinds, count, rng)
+    return by_subject[starts[swapped][:, design.subject] + trial]
 
 
 def first_rows_of_each(index: Array, most: Array | int) -> Array:

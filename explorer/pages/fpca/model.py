@@ -1,6 +1,10 @@
-from explorer.pages import PageModel
-from explorer.reactive import Integer, Number, Rows, Toggle, ex, stage
+from explorer.pages import PageModel, tab_choice
+from explorer.plots.colouring import Colouring
+from explorer.reactive import NONE, Choice, Integer, Number, Rows, Toggle, ex, plain, stage
+from explorer.sources.columns import colour_picker
 from explorer.sources.curves import CurveSource
+from explorer.stats.components.joint import JointFPCA
+from explorer.stats.components.scores import Expansion, ScoredCurves
 from explorer.stats.spectrum import FPCA, Spectrum
 
 MOST_COMPONENTS = 50
@@ -24,7 +28,11 @@ class FpcaModel(PageModel):
     chapter = "Analyse your curves"
     position = 2
 
-    source = CurveSource(default_data="growth")
+    source = CurveSource(default_data="growth", joins_channels=True)
+    view = tab_choice(
+        "The principal components; the same made smoother, or rotated to be easier to read; "
+        "or whether two channels vary together."
+    )
     k = Integer(
         2,
         lambda model: (0, model.count),
@@ -53,9 +61,41 @@ class FpcaModel(PageModel):
         label="Rebuild less the mean",
         doc="The mean is the same for every curve, and can hide what the components add.",
     )
+    colour = colour_picker("A column that describes the curves, to see which scores go with it.")
+    first = Choice(
+        None,
+        lambda model: {name: name for name in model.channels},
+        reset_by=("data",),
+        label="First channel",
+        doc="One of the two channels on show. The components are those of all.",
+    )
+    second = Choice(
+        None,
+        lambda model: {name: name for name in model.channels if name != model.first} or {NONE: "None"},
+        reset_by=("data",),
+        label="Second channel",
+        doc="The other channel on show.",
+    )
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return plain(self.source.curves).channels
+
+    @property
+    def shown_channels(self) -> tuple[str, ...]:
+        return self.channels if len(self.channels) <= 2 else (self.first, self.second)
+
+    def shown_parts(self, pca: ScoredCurves) -> list[Expansion]:
+        parts = dict(zip(self.channels, pca.expansions, strict=True))
+        return [parts[name] for name in self.shown_channels]
 
     @stage
-    def fit(self) -> FPCA:
+    def colouring(self) -> Colouring | None:
+        info = plain(self.source.curves).info
+        return Colouring.of(self.colour, info[self.colour]) if info and self.colour != NONE else None
+
+    @stage
+    def fit(self) -> FPCA | JointFPCA:
         return ex.fpca(self.source.curves, at_most=MOST_COMPONENTS)
 
     @stage

@@ -19,6 +19,7 @@ from explorer.plots.regularisation.tuning import (
     picked_lam,
 )
 from explorer.plots.text import rich
+from explorer.reactive import Job
 from explorer.stats.attributes import as_numbers
 from explorer.stats.checks import Array
 from explorer.stats.regularisation.spline import SplineFit
@@ -52,6 +53,10 @@ class FitTab(Tab[SplineModel]):
         "quantile",
         "place",
     )
+
+    @property
+    def tuned(self) -> Job[SplineFit]:
+        return self.model.tuned
 
     def formula(self) -> str:
         model = self.model

@@ -68,7 +68,8 @@ class SplineModel(PageModel):
         dropped=lambda model: model.dropped_rows(),
     )
     view = tab_choice(
-        "The spline and the choice of λ; λ too small, too large and right; or the prior and posterior whose mean it is."
+        "The spline and the choice of λ; λ too small, too large and right; the prior and posterior whose mean it is; "
+        "or a fit with no penalty, in a basis of a few functions."
     )
     x = column_picker(lambda model: model.default_columns[0], label="x", doc="Numbers or dates.")
     y = column_picker(lambda model: model.default_columns[1], label="y", doc="The response.")
@@ -282,9 +283,18 @@ class SplineModel(PageModel):
     @property
     def study(self) -> Design | None:
         """Only with subjects: of other rows, the page's answer says whether they are independent."""
-        if self.source.subject_name is None or (fit := plain(self.tuned.value)) is None:
+        if self.source.subject_name is None or (fit := plain(self.tab.tuned.value)) is None:
             return None
         return Design.of(len(fit.data.y), plain(self.row_options["subjects"])).select(fit.data.used)
+
+    @property
+    def fitted_columns(self) -> tuple[Any, ...]:
+        """Whole columns keep their names and dates, in the script too."""
+        return (
+            self.points
+            if self.added or self.removed
+            else tuple(self.source.table[name] for name in self.names)
+        )
 
     @stage
     def tuned(self) -> Job[Any]:
@@ -297,15 +307,13 @@ class SplineModel(PageModel):
             options |= {"positive": True} if self.shape == "positive" else {"monotone": self.shape}
         if self.loss == "squared" and self.source.rows > 100:
             options["knots"] = 200  # room for the slider to show too small a λ
-        # Whole columns keep their names and dates, in the script too.
-        x, y = self.points if self.added or self.removed else (self.source.table[name] for name in self.names)
-        work = partial(ex.smoothing_spline, x, y, order=int(self.order), **options)
+        work = partial(ex.smoothing_spline, *self.fitted_columns, order=int(self.order), **options)
         return background(work, when=self.source.rows > MOST_ROWS_AT_ONCE)
 
     @stage
     def naming(self) -> dict[str, Any]:
         """The table's ids, and the names that editing its columns takes from the fit."""
-        tuned = plain(self.tuned.result)
+        tuned = plain(self.tab.tuned.result)
         source, (x, y), added = self.source, self.variables, range(1, len(self.added) + 1)
         keys = {name: self.edited(ids, [None for _ in added]) for name, ids in id_keys(source).items()}
         if self.added or self.removed:

@@ -1,14 +1,15 @@
 """Figures for functional principal components."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from explorer.plots import colors
+from explorer.plots.colouring import Colouring
 from explorer.plots.columns import points_axis
 from explorer.plots.common import (
     MOST_POINTS_DRAWN,
-    class_keys,
     curve_layers,
     drawn_rows,
     t_axis,
@@ -19,6 +20,8 @@ from explorer.plots.layers import Bars, Bundle, Layer, Line, Points, Rules
 from explorer.plots.registry import plots_of
 from explorer.plots.text import rich
 from explorer.stats.checks import Array
+from explorer.stats.components.joint import JointFPCA
+from explorer.stats.components.scores import Expansion, ScoredCurves
 from explorer.stats.curves import Curves
 from explorer.stats.grids import spread_indices
 from explorer.stats.spectrum import FPCA, Spectrum
@@ -26,21 +29,30 @@ from explorer.stats.words import count, percent
 
 MOST_SCORES_DRAWN = 2000
 FEWEST_BARS = 20
+MOST_CHANNELS_DRAWN = 3
 
 
 @plots_of(FPCA)
-def board(result: FPCA) -> Board:
+@plots_of(JointFPCA)
+def board(result: ScoredCurves) -> Board:
     shown = range(min(3, len(result.eigenvalues)))
-    return Board(
-        [[scree(result, len(shown)), scores(result, 0, shown[-1] and 1)], [mode(result, j) for j in shown]]
-    )
+    modes = [
+        [mode(result, part, j, figure_name(f"mode-{j + 1}", place)) for j in shown]
+        for place, part in enumerate(result.expansions[:MOST_CHANNELS_DRAWN])
+    ]
+    return Board([[scree(result, len(shown)), scores(result, 0, shown[-1] and 1)], *modes])
 
 
-def _t_axis(result: FPCA) -> Axis:
-    return points_axis(result.naming.t_name, (float(result.grid[0]), float(result.grid[-1])))
+def figure_name(name: str, place: int) -> str:
+    """For the channel drawn in this place, from 0."""
+    return name + f"-channel-{place + 1}" * (place > 0)
 
 
-def scree(result: FPCA, k: int, theory: Spectrum | None = None) -> Figure:
+def grid_axis(part: Expansion) -> Axis:
+    return points_axis(part.naming.t_name, (float(part.grid[0]), float(part.grid[-1])))
+
+
+def scree(result: ScoredCurves, k: int, theory: Spectrum | None = None) -> Figure:
     size = min(len(result.eigenvalues), max(FEWEST_BARS, -(-k // 10) * 10))
     index, edges, shares = np.arange(1, size + 1), np.arange(size + 1) + 0.5, result.explained[:size]
     layers: list[Layer] = [
@@ -65,52 +77,62 @@ def scree(result: FPCA, k: int, theory: Spectrum | None = None) -> Figure:
     )
 
 
-def mode(result: FPCA, j: int, name: str = "") -> Figure:
-    """Component `j`, from 0, added to the mean and taken from it."""
-    columns = spread_indices(len(result.grid), MOST_POINTS_DRAWN)
-    grid, mean = result.grid[columns], result.mean[columns]
-    change = 2 * np.sqrt(result.eigenvalues[j]) * result.components[j, columns]
+def mode(result: ScoredCurves, part: Expansion, j: int, name: str) -> Figure:
+    """Component `j`, from 0, added to the mean of one channel and taken from it."""
+    columns = spread_indices(len(part.grid), MOST_POINTS_DRAWN)
+    grid, mean = part.grid[columns], part.mean[columns]
+    change = 2 * np.sqrt(result.eigenvalues[j]) * part.components[j, columns]
     # A small component would vanish against the mean's own range.
-    wanted = 0.06 * np.ptp(mean) / np.abs(change).max()
+    wanted = 0.06 * np.ptp(mean) / (np.abs(change).max() or np.inf)
     times = next((step for step in (1000, 100, 50, 20, 10, 5, 2) if step <= wanted), 1)
     step = rich("{}√λ<sub>{}</sub>e<sub>{}</sub>", 2 * times, j + 1, j + 1)
+    if not result.adjustment.plain:
+        step = rich("{} sd", 2 * times)
+    share = f"{part.shares[j]:.0%} in {part.channel}" if part.channel else percent(result.explained[j])
     return Figure(
-        name or f"mode-{j + 1}",
-        f"Component {j + 1}: {percent(result.explained[j])}",
+        name,
+        f"{result.component_name(j).capitalize()}: {share}",
         [
             Line(grid, mean, width=1.5, label="μ"),
             Line(grid, mean + times * change, color=colors.PURPLE, label=rich("+ {}", step)),
             Line(grid, mean - times * change, color=colors.GREEN, dash="dashed", label=rich("− {}", step)),
         ],
-        _t_axis(result),
-        Axis(result.naming.value_name),
+        grid_axis(part),
+        Axis(part.naming.value_name),
     )
 
 
-def scored_rows(result: FPCA) -> Array:
+def scored_rows(result: ScoredCurves) -> Array:
     return spread_indices(len(result.scores), MOST_SCORES_DRAWN)
 
 
 def scores(
-    result: FPCA, across: int, up: int, selected: Sequence[int] = (), row: int | None = None
+    result: ScoredCurves,
+    across: int,
+    up: int,
+    selected: Sequence[int] = (),
+    row: int | None = None,
+    colouring: Colouring | None = None,
 ) -> Figure:
-    """`across` and `up` are components, and `selected` and `row` are curves, all from 0."""
+    """`across` and `up` are components, and `selected` and `row` are curves, all from 0. The colours are the classes'."""
     rows, n = scored_rows(result), len(result.scores)
     x, y = result.scores[:, across], result.scores[:, up]
     names = [f"{result.ids[at]}{', mostly filled in' * int(result.mostly_filled[at])}" for at in rows]
-    layers: list[Layer] = [Rules([0], color=colors.FAINT), Rules([0], vertical=False, color=colors.FAINT)]
-    size = 7 if n < 500 else 4
-    if result.labels is None:
-        layers.append(Points(x[rows], y[rows], color=colors.BLUE, alpha=0.7, size=size, names=names))
-    else:
-        classes, index = np.unique(result.labels[rows], return_inverse=True)
-        palette = colors.class_colors(np.unique(result.labels).tolist())
-        tints = tuple(palette[label] for label in classes.tolist())
-        shade = (index + 0.5) / len(tints)
-        layers.append(
-            Points(x[rows], y[rows], shade=shade, palette=tints, alpha=0.75, size=size, names=names)
-        )
-        layers += class_keys(list(palette), list(palette.values()))
+    colouring, size = colouring or Colouring.of_labels(result.labels, n), 7 if n < 500 else 4
+    layers: list[Layer] = [
+        Rules([0], color=colors.FAINT),
+        Rules([0], vertical=False, color=colors.FAINT),
+        Points(
+            x[rows],
+            y[rows],
+            shade=colouring.shade[rows],
+            palette=colouring.palette,
+            alpha=0.75,
+            size=size,
+            names=names,
+        ),
+        *colouring.keys,
+    ]
     lit = np.array(selected, int)[spread_indices(len(selected), MOST_SCORES_DRAWN)]
     followed = [] if row is None else [row]
     layers += [
@@ -121,35 +143,39 @@ def scores(
         "scores",
         "Scores",
         layers,
-        Axis(f"component {across + 1} ({percent(result.explained[across])})"),
-        Axis(f"component {up + 1} ({percent(result.explained[up])})"),
+        Axis(f"{result.component_name(across)} ({percent(result.explained[across])})"),
+        Axis(f"{result.component_name(up)} ({percent(result.explained[up])})"),
         note=f"{len(rows):,} of {n:,} drawn" if len(rows) < n else "",
+        color_bar=colouring.color_bar,
         gesture="lasso",
         hint="draw a loop to select",
     )
 
 
-def linked_curves(curves: Curves, selected: Sequence[int]) -> Figure:
+def linked_curves(curves: Curves, selected: Sequence[int], colouring: Colouring | None = None) -> Figure:
     """The selected curves stand out, and the rest fade."""
     if not len(selected):
-        return curves_figure(curves, "Curves", hint="click one to rebuild it")
+        figure = curves_figure(curves, "Curves", hint="click one to rebuild it")
+        if colouring is None:
+            return figure
+        return replace(
+            figure, layers=curve_layers(curves, colouring.shade, palette=colouring.palette, alpha=0.6)
+        )
     columns = spread_indices(curves.m, MOST_POINTS_DRAWN)
     lit = np.array(selected, int)[spread_indices(len(selected), len(drawn_rows(curves)))]
-    tints = tuple(colors.class_colors(curves.classes).values()) or (colors.BLUE,)
-    index = (
-        np.zeros(len(lit)) if curves.labels is None else np.searchsorted(curves.classes, curves.labels[lit])
-    )
+    colouring = colouring or Colouring.of_labels(curves.labels, curves.n)
     values = curves.values[np.ix_(lit, columns)]
     layers = [
         *curve_layers(curves, color=colors.GREY, alpha=0.25),
-        *class_keys(curves.classes, tints[: len(curves.classes)]),
-        Bundle(curves.grid[columns], values, (index + 0.5) / len(tints), tints, width=1.5),
+        *colouring.keys,
+        Bundle(curves.grid[columns], values, colouring.shade[lit], colouring.palette, width=1.5),
     ]
     title = f"{count(len(selected), 'curve')} selected" + f", {len(lit)} drawn" * (len(lit) < len(selected))
     return Figure("curves", title, layers, t_axis(curves), Axis(curves.value_name), gesture="pick")
 
 
-def rebuilt(result: FPCA, curves: Curves, row: int, k: int, *, centred: bool) -> Figure:
+def rebuilt(result: Expansion, curves: Curves, row: int, k: int, *, centred: bool) -> Figure:
+    """`curves` are those of this channel."""
     columns = spread_indices(curves.m, MOST_POINTS_DRAWN)
     grid, mean = curves.grid[columns], result.mean[columns]
     origin = mean if centred else 0
@@ -159,7 +185,7 @@ def rebuilt(result: FPCA, curves: Curves, row: int, k: int, *, centred: bool) ->
         Line(grid, np.where(curves.completed[row, columns], np.nan, curve), width=1.5, label="the curve"),
         Line(
             grid,
-            result.reconstruct(k, rows=row)[columns] - origin,
+            result.reconstruct(k, row)[columns] - origin,
             color=colors.PURPLE,
             width=3.5,
             alpha=0.85,
@@ -179,5 +205,5 @@ def rebuilt(result: FPCA, curves: Curves, row: int, k: int, *, centred: bool) ->
         f"Curve {curves.ids[row]} from {count(k, 'component')}",
         layers,
         t_axis(curves),
-        Axis(curves.value_name + " − mean" * centred, (every.min() - margin, every.max() + margin)),
+        Axis(result.naming.value_name + " − mean" * centred, (every.min() - margin, every.max() + margin)),
     )

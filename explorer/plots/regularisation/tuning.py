@@ -38,7 +38,7 @@ def _in_range(tuned: PenalisedFit, values: Array) -> tuple[Array, Array]:
     return lams[shown], values[shown]
 
 
-def _valley(label: str, values: Array, reach: float) -> Axis:
+def valley(label: str, values: Array, reach: float) -> Axis:
     """Shows the minimum's surroundings, however far the ends climb."""
     low = max(float(values.min()), 1e-200)
     ratio = float(np.clip(values.max() / low, 1.001, reach))
@@ -54,13 +54,13 @@ def score_figure(tuned: PenalisedFit, lam: float) -> Figure:
     tuning = tuned.tuning
     lams, scores = _in_range(tuned, tuning.scores)
     layers: list[Layer] = [Line(lams, scores, color=BLUE), _choice(tuning)]
-    return _along_lam("score", f"{tuning.criterion} score", tuned, lam, layers, _valley("score", scores, 8))
+    return _along_lam("score", f"{tuning.criterion} score", tuned, lam, layers, valley("score", scores, 8))
 
 
 @plots_of(Tuning)
 def tuning_board(tuning: Tuning) -> Board:
     layers = [Line(tuning.lams, tuning.scores, color=BLUE), _choice(tuning)]
-    y = _valley("score", tuning.scores, 8)
+    y = valley("score", tuning.scores, 8)
     return Board([[Figure("score", f"{tuning.criterion} score", layers, Axis("λ", log=True), y)]])
 
 
@@ -81,7 +81,7 @@ def risk_figure(tuned: PenalisedFit, lam: float, risks: Array, title: str = "Tru
         tuned,
         lam,
         [Line(lams, risks, color=INK), least],
-        _valley("mean squared error", risks, 1000),
+        valley("mean squared error", risks, 1000),
     )
 
 

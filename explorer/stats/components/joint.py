@@ -11,7 +11,6 @@ from explorer.stats.checks import Array
 from explorer.stats.components.adjustment import Adjustment
 from explorer.stats.components.scores import Decomposition, Expansion, ScoredCurves
 from explorer.stats.curves import Curves
-from explorer.stats.grids import trapezoid_weights
 from explorer.stats.headers import valued
 from explorer.stats.memo import remembered
 from explorer.stats.naming import UNNAMED_VALUES, CurveNaming
@@ -79,7 +78,7 @@ class JointFPCA(ScoredCurves):
             scores=found.scores,
             total_variance=found.total_variance,
             naming=replace(curves.naming, mostly_filled=mostly_filled),
-            namings=tuple(_naming(curves, name) for name in curves.channels),
+            namings=tuple(channel_naming(curves, name) for name in curves.channels),
             stacking=stacking,
             from_visits=any(map(needs_visit_model, each)),
             adjustment=adjustment,
@@ -91,13 +90,13 @@ class JointFPCA(ScoredCurves):
 
     @property
     def channel_shares(self) -> Array:
-        return self._scaled(self.components) ** 2 @ trapezoid_weights(self.grid)
+        return np.column_stack([part.shares for part in self.expansions])
 
     @property
     def expansions(self) -> tuple[Expansion, ...]:
         return tuple(
-            Expansion(self.grid, self.mean[at], self.components[:, at], self.scores, naming)
-            for at, naming in enumerate(self.namings)
+            Expansion(self.grid, self.mean[at], self.components[:, at], self.scores, *own)
+            for at, own in enumerate(zip(self.namings, self.channels, self.stacking.spreads, strict=True))
         )
 
     def transform(self, curves: Curves) -> Array:
@@ -178,7 +177,7 @@ def joint_stacking(curves: Curves) -> Stacking:
     return replace(Stacking.of(curves), spreads=Stacking.of(without_visit_noise(curves)).spreads)
 
 
-def _naming(curves: Curves, name: str) -> CurveNaming:
+def channel_naming(curves: Curves, name: str) -> CurveNaming:
     """Channels whose values have one name, such as "angle (degrees)", are told apart by their own."""
     naming = curves.channel(name).naming
     names = [curves.channel(other).value_name for other in curves.channels]

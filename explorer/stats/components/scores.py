@@ -9,6 +9,7 @@ import numpy as np
 from explorer.stats.checks import Array, ReadOnlyArrays, whole_number
 from explorer.stats.components.adjustment import Adjustment
 from explorer.stats.curves import Curves
+from explorer.stats.grids import trapezoid_weights
 from explorer.stats.naming import CurveNaming
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
@@ -41,6 +42,18 @@ class Expansion(ReadOnlyArrays):
     components: Array
     scores: Array
     naming: CurveNaming
+    channel: str = ""  # its name, if there are several
+    spread: float = 1  # what it was divided by
+
+    @property
+    def shapes(self) -> Array:
+        """Its part of the orthonormal components."""
+        return self.components / self.spread
+
+    @property
+    def shares(self) -> Array:
+        """How much of each component lies in it."""
+        return self.shapes**2 @ trapezoid_weights(self.grid)
 
     def reconstruct(self, k: int, rows: int | slice) -> Array:
         k = whole_number("k", k, 0, len(self.components))

@@ -189,7 +189,7 @@ def distance_correlation(
         )
     if not complete.all():
         first, second, design = first.select(complete), second.select(complete), design.select(complete)
-    result = _test(exchanges(first, second, design, _dependent), permutations, rng)
+    result = exchange_test(exchanges(first, second, design, _dependent), permutations, rng)
     return replace(
         result,
         left_out=int((~complete).sum()),
@@ -200,10 +200,10 @@ def distance_correlation(
 
 
 def _dependent(sides: Exchanges) -> bool:
-    return (_test(sides, SHUFFLES, np.random.default_rng(0)).p_value or 1) <= LEVEL
+    return (exchange_test(sides, SHUFFLES, np.random.default_rng(0)).p_value or 1) <= LEVEL
 
 
-def _test(sides: Exchanges, permutations: int, rng: np.random.Generator) -> DistanceCorrelation:
+def exchange_test(sides: Exchanges, permutations: int, rng: np.random.Generator) -> DistanceCorrelation:
     first, second = sides.x, sides.y
     n, simple = len(first), first.on_a_line and second.on_a_line
     _require_size(n, simple, permutations)

@@ -97,12 +97,12 @@ def _cell_means(side: Objects, design: Design) -> Objects:
 
 def _between_subjects(x: Objects, y: Objects, subjects: Design) -> Exchanges:
     """Whole subjects trade places, forwards or backwards, which keeps any serial correlation within them."""
-    kept = first_rows_of_each(subjects.subject, _shared_sizes(np.bincount(subjects.subject)))
+    kept = first_rows_of_each(subjects.subject, shared_sizes(np.bincount(subjects.subject)))
     orders = partial(subject_exchanges, subjects.select(kept), reversing=True)
     return Exchanges(x.select(kept), y.select(kept), orders, subjects, int((~kept).sum()))
 
 
-def _shared_sizes(sizes: Array) -> Array:
+def shared_sizes(sizes: Array) -> Array:
     """Each size, lowered as little as it takes for `FEWEST_TRADING` subjects to share it."""
     shared, waiting = np.full(len(sizes), sizes.min()), np.zeros(len(sizes), bool)
     for size in np.unique(sizes)[::-1]:

@@ -150,9 +150,16 @@ class BasisFit(Result):
         return paragraph(
             f"The least-squares fit of {self.data.response.name} on {self.basis.argument.name} has "
             f"{count(self.size, self.basis.noun)}, {how}.",
-            "The noise is taken to be correlated." * self.noise.correlated,
-            "No more were tried, and more might do better." * (not self.size_given and self.limited),
+            *self.remarks(),
         )
+
+    def remarks(self) -> list[str]:
+        remarks = {
+            "No more were tried, and more might do better.": not self.size_given and self.limited,
+            "The noise is taken to be correlated.": self.noise.correlated,
+            f"Left out for a gap or a weight of 0: {count(self.n_missing, 'row')}.": self.n_missing,
+        }
+        return [remark for remark, holds in remarks.items() if holds]
 
     def key_figures(self) -> dict[str, Any]:
         left_out = {"rows left out": self.n_missing} if self.n_missing else {}
