@@ -16,6 +16,7 @@ RUNS = [
     *(
         "first_methods",
         "data",
+        "components",
         "rkhs",
         "prediction",
         "covariance",

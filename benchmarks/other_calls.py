@@ -26,6 +26,7 @@ def other_calls(n, folder):
     return [
         partial(ex.as_cases, curves),
         partial(ex.as_numbers, y.astype(str)),
+        partial(ex.basis_fit, x[:, 0], y),
         partial(ex.bayes_error, kernel, np.sin(grid), grid),
         partial(ex.centroid_rule, curves, n_components=5),
         partial(ex.classify, curves),

@@ -209,6 +209,17 @@ def _(study):
     )
 
 
+@checked("`covariation`", FALSE_ALARMS, slow=True)
+def _(study):
+    """With a second channel that has the first one's subjects, visits and skew, and differs by class."""
+    curves = study.curves
+    rng, design = np.random.default_rng(int(1e6 * curves.values[0, 0]) % 9973), curves.design
+    walks = rng.standard_normal((2, curves.n, curves.m)).cumsum(axis=2) / curves.m**0.5
+    values = np.exp(walks[0, design.subject] / 2 + walks[1] / 6) + design.group[:, None]
+    second = ex.Curves(np.where(curves.observed, values, np.nan), curves.grid)
+    return ex.covariation(ex.Curves.of_channels({"x": curves, "y": second}), permutations=PERMUTATIONS).found
+
+
 @checked("`covariance_posterior`: band of a slice", BAND_MISSES, refuses=("sparse",))
 def _(study):
     curves, middle = study.two_classes, study.curves.m // 2

@@ -29,7 +29,7 @@ ANALYSIS = [
     Task(
         "Describe, and find outliers",
         "describe",
-        DATA | RKHS | {"Outliers": "outliers.md"} | DIMENSIONS,
+        DATA | {"Principal components": "components.md"} | RKHS | {"Outliers": "outliers.md"} | DIMENSIONS,
         "summarise fpca covariation mahalanobis outliers ica minimise_kurtosis",
     ),
     Task("Compare groups", "groups", COVARIANCE, "mean_test pointwise_test common_pca"),

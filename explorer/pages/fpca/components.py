@@ -18,6 +18,7 @@ from explorer.stats.words import count, percent
 
 
 class ComponentsTab(ScoresTab):
+    title = "Plain"
     controls = ("k", "curve", "data", "channel", "kernel", "colour", "across", "up")
 
     @property
@@ -51,6 +52,12 @@ class ComponentsTab(ScoresTab):
             pca.ids[row],
             ", which is mostly filled in," * int(pca.mostly_filled[row]),
             *(float(pca.reconstruction_error(self.source.curves, terms, rows=row)) for terms in (k, 0)),
+        )
+
+    def hint(self) -> str:
+        """Components of independent channels can mix them too, if their eigenvalues are close."""
+        return "To learn whether the channels vary together, see the tab Together." * (
+            len(self.model.channels) > 1
         )
 
     def board(self) -> Board:

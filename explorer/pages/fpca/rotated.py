@@ -13,17 +13,17 @@ MOST_TOLD = 4
 
 
 class RotatedTab(ScoresTab):
-    position = 3
+    title, position = "Rotate", 3
     controls = ("varimax", "smooth", "data", "channel", "kernel", "colour", "across", "up")
 
     varimax = Integer(
         3,
         lambda tab: (1, min(tab.model.count, MOST_ROTATED)),
         softbounds=lambda tab: (1, min(tab.model.count, 8)),
-        label="Components to rotate k",
+        label="Components k",
         doc="How many of the first components are turned within the space that they span.",
     )
-    smooth = Toggle(False, label="Smooth them first", doc="With the λ of the tab Smoothed.")
+    smooth = Toggle(False, label="Smooth them first", doc="With the λ of the tab Smooth.")
 
     @property
     def kept(self) -> int:

@@ -19,7 +19,7 @@ MOST_AT_ONCE = 150  # of curves or of points, whichever are fewer; with more, λ
 
 
 class SmoothedTab(ScoresTab):
-    position = 2
+    title, position = "Smooth", 2
     controls = ("lam", "periodic", "data", "channel", "kernel", "n", "colour")
 
     lam = Number(
@@ -75,9 +75,7 @@ class SmoothedTab(ScoresTab):
         return [mean_distance(theory, fit.expansions[0], self.shown) for fit in fits] if theory else []
 
     def formula(self) -> str:
-        return (
-            r"\max_e\;\frac{\operatorname{Var}\langle x,e\rangle}{\lVert e\rVert^2+\lambda\lVert e''\rVert^2}"
-        )
+        return r"\max_e\;\operatorname{Var}\langle x,e\rangle\,\big/\,\big(\lVert e\rVert^2+\lambda\lVert e''\rVert^2\big)"
 
     def answer(self) -> str:
         if (pca := self.pca) is None:

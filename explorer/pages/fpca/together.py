@@ -25,7 +25,7 @@ def point_slider(side: int, label: str) -> Number:
         automatic=lambda tab: tab.strongest_point(side),
         reset_by=("data",),
         label=label,
-        doc="Where this channel is read for the scatter. Automatic: at the strongest correlation. Or click the map.",
+        doc=f"Where the {('first', 'second')[side]} channel is read; or click the map. Automatic: where r is strongest.",
     )
 
 
@@ -33,8 +33,8 @@ class TogetherTab(Tab[FpcaModel]):
     position = 4
     controls = ("s", "t", "rho", "data", "first", "second", "within_classes", "subjects")
 
-    s = point_slider(0, "First channel at s")
-    t = point_slider(1, "Second channel at t")
+    s = point_slider(0, "Point s")
+    t = point_slider(1, "Point t")
     rho = Number(
         0.3,
         (-1, 1),

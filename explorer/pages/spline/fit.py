@@ -19,7 +19,6 @@ from explorer.plots.regularisation.tuning import (
     picked_lam,
 )
 from explorer.plots.text import rich
-from explorer.reactive import Job
 from explorer.stats.attributes import as_numbers
 from explorer.stats.checks import Array
 from explorer.stats.regularisation.spline import SplineFit
@@ -53,10 +52,6 @@ class FitTab(Tab[SplineModel]):
         "quantile",
         "place",
     )
-
-    @property
-    def tuned(self) -> Job[SplineFit]:
-        return self.model.tuned
 
     def formula(self) -> str:
         model = self.model

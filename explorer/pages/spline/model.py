@@ -283,7 +283,7 @@ class SplineModel(PageModel):
     @property
     def study(self) -> Design | None:
         """Only with subjects: of other rows, the page's answer says whether they are independent."""
-        if self.source.subject_name is None or (fit := plain(self.tab.tuned.value)) is None:
+        if self.source.subject_name is None or (fit := plain(self.shown_job.value)) is None:
             return None
         return Design.of(len(fit.data.y), plain(self.row_options["subjects"])).select(fit.data.used)
 
@@ -310,10 +310,15 @@ class SplineModel(PageModel):
         work = partial(ex.smoothing_spline, *self.fitted_columns, order=int(self.order), **options)
         return background(work, when=self.source.rows > MOST_ROWS_AT_ONCE)
 
+    @property
+    def shown_job(self) -> Job[Any]:
+        """That of the tab on show, if it makes a fit of its own."""
+        return getattr(self.tab, "tuned", None) or self.tuned
+
     @stage
     def naming(self) -> dict[str, Any]:
         """The table's ids, and the names that editing its columns takes from the fit."""
-        tuned = plain(self.tab.tuned.result)
+        tuned = plain(self.shown_job.result)
         source, (x, y), added = self.source, self.variables, range(1, len(self.added) + 1)
         keys = {name: self.edited(ids, [None for _ in added]) for name, ids in id_keys(source).items()}
         if self.added or self.removed:

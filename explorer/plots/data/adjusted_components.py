@@ -33,8 +33,8 @@ def smoothed(
     """Component `j`, from 0. Each of `parts` is a channel, smoothed and plain. The axis follows the plain one alone."""
     layers: list[Layer] = [ZERO]
     for (_, rough), color in zip(parts, CHANNEL_COLORS, strict=False):
-        tint, label = (color, "") if rough.channel else (colors.INK, "plain")
-        layers.append(Line(*_drawn(rough, j), color=tint, alpha=0.45, width=1.5, label=label))
+        tint, alpha, label = (color, 0.45, "") if rough.channel else (colors.GREY, 1, "plain")
+        layers.append(Line(*_drawn(rough, j), color=tint, alpha=alpha, width=1.5, label=label))
     if theory is not None:
         truth = true_component(theory, parts[0][1], j)
         layers.append(Line(theory.grid, truth, width=2, dash="dashed", label="truth"))
