@@ -127,6 +127,8 @@ def test_a_page_accounts_for_every_curve_point_and_class(name, view):
         settings = {"exclude": "1-3", "stop": 411}
     elif name == "classify" or view == "outliers":  # these refuse a class of one curve
         curves = curves.select(slice(-1))
+    elif view == "together":
+        curves = ex.Curves.of_channels({"hip": curves, "knee": ex.Curves(curves.values**2, curves.grid)})
     elif name == "covariance" and view in SERIES_TABS:
         settings |= {"prior": "series", "working_points": 6, "draws": 200}
     model, caption, counts = shown(name, view, curves, **settings)

@@ -63,7 +63,7 @@ def scatter(result: Covariation, place: Place) -> Figure:
     x, y = (values[shown, at] for values, at in zip(result.deviations, place, strict=True))
     mean = "class mean" if result.within_classes else "mean"
     reaches = [1.05 * float(np.abs(values).max()) for values in result.deviations]
-    axes = [
+    across, up = [
         Axis(f"{own.value_name} − {mean}", (-reach, reach))
         for own, reach in zip(result.namings, reaches, strict=True)
     ]
@@ -74,7 +74,8 @@ def scatter(result: Covariation, place: Place) -> Figure:
         "scatter",
         "The curves at s and t",
         [points, *colouring.keys],
-        *axes,
+        across,
+        up,
         note=f"r = {number(result.correlation[place], 2)}{some}",
     )
 

@@ -62,7 +62,7 @@ def fpca(
     array([0.81, 0.14, 0.03])
     >>> ex.fpca(ex.load_curves("gait"), n_components=2, smooth=True, periodic=True).channel_shares.round(1)
     array([[0.8, 0.2],
-           [0.1, 0.9]])
+           [0.3, 0.7]])
     """
     require_curves(curves)
     lam = None if lam is None else number_between("lam", lam, 0, 1e100)

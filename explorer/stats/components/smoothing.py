@@ -88,7 +88,7 @@ class Smoother:
         for fold in range(n_folds):
             centred = self.plain.scores - self.plain.scores[folds != fold].mean(axis=0)
             training, held_out = (centred[rows] @ self.coordinates for rows in (folds != fold, folds == fold))
-            root = np.linalg.qr(training, mode="r")
+            root = np.asarray(np.linalg.qr(training, mode="r"))
             total += float(np.sum(centred[folds == fold] ** 2))
             for at, lam in enumerate(lams):
                 report((fold + at / len(lams)) / n_folds)

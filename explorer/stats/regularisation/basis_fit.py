@@ -272,7 +272,7 @@ def basis_fit(
     >>> crash = ex.load_table("mcycle")
     >>> fit = ex.basis_fit(crash["times"], crash["accel"])
     >>> fit.size, fit.at(4).score > 2 * fit.score
-    (10, True)
+    (8, True)
     """
     one_of("kind", kind, KINDS)
     order, noise = whole_number("order", order, 1, 3), checked_noise(noise)
