@@ -19,7 +19,12 @@ from explorer.stats.words import count, percent
 
 class ComponentsTab(ScoresTab):
     title = "Plain"
-    controls = ("k", "curve", "data", "channel", "kernel", "colour", "across", "up")
+
+    @property
+    def controls(self) -> tuple[str, ...]:
+        """There is room for a channel's picker or a curve's slider, and a click on a score picks a curve too."""
+        has_channels = len(self.source.channel_options()) > 1
+        return ("k", "channel" if has_channels else "curve", "data", "kernel", "colour", "across", "up")
 
     @property
     def pca(self) -> FPCA | JointFPCA:
