@@ -9,6 +9,7 @@ from explorer.data.api import *  # noqa: F403
 from explorer.stats.api import *  # noqa: F403
 from explorer.stats.covariance.api import *  # noqa: F403
 from explorer.stats.distances.api import *  # noqa: F403
+from explorer.stats.effects.api import *  # noqa: F403
 from explorer.stats.hdlss.api import *  # noqa: F403
 from explorer.stats.lasso.api import *  # noqa: F403
 from explorer.stats.prediction.api import *  # noqa: F403

@@ -12,6 +12,8 @@ WORKS = {
     "Barnes, Dhanoa and Lister, 1989": "Barnes, R. J., Dhanoa, M. S. and Lister, S. J. (1989). Standard normal "
     "variate transformation and de-trending of near-infrared diffuse reflectance spectra. Applied Spectroscopy 43, "
     "772–777.",
+    "Bell and McCaffrey, 2002": "Bell, R. M. and McCaffrey, D. F. (2002). Bias reduction in standard errors for linear "
+    "regression with multi-stage samples. Survey Methodology 28, 169–181.",
     "Berrendero, Bueno-Larraz and Cuevas, 2019": "Berrendero, J. R., Bueno-Larraz, B. and Cuevas, A. (2019). An RKHS "
     "model for variable selection in functional linear regression. Journal of Multivariate Analysis 170, 25–45.",
     "Berrendero, Bueno-Larraz and Cuevas, 2020": "Berrendero, J. R., Bueno-Larraz, B. and Cuevas, A. (2020). On "
@@ -30,6 +32,8 @@ WORKS = {
     "Brown and Forsythe, 1974": "Brown, M. B. and Forsythe, A. B. (1974). The small sample behavior of some "
     "statistics which test the equality of several means. Technometrics 16, 129–132.",
     "Bueno-Larraz, 2019": "Bueno-Larraz, B. (2019). Connections between multivariate and FDA. Lecture slides, IWAFDA.",
+    "Cameron, Gelbach and Miller, 2008": "Cameron, A. C., Gelbach, J. B. and Miller, D. L. (2008). Bootstrap-based "
+    "improvements for inference with clustered errors. Review of Economics and Statistics 90, 414–427.",
     "Candès and Sur, 2020": "Candès, E. J. and Sur, P. (2020). The phase transition for the existence of the maximum "
     "likelihood estimate in high-dimensional logistic regression. Annals of Statistics 48, 27–42.",
     "Cardot, Ferraty and Sarda, 2003": "Cardot, H., Ferraty, F. and Sarda, P. (2003). Spline estimators for the "

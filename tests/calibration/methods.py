@@ -81,6 +81,27 @@ def _(study):
     return ex.mean_test(study.curves, permutations=PERMUTATIONS).p_value <= LEVEL
 
 
+@checked("`effects`: band of the groups misses anywhere", FALSE_ALARMS, refuses=("sparse",))
+def _(study):
+    fit = ex.effects(study.curves, draws=PERMUTATIONS)
+    return any(misses(fit.band(name), 0) for name in fit.estimates)
+
+
+@checked("`effects`: a subject's null covariate marked", FALSE_ALARMS, refuses=("sparse",))
+def _(study):
+    curves = study.curves
+    age = np.random.default_rng(int(1e6 * abs(curves.values[0, 0]))).random(curves.n)[curves.design.subject]
+    aged = ex.Curves(
+        curves.values,
+        curves.grid,
+        curves.labels,
+        subjects=curves.subjects,
+        filled=curves.filled,
+        info={"age": age},
+    )
+    return ex.effects(aged, ["label", "age"], draws=PERMUTATIONS).p_values["age"].min() <= LEVEL
+
+
 @checked("`summarise`: intervals of the means", BAND_MISSES)
 def _(study):
     summary = ex.summarise(study.curves)

@@ -14,6 +14,7 @@ DATA = {"Your data": "data.md"}
 RKHS = {"RKHS methods": "rkhs.md"}
 PREDICTION = {"Predicting from curves": "prediction.md"}
 COVARIANCE = {"Covariance and groups": "covariance.md"}
+EFFECTS = {"Effects: by how much, and where": "effects.md"}
 SPLINES = {"Splines": "splines.md"}
 MARGINS = {"Margins and distances": "margins-and-distances.md"}
 DIMENSIONS = {"High dimensions": "high-dimensions.md"}
@@ -32,7 +33,7 @@ ANALYSIS = [
         DATA | RKHS | {"Outliers": "outliers.md"} | DIMENSIONS,
         "summarise fpca mahalanobis outliers ica minimise_kurtosis",
     ),
-    Task("Compare groups", "groups", COVARIANCE, "mean_test pointwise_test common_pca"),
+    Task("Compare groups", "groups", EFFECTS | COVARIANCE, "effects mean_test pointwise_test common_pca"),
     Task(
         "Estimate a covariance",
         "covariance",
@@ -85,7 +86,7 @@ TEACHING = [
         "Simulate data",
         "simulate",
         RKHS | COVARIANCE | SPLINES | MARGINS | DIMENSIONS,
-        """simulate with_shift with_bump contaminated simulate_classes simulate_response simulate_common_components
+        """simulate with_shift with_bump with_effects contaminated simulate_classes simulate_response simulate_common_components
         simulate_scatter simulate_surface simulate_inverse simulate_anova simulate_labelled simulate_signal simulate_sparse
         simulate_pedigree simulate_shapes random_vectors two_gaussians planted_humps slanted_clouds split_x""",
     ),

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -7,19 +8,32 @@ from explorer.plots.colors import class_colors
 from explorer.plots.covariance import groups
 from explorer.plots.figures import Board
 from explorer.plots.text import rich
-from explorer.reactive import Job, background, ex, stage
+from explorer.reactive import Job, background, ex, plain, stage
+from explorer.stats.checks import InputError
 from explorer.stats.covariance.grouping import bump_means
 from explorer.stats.covariance.mean_distance import MeanTest
 from explorer.stats.covariance.pointwise_tables import REGIONS
 from explorer.stats.covariance.pointwise_words import caution
+from explorer.stats.effects.inference import Effects
+from explorer.stats.effects.model import linear_model
+from explorer.stats.effects.tables import EFFECT_CURVES
+from explorer.stats.effects.words import band_description
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
-from explorer.stats.words import p_value, p_value_text, percent
+from explorer.stats.words import p_value, p_value_text, paragraph, percent
 
 
 class MeanTestsTab(Tab[GroupsModel]):
     name, title, position = "tests", "Tests", 1
     controls = ("effect", "level", "view", "data", "groups", "subjects", "m", "n", "seed")
+
+    @property
+    def available(self) -> bool:
+        """Curves with columns but no classes open on their effects. Any other trouble is told here."""
+        try:
+            return self.model.class_term is not None or not self.model.term_options
+        except InputError:
+            return True
 
     @stage
     def truth(self) -> groups.Simulation | None:
@@ -35,6 +49,37 @@ class MeanTestsTab(Tab[GroupsModel]):
         return background(
             partial(ex.mean_test, source.curves, permutations=self.model.permutations, seed=source.seed)
         )
+
+    @stage
+    def differences(self) -> Job[Effects]:
+        source = self.source
+        return background(partial(ex.effects, source.curves, draws=self.model.permutations, seed=source.seed))
+
+    @stage
+    def refusal_of_bands(self) -> str:
+        """The tests take some data that the bands cannot."""
+        if self.source.simulated:
+            return ""
+        curves = plain(self.source.curves)
+        try:
+            linear_model(curves)
+        except InputError as error:
+            return "Sparse visits get no bands." if curves.sparse else f"There are no bands. {error}"
+        return ""
+
+    @property
+    def bands(self) -> Effects | None:
+        """In a simulation a first look stands in for them, so that they follow the slider."""
+        bands = None if self.refusal_of_bands else self.differences.value
+        return self.model.test(True).result.differences if bands is None and self.source.simulated else bands
+
+    def hint(self) -> str:
+        return self.refusal_of_bands
+
+    def caption(self) -> str:
+        first, *further = plain(self.source.curves).channels
+        told = f"The test on whole curves uses all {1 + len(further)} channels, and the rest is for {first}."
+        return paragraph(super().caption(), told * bool(further))
 
     def formula(self) -> str:
         return r"\tilde p(t)=\max_{u:\,F(u)\ge F(t)}\Pr\Big(\max_{s:\,F(s)\le F(u)}F^*(s)\ge F(u)\Big)"
@@ -71,14 +116,21 @@ class MeanTestsTab(Tab[GroupsModel]):
 
     def board(self) -> Board:
         palette = class_colors(self.source.all_classes, self.source.curves.classes)
-        return groups.board(self.model.fit, self.overall.value, self.model.level, palette, self.truth)
+        return groups.board(
+            self.model.fit, self.bands, self.overall.value, self.model.level, palette, self.truth
+        )
 
     def findings(self) -> list[Result | None]:
         return [self.model.fit, self.overall.value]
 
     def tables(self) -> list[ResultTable]:
-        overall = self.overall.value
-        return [*self.model.fit.tables(self.model.level), *([] if overall is None else overall.tables())]
+        overall, bands = self.overall.value, self.bands
+        of_bands = [] if bands is None else bands.tables(self.model.confidence)
+        return [
+            *self.model.fit.tables(self.model.level),
+            *(replace(table, title="Differences") for table in of_bands if table.title == EFFECT_CURVES),
+            *([] if overall is None else overall.tables()),
+        ]
 
     def reported_tables(self) -> list[ResultTable]:
         return sorted(self.tables(), key=lambda table: table.title != REGIONS)
@@ -91,7 +143,11 @@ class MeanTestsTab(Tab[GroupsModel]):
 
     def method_description(self) -> str:
         pointwise, overall = self.model.fit.method_description(), self.overall.value
-        return pointwise if overall is None else f"{pointwise} {overall.method_description(after=pointwise)}"
+        return paragraph(
+            pointwise,
+            "" if (bands := self.bands) is None else band_description(bands),
+            "" if overall is None else overall.method_description(after=pointwise),
+        )
 
     def results(self) -> dict[str, Any]:
         test, overall, level = self.model.test(False).result, self.overall.result, self.model.level
@@ -105,4 +161,5 @@ class MeanTestsTab(Tab[GroupsModel]):
             "p_values": test.p_values,
             "bonferroni": test.bonferroni,
             "unadjusted": test.unadjusted,
+            "differences": None if (bands := self.bands) is None else self.model.effect_results(bands),
         }

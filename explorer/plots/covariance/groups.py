@@ -1,26 +1,31 @@
 """Figures for tests of equal group means."""
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import Colors, class_keys, class_layers, t_axis
-from explorer.plots.covariance.pieces import class_shades, padded
+from explorer.plots.common import Colors, class_keys, class_layers
+from explorer.plots.covariance.effects import ZERO, band_layer, steady_limits
+from explorer.plots.covariance.pieces import SHADING, class_shades, padded, shaded
 from explorer.plots.figures import Axis, Board, Figure
-from explorer.plots.layers import Band, Bars, Bundle, Interval, Layer, Line, Points, Rules
+from explorer.plots.layers import Bars, Bundle, Interval, Layer, Line, Points, Rules
 from explorer.plots.registry import plots_of
 from explorer.stats.checks import Array
 from explorer.stats.classes import subsample
 from explorer.stats.covariance.false_alarms import LEVELS, FalseAlarms
 from explorer.stats.covariance.mean_distance import MeanTest
-from explorer.stats.covariance.permutation import PointwiseTest, runs
+from explorer.stats.covariance.permutation import PointwiseTest
+from explorer.stats.effects.inference import Effects
+from explorer.stats.headers import class_texts, level_text
 from explorer.stats.naming import with_unit
 from explorer.stats.words import class_name, p_value_text, percent
 
 # Simulated curves move with the headline slider, and a denser tangle is slow to paint.
 MOST_VERTICES, FEWEST_CURVES = 6000, 30
-SHADING = "shaded: significant"
+# One for each pair of up to three groups, and none of those groups' own.
+PAIR_COLORS = colors.PURPLE, colors.SKY, colors.CLASSES[6]
 CORRECTIONS = {
     "westfall_young": ("Westfall–Young", colors.PURPLE),
     "bonferroni": ("Bonferroni", colors.GREEN),
@@ -35,6 +40,7 @@ class Simulation:
     means: Array
     curve_limits: Interval
     mean_limits: Interval
+    difference_limits: Interval
 
 
 def simulation(means: Array, noise: Array, largest_means: Array) -> Simulation:
@@ -42,32 +48,32 @@ def simulation(means: Array, noise: Array, largest_means: Array) -> Simulation:
     spread = np.abs(largest_means - largest_means.mean(axis=0)).max()
     reach = float(spread + 2.5 * noise.std() * np.sqrt((len(means) - 1) / len(noise)))
     extremes = np.r_[noise.min(), noise.max(axis=0) + largest_means.max(axis=0)]
-    return Simulation(means, padded(extremes, 0.02), (-reach, reach))
+    band = 5 * float(noise.std(axis=0).max() * np.sqrt(2 * len(means) / len(noise)))
+    return Simulation(
+        means, padded(extremes, 0.02), (-reach, reach), (-band, largest_means.max() + 0.7 * band)
+    )
 
 
 @plots_of(PointwiseTest)
 def pointwise_board(test: PointwiseTest) -> Board:
-    above, below = board(test, None, 0.05, colors.class_colors(test.curves.classes), None).rows
+    above, below = board(
+        test, test.differences, None, 0.05, colors.class_colors(test.curves.classes), None
+    ).rows
     return Board([above, below[:1]])
 
 
 def board(
-    test: PointwiseTest, overall: MeanTest | None, level: float, palette: Colors, truth: Simulation | None
+    test: PointwiseTest,
+    bands: Effects | None,
+    overall: MeanTest | None,
+    level: float,
+    palette: Colors,
+    truth: Simulation | None,
 ) -> Board:
-    above = [curves_figure(test, level, palette, truth), means_figure(test, level, palette, truth)]
+    above = [curves_figure(test, level, palette, truth), differences_figure(test, bands, level, truth)]
+    if len(test.sizes) > len(PAIR_COLORS):
+        above.insert(1, deviations_figure(test, level, palette, truth))
     return Board([above, [p_value_figure(test, level), distance_figure(overall)]])
-
-
-def shaded(test: PointwiseTest, level: float, figure: Figure) -> Figure:
-    """Puts `figure` over t. Each significant point shades the stretch nearer to it than to its neighbours."""
-    grid = test.curves.grid
-    edges = np.r_[grid[0], (grid[1:] + grid[:-1]) / 2, grid[-1]]
-    x = np.repeat(edges[runs(test.p_values <= level, np.arange(len(grid))) + np.array([0, 1])].ravel(), 2)
-    low, high = figure.padded_limits(1, margin=2)
-    top = np.tile([low, high, high, low], len(x) // 4)
-    band = Band(x, np.full(len(x), low), top, color=colors.AMBER, alpha=0.16, framed=False)
-    # Last, so that a move of the level repaints nothing under it.
-    return replace(figure, layers=[*figure.layers, band], x=t_axis(test.curves))
 
 
 def curves_figure(test: PointwiseTest, level: float, palette: Colors, truth: Simulation | None) -> Figure:
@@ -81,16 +87,51 @@ def curves_figure(test: PointwiseTest, level: float, palette: Colors, truth: Sim
         width=3,
         note=f"{most} of {curves.n:,} curves drawn" * (drawn is not curves),
     )
-    return shaded(test, level, figure)
+    return shaded(curves, test.p_values <= level, figure)
 
 
-def means_figure(test: PointwiseTest, level: float, palette: Colors, truth: Simulation | None) -> Figure:
+def differences_figure(
+    test: PointwiseTest, bands: Effects | None, level: float, truth: Simulation | None
+) -> Figure:
+    """Of more than three groups, only the two that are furthest apart."""
+    curves, means = test.curves, test.compared_means
+    pairs, groups = list(combinations(range(len(means)), 2)), class_texts(curves.naming, curves.classes)
+    names = dict(zip(pairs, [""] * len(pairs) if bands is None else bands.estimates, strict=True))
+    drawn = pairs
+    if len(pairs) > len(PAIR_COLORS):
+        furthest = test.furthest_apart(int(test.widest_gaps.argmax()))
+        drawn = [pair for pair in pairs if set(pair) == set(furthest)] or pairs[:1]
+    layers: list[Layer] = [ZERO]
+    for (base, to), color in zip(drawn, PAIR_COLORS, strict=False):
+        layers += [
+            band_layer(bands, names[base, to], 1 - level, color),
+            Line(
+                curves.grid,
+                means[to] - means[base],
+                color=color,
+                width=3,
+                label=f"{groups[to]} − {groups[base]}",
+            ),
+        ]
+    limits = None if bands is None else steady_limits(bands, [names[pair] for pair in drawn])
+    if truth:
+        expected = np.array([truth.means[to] - truth.means[base] for base, to in drawn])
+        layers.append(Bundle(curves.grid, expected, width=1.5, dash="dashed", label="truth"))
+        limits = truth.difference_limits
+    title = "Differences" if len(drawn) > 1 else "Difference"
+    title += f", with {level_text(1 - level)} band{'s' * (len(drawn) > 1)}" * (bands is not None)
+    note = f"largest of {len(pairs)} pairs" if drawn is not pairs else ""
+    y = Axis(with_unit("difference", curves.value_name), limits)
+    return shaded(curves, test.p_values <= level, Figure("means", title, layers, y=y, width=2, note=note))
+
+
+def deviations_figure(test: PointwiseTest, level: float, palette: Colors, truth: Simulation | None) -> Figure:
     curves = test.curves
     tints, names = zip(*((palette[label], class_name(label)) for label in curves.classes), strict=True)
     weights = test.sizes[:, None] * ~np.isnan(test.means)  # a group may have no value at some t
     apart = test.means - np.nansum(weights * test.means, axis=0) / weights.sum(axis=0).clip(1)
     layers: list[Layer] = [
-        Rules([0], vertical=False, color=colors.GREY, dash="solid", width=1),
+        ZERO,
         Bundle(curves.grid, apart, class_shades(tints), colors.CLASSES, width=3, names=names),
         *class_keys(curves.classes, tints),
     ]
@@ -98,9 +139,8 @@ def means_figure(test: PointwiseTest, level: float, palette: Colors, truth: Simu
         expected = truth.means - np.average(truth.means, 0, test.sizes)
         layers.append(Bundle(curves.grid, expected, width=1.5, dash="dashed", label="truth"))
     y = Axis(with_unit("difference", curves.value_name), truth.mean_limits if truth else None)
-    return shaded(
-        test, level, Figure("means", "Group means less the overall mean", layers, y=y, width=2, note=SHADING)
-    )
+    figure = Figure("deviations", "Means less the overall mean", layers, y=y, width=2)
+    return shaded(curves, test.p_values <= level, figure)
 
 
 def p_value_figure(test: PointwiseTest, level: float) -> Figure:
@@ -113,9 +153,8 @@ def p_value_figure(test: PointwiseTest, level: float) -> Figure:
     layers = [*lines, Rules([level], vertical=False, label=f"level {level:g}")]
     y = Axis("p-value", (min(floor, level) / 1.5, 1.5), log=True)
     note = f"{SHADING}; cut off at {floor:.2g}"
-    return shaded(
-        test, level, Figure("p-values", "A p-value at every point", layers, y=y, width=3, note=note)
-    )
+    figure = Figure("p-values", "A p-value at every point", layers, y=y, width=3, note=note)
+    return shaded(test.curves, test.p_values <= level, figure)
 
 
 @plots_of(MeanTest)

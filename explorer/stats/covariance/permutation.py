@@ -5,18 +5,19 @@ a bootstrap runs too, and the larger p-value counts.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from explorer.stats.axis_words import axis_title, stretch_text
-from explorer.stats.checks import Array, number_between
+from explorer.stats.axis_words import axis_title
+from explorer.stats.checks import Array, InputError, number_between
 from explorer.stats.covariance.comparison import Comparison
 from explorer.stats.covariance.group_moments import GroupMoments, ratio
 from explorer.stats.covariance.pointwise_tables import pointwise_tables
-from explorer.stats.covariance.pointwise_words import caution, pointwise_description
+from explorer.stats.covariance.pointwise_words import caution, pointwise_description, where_words
 from explorer.stats.covariance.relabelling import (
     checked_count,
     f_of_share,
@@ -29,6 +30,8 @@ from explorer.stats.covariance.relabelling import (
 )
 from explorer.stats.curves import Curves
 from explorer.stats.design import Design
+from explorer.stats.effects.inference import FEWEST_DRAWS, Effects, effects
+from explorer.stats.effects.model import linear_model
 from explorer.stats.headers import level_text
 from explorer.stats.memo import cached_property
 from explorer.stats.preparation.summary import summarise
@@ -36,10 +39,9 @@ from explorer.stats.progress import part
 from explorer.stats.resampling import least_p_value
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
+from explorer.stats.stretches import Stretch, runs, stretches
 from explorer.stats.visits import evidence, visit_model, visit_spacing, window_means
-from explorer.stats.words import count, listing, p_value
-
-MOST_REGIONS_NAMED = 3
+from explorer.stats.words import count, p_value
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,9 @@ class PointwiseTest(Result):
         The largest F of each draw.
     means : ndarray
         Groups × points, in the order of `curves.classes`.
+    differences : Effects or None
+        The difference of each pair of groups with its simultaneous band, from `effects`. There is none for sparse
+        visits or for over 20 groups.
     least_possible : float
         No p-value can be smaller, since few subjects have few relabellings.
     window : int
@@ -91,6 +96,36 @@ class PointwiseTest(Result):
         """Groups × points, in the order of `curves.classes`."""
         return summarise(self.curves).means
 
+    @cached_property
+    def compared_means(self) -> Array:
+        """As `means`, but free of the levels of the subjects who missed a condition, so that differences are fair."""
+        if self.curves.design.paired:
+            with suppress(InputError):
+                model = linear_model(self.curves)
+                return np.array([*model.fitted_means(model.terms[0].name).values()])
+        return self.means
+
+    @cached_property
+    def differences(self) -> Effects | None:
+        try:
+            return effects(self.curves, draws=max(len(self.maxima), FEWEST_DRAWS), seed=self.seed)
+        except InputError:
+            return None
+
+    @cached_property
+    def widest_gaps(self) -> Array:
+        """At each point, the highest group's mean less the lowest's."""
+        return np.nan_to_num(np.fmax.reduce(self.compared_means) - np.fmin.reduce(self.compared_means))
+
+    def furthest_apart(self, point: int) -> tuple[int, int]:
+        """The groups with the highest and the lowest mean there."""
+        means = self.compared_means[:, point]
+        order = np.argsort(means)[: max(np.count_nonzero(~np.isnan(means)), 1)]
+        return int(order[-1]), int(order[0])
+
+    def stretches(self, level: float) -> list[Stretch]:
+        return stretches(self.p_values <= number_between("level", level, 0, 1), self.widest_gaps)
+
     @property
     def sizes(self) -> Array:
         """The number of subjects in each group."""
@@ -114,14 +149,7 @@ class PointwiseTest(Result):
         return runs(self.p_values <= number_between("level", level, 0, 1), self.curves.grid)
 
     def where(self, level: float) -> str:
-        """Such as "the means differ from 1 to 2 min and at 5 min"."""
-        regions = self.regions(level)
-        if not len(regions):
-            return "no point shows a difference"
-        if len(regions) > MOST_REGIONS_NAMED:
-            return f"the means differ on {len(regions)} stretches"
-        t_name, grid = self.curves.t_name, self.curves.grid
-        return "the means differ " + listing(stretch_text(t_name, grid, *region) for region in regions)
+        return where_words(self, level)
 
     def conclusion(self, level: float = 0.05) -> str:
         if self.least_possible > level:
@@ -273,8 +301,3 @@ def demanded_p_value(maxima: Array, design: Design, level: float) -> float:
     from scipy.special import fdtrc
 
     return float(fdtrc(*freedom(design), np.quantile(maxima, 1 - number_between("level", level, 0, 1))))
-
-
-def runs(marked: Array, grid: Array) -> Array:
-    edges = np.flatnonzero(np.diff(np.r_[False, marked, False])).reshape(-1, 2)
-    return grid[edges - np.arange(2)]

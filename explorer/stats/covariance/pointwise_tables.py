@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from explorer.stats.headers import class_texts, level_text, valued
-from explorer.stats.result_tables import Columns, ResultTable
+from explorer.stats.effects.tables import point_columns
+from explorer.stats.headers import class_texts, level_text, limit_columns, valued
+from explorer.stats.result_tables import Columns, ResultTable, side_by_side
 
 if TYPE_CHECKING:
     from explorer.stats.covariance.permutation import PointwiseTest
@@ -31,24 +34,30 @@ def pointwise_tables(test: PointwiseTest, level: float) -> list[ResultTable]:
         return naming.per_point(curves.grid, columns)
 
     def regions() -> Columns:
-        ends = test.regions(level)
-        stretches = [test.p_values[first : last + 1] for first, last in np.searchsorted(curves.grid, ends)]
-        columns = {
-            f"{word} {name}": entries
-            for word, points in zip(("from", "to"), ends.T, strict=True)
-            for name, entries in naming.per_point(points, {}).items()
-        }
-        return columns | {
-            f"points significant {significant}": [len(stretch) for stretch in stretches],
-            f"least {ADJUSTED} (Westfall–Young)": [stretch.min() for stretch in stretches],
-        }
+        found = test.stretches(level)
+        return side_by_side(
+            point_columns(curves, "from", [stretch.first for stretch in found]),
+            point_columns(curves, "to", [stretch.last for stretch in found]),
+            {
+                f"points significant {significant}": [stretch.last - stretch.first + 1 for stretch in found],
+                f"least {ADJUSTED} (Westfall–Young)": [
+                    test.p_values[stretch.points].min() for stretch in found
+                ],
+            },
+            _sizes(test, [stretch.peak for stretch in found], level),
+        )
 
     def means() -> Columns:
         named = zip(class_texts(naming, curves.classes), test.means, strict=True)
         columns = {valued(f"mean of {name}", naming): mean for name, mean in named}
         return naming.per_point(curves.grid, columns)
 
-    where = ResultTable(REGIONS, f"A row for each run of points that are significant {significant}.", regions)
+    where = ResultTable(
+        REGIONS,
+        f"A row for each run of points that are significant {significant}, with the largest difference in it. Any "
+        "limits are those of a band that is simultaneous over all points and pairs of groups.",
+        regions,
+    )
     return [
         ResultTable(
             "p-values",
@@ -59,3 +68,25 @@ def pointwise_tables(test: PointwiseTest, level: float) -> list[ResultTable]:
         *([where] if (test.p_values <= level).any() else []),
         ResultTable("Group means", "A row for each point. Each subject weighs the same in a mean.", means),
     ]
+
+
+def _sizes(test: PointwiseTest, peaks: list[int], level: float) -> Columns:
+    curves, pairs = test.curves, [test.furthest_apart(peak) for peak in peaks]
+    names = class_texts(curves.naming, curves.classes)
+    columns = {
+        "groups furthest apart": [f"{names[higher]} − {names[lower]}" for higher, lower in pairs],
+        valued("largest difference", curves.naming): test.widest_gaps[peaks],
+        **point_columns(curves, "largest at", peaks),
+    }
+    if (fit := test.differences) is None:
+        return columns
+    named = dict(zip(combinations(range(len(names)), 2), fit.estimates, strict=True))
+
+    def limits(peak: int, higher: int, lower: int) -> tuple[float, float]:
+        low, high = fit.band(named[min(higher, lower), max(higher, lower)], 1 - level)
+        return (low[peak], high[peak]) if higher > lower else (-high[peak], -low[peak])
+
+    with suppress(InputError):  # a level that the bootstrap cannot resolve has no band
+        ends = np.transpose([limits(peak, *pair) for peak, pair in zip(peaks, pairs, strict=True)])
+        columns |= limit_columns("the largest", ends, 1 - level)
+    return columns

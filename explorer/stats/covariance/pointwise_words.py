@@ -6,16 +6,39 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from explorer.stats.axis_words import stretch_text
 from explorer.stats.covariance.design_words import groups_in_words, resampling_sentences
 from explorer.stats.covariance.group_moments import FEWEST_SEEN
 from explorer.stats.curves import Curves
 from explorer.stats.headers import class_texts
+from explorer.stats.stretches import Stretch, size_text
 from explorer.stats.words import count, listing
 
 if TYPE_CHECKING:
     from explorer.stats.covariance.permutation import PointwiseTest
 
 MOST_GROUPS_NAMED = 3
+MOST_REGIONS_NAMED = 3
+
+
+def where_words(test: PointwiseTest, level: float) -> str:
+    """Such as "the means differ from 14 to 18 years (boy above girl by up to 13.9 cm)"."""
+    if not (found := test.stretches(level)):
+        return "no point shows a difference"
+    if len(found) <= MOST_REGIONS_NAMED:
+        return "the means differ " + listing(_sized(test, stretch) for stretch in found)
+    largest = max(found, key=lambda stretch: test.widest_gaps[stretch.peak])
+    return f"the means differ on {len(found)} stretches, and most {_sized(test, largest)}"
+
+
+def _sized(test: PointwiseTest, stretch: Stretch) -> str:
+    curves = test.curves
+    names, (higher, lower) = class_texts(curves.naming, curves.classes), test.furthest_apart(stretch.peak)
+    where = stretch_text(curves.t_name, curves.grid, *curves.grid[[stretch.first, stretch.last]])
+    size = "up to " * (stretch.first < stretch.last) + size_text(
+        test.widest_gaps[stretch.peak], curves.value_name
+    )
+    return f"{where} ({names[higher]} above {names[lower]} by {size})"
 
 
 def pointwise_description(test: PointwiseTest) -> str:

@@ -1,0 +1,171 @@
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+from explorer.pages import Tab
+from explorer.pages.groups.model import EFFECTS, GroupsModel
+from explorer.plots.covariance import effects as plots
+from explorer.plots.figures import Board
+from explorer.plots.gestures import CellPicked, Picked
+from explorer.plots.text import rich
+from explorer.reactive import Choice, Job, Several, background, ex, plain, stage
+from explorer.sources.columns import SeveralColumns
+from explorer.stats.attributes import as_labels
+from explorer.stats.checks import InputError
+from explorer.stats.effects import words
+from explorer.stats.effects.inference import Effects
+from explorer.stats.effects.model import LinearModel, linear_model
+from explorer.stats.effects.simulation import true_effects
+from explorer.stats.effects.terms import Contrast, holds_numbers
+from explorer.stats.prediction.variables import MOST_LEVELS
+from explorer.stats.result_tables import ResultTable
+from explorer.stats.words import listing, paragraph
+
+MOST_WORK_AT_ONCE = 60_000_000  # values × comparisons × draws; more is done in the background
+MOST_CROSSED = 12  # of the chosen terms, whose pairs are offered
+CURVES_PER_LEVEL = 3  # on average, in a column of numbers that may be a factor
+
+
+class EffectsTab(Tab[GroupsModel]):
+    name, title, position = EFFECTS, "Effects", 2
+    controls = ("level", "view", "data", "terms", "interactions", "comparison")
+
+    interactions = Several(
+        (),
+        lambda tab: {name: " × ".join(pair) for name, pair in tab.pairs.items()},
+        may_be_empty=True,
+        reset_by=("data",),
+        label="Interactions",
+        doc="Pairs of terms of which each may change the other's effect.",
+    )
+    factors = SeveralColumns(
+        lambda tab: [name for name in tab.factor_options if name == tab.model.class_term],
+        lambda tab: tab.factor_options,
+        may_be_empty=True,
+        reset_by=("data",),
+        label="Numbers as factors",
+        doc="The columns whose numbers name levels. Any other column of numbers gets a slope.",
+    )
+    comparison = Choice(
+        lambda tab: tab.outline.largest(tab.outline.terms[0].name).name,
+        lambda tab: {name: contrast.title for name, contrast in tab.outline.contrasts.items()},
+        reset_by=("data",),
+        label="Comparison",
+        doc="The effect that is put into words, and drawn with its neighbours.",
+    )
+
+    @property
+    def pairs(self) -> dict[str, tuple[str, ...]]:
+        return {":".join(pair): pair for pair in combinations(self.model.terms[:MOST_CROSSED], 2)}
+
+    @stage
+    def factor_options(self) -> dict[str, str]:
+        if self.source.simulated:
+            return {}
+        curves = plain(self.source.real_curves)
+        most = min(MOST_LEVELS, curves.n // CURVES_PER_LEVEL)
+        numbers = [
+            name for name in self.model.terms if name in curves.info and holds_numbers(curves.info[name])
+        ]
+        return {
+            name: name
+            for name in numbers
+            if name == self.model.class_term or len(set(as_labels(curves.info[name]).tolist()) - {""}) <= most
+        }
+
+    @property
+    def request(self) -> dict[str, Any]:
+        """A setting with nothing to choose from is not read, which hides its control."""
+        if not self.model.term_options:
+            raise InputError(
+                "These curves come with no classes and no descriptive columns. Load a file that has some beside the "
+                "curves, join a table to them on the page Data, or try the sample 'walking_force'."
+            )
+        crossed = [self.pairs[name] for name in self.interactions] if self.pairs else []
+        factors = list(self.factors) if self.factor_options else None
+        return {"terms": [*self.model.terms, *crossed], "factors": factors}
+
+    @stage
+    def outline(self) -> LinearModel:
+        """The estimates, which the plots show while the bootstrap runs."""
+        return linear_model(plain(self.source.curves), **self.request)
+
+    @stage
+    def fitting(self) -> Job[Effects]:
+        draws, outline = self.model.permutations, self.outline
+        work = partial(ex.effects, self.source.curves, **self.request, draws=draws, seed=self.source.seed)
+        size = outline.curves.values.size * len(outline.contrasts) * draws
+        return background(work, when=size > MOST_WORK_AT_ONCE or len(outline.fits) > 1)
+
+    @stage
+    def truths(self) -> plots.Truths | None:
+        if not self.source.simulated:
+            return None
+        return true_effects(plain(self.source.paths), self.model.effect, self.model.width)
+
+    @property
+    def chosen(self) -> Contrast:
+        contrasts = self.outline.contrasts
+        return contrasts[self.comparison] if len(contrasts) > 1 else next(iter(contrasts.values()))
+
+    def formula(self) -> str:
+        return (
+            r"x_i(t)=\mu(t)+\sum_jz_{ij}\,\beta_j(t)+\varepsilon_i(t),\qquad"
+            r"\Pr\big(|\hat\beta(t)-\beta(t)|\le c\;\mathrm{se}(t)\ \text{for all }t\big)=1-\text{level}"
+        )
+
+    def answer(self) -> str:
+        if (fit := self.fitting.value) is None:
+            state = "was stopped" if self.fitting.stopped else "has not finished"
+            return f"These are the estimates; the bootstrap for their bands {state}."
+        chosen, confidence = self.chosen, self.model.confidence
+        condition, finding, band = words.comparison_parts(fit, chosen, confidence)
+        remarks = paragraph(
+            band,
+            words.term_sentence(fit, fit.model.term(chosen.term), confidence),
+            self.other_terms(fit),
+            words.left_out_sentence(fit.model),
+            words.caution(fit.model),
+        )
+        return rich("{}, <b>{}</b>. {}", condition, finding, remarks)
+
+    def other_terms(self, fit: Effects) -> str:
+        others = [term for term in fit.model.terms if term.name != self.chosen.term]
+        showing = [term.title for term in others if fit.marked(term.name, self.model.confidence).any()]
+        silent = [term.title for term in others if term.title not in showing]
+        verdicts = {"an effect of": showing, "no effect of": silent}
+        parts = [f"{verdict} {listing(titles)}" for verdict, titles in verdicts.items() if titles]
+        return f"The other bands show {', and '.join(parts)}." if parts else ""
+
+    def conclusion(self) -> str:
+        return self.fitting.result.conclusion(self.model.confidence)
+
+    def design_sentence(self) -> str:
+        """The subjects are those of the model, which may lack some curves, and whose terms make the conditions."""
+        if self.source.simulated:
+            return ""
+        design = f"Design: {words.design_words(self.outline)}."
+        return paragraph(design, self.source.override_sentence())
+
+    def board(self) -> Board:
+        return plots.board(self.outline, self.fitting.value, self.model.confidence, self.chosen, self.truths)
+
+    def on_gesture(self, gesture: CellPicked | Picked) -> dict[str, object]:
+        if isinstance(gesture, CellPicked):
+            picked = dict(enumerate(self.outline.contrasts.values())).get(gesture.row)
+        else:
+            picked = plots.panels(self.outline, self.chosen).get(gesture.figure)
+        return {} if picked is None else {"comparison": picked.name}
+
+    def findings(self) -> list[Effects | None]:
+        return [self.fitting.value]
+
+    def tables(self) -> list[ResultTable]:
+        return [] if (fit := self.fitting.value) is None else fit.tables(self.model.confidence)
+
+    def key_figures(self) -> dict[str, Any]:
+        return {} if (fit := self.fitting.value) is None else fit.key_figures(self.model.confidence)
+
+    def results(self) -> dict[str, Any]:
+        fit = self.fitting.result
+        return {"grid": fit.curves.grid, "left_out": fit.left_out, "effects": self.model.effect_results(fit)}

@@ -1,0 +1,161 @@
+"""Figures for effect curves and their simultaneous bands. While the bootstrap runs, there is a model and no fit."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from explorer.plots import colors
+from explorer.plots.common import curve_layers, t_axis
+from explorer.plots.covariance.pieces import SHADING, padded, shaded
+from explorer.plots.figures import Axis, Board, Figure, Table
+from explorer.plots.layers import Band, Bundle, Interval, Layer, Line, Rules, Text
+from explorer.plots.registry import plots_of
+from explorer.stats.checks import Array
+from explorer.stats.effects.inference import Effects
+from explorer.stats.effects.model import LinearModel
+from explorer.stats.effects.terms import Contrast
+from explorer.stats.headers import level_text
+from explorer.stats.naming import with_unit
+from explorer.stats.words import number, p_value_text
+
+PANELS = 3
+MOST_SIZES_WRITTEN = 4
+WIDEST_LEVEL = 0.99  # the axes make room for this band, so that they hold still while the level moves
+ZERO = Rules([0], vertical=False, color=colors.GREY, dash="solid", width=1)
+COMPARISONS = "comparisons"
+
+Truths = Mapping[tuple[str, ...], Array]
+
+
+@plots_of(Effects)
+def effects_board(fit: Effects) -> Board:
+    return board(fit.model, fit, 0.95, fit.model.largest(fit.model.terms[0].name), None)
+
+
+def board(
+    model: LinearModel, fit: Effects | None, level: float, chosen: Contrast, truths: Truths | None
+) -> Board:
+    above = [
+        effect_figure(name, model, fit, level, contrast, truths)
+        for name, contrast in panels(model, chosen).items()
+    ]
+    below = [fitted_figure(model, chosen.term), p_value_figure(model, fit, level)]
+    return Board([above, [*below, comparisons_figure(model, fit, level, chosen)]])
+
+
+def panels(model: LinearModel, chosen: Contrast) -> dict[str, Contrast]:
+    """The chosen comparison among its neighbours, by the names of their figures."""
+    every = list(model.contrasts.values())
+    start = max(min(list(model.contrasts).index(chosen.name) // PANELS * PANELS, len(every) - PANELS), 0)
+    return {f"effect-{at}": contrast for at, contrast in enumerate(every[start : start + PANELS], 1)}
+
+
+def band_layer(fit: Effects | None, name: str, level: float, color: str, label: str = "") -> Band:
+    """Without a fit it is empty, so that the figure keeps its layers."""
+    if fit is None:
+        return Band([], [], [], color=color, alpha=0.22, label=label)
+    return Band(fit.curves.grid, *fit.band(name, level), color=color, alpha=0.22, label=label)
+
+
+def steady_limits(fit: Effects, names: list[str]) -> Interval:
+    return padded(np.append([fit.band(name, WIDEST_LEVEL) for name in names], 0), 0.1)
+
+
+def effect_figure(
+    name: str,
+    model: LinearModel,
+    fit: Effects | None,
+    level: float,
+    contrast: Contrast,
+    truths: Truths | None,
+) -> Figure:
+    curves, values = model.curves, model.estimates[contrast.name].values
+    layers: list[Layer] = [
+        ZERO,
+        band_layer(fit, contrast.name, level, colors.PURPLE, f"{level_text(level)} band"),
+        Line(curves.grid, values, color=colors.PURPLE, width=3),
+    ]
+    if truths is not None:
+        truth = truths.get(tuple(sorted(model.term(contrast.term).names)), np.zeros(curves.m))
+        layers.append(Line(curves.grid, truth, width=1.5, dash="dashed", label="truth"))
+    limits, marked, sizes = None, np.zeros(curves.m, bool), Text([], [], ())
+    if fit is not None:
+        limits, marked = steady_limits(fit, [contrast.name]), fit.marked(contrast.name, level)
+        sizes = _sizes(fit, contrast.name, level, limits)
+    quantity = "difference" if all(step.to for step in contrast.steps) else "change per unit"
+    figure = Figure(
+        name,
+        contrast.title,
+        [*layers, sizes],
+        y=Axis(with_unit(quantity, curves.value_name), limits),
+        note=SHADING,
+        gesture="pick" if len(model.contrasts) > 1 else None,
+    )
+    return shaded(curves, marked, figure)
+
+
+def _sizes(fit: Effects, name: str, level: float, limits: Interval) -> Text:
+    """Each stretch's largest effect, written just outside the band."""
+    grid, values, (low, high) = fit.curves.grid, fit.estimates[name], fit.band(name, level)
+    found = sorted((stretch.peak for stretch in fit.stretches(name, level)), key=lambda at: -abs(values[at]))
+    peaks, height, inset = (
+        np.array(found[:MOST_SIZES_WRITTEN], int),
+        limits[1] - limits[0],
+        0.1 * np.ptp(grid),
+    )
+    outside = np.where(values[peaks] > 0, high[peaks] + 0.05 * height, low[peaks] - 0.05 * height)
+    return Text(
+        grid[peaks].clip(grid[0] + inset, grid[-1] - inset),
+        outside.clip(limits[0] + 0.04 * height, limits[1] - 0.04 * height),
+        [number(size) for size in values[peaks]],
+        framed=False,
+    )
+
+
+def fitted_figure(model: LinearModel, term: str) -> Figure:
+    curves, means = model.curves, model.fitted_means(term)
+    layers = curve_layers(curves, color=colors.FAINT, alpha=0.6)
+    if len(means) > len(colors.CLASSES):
+        layers.append(
+            Bundle(curves.grid, np.array([*means.values()]), names=list(means), color=colors.BLUE, width=2)
+        )
+    else:
+        layers += [
+            Line(curves.grid, mean, color=color, label=setting)
+            for (setting, mean), color in zip(means.items(), colors.CLASSES, strict=False)
+        ]
+    title = f"Fitted means by {model.term(term).title}"
+    return Figure("fitted", title, layers, t_axis(curves), Axis(curves.value_name))
+
+
+def p_value_figure(model: LinearModel, fit: Effects | None, level: float) -> Figure:
+    grid, floor = model.curves.grid, 0.001 if fit is None else 1 / (fit.draws + 1)
+    palette = colors.class_colors([term.name for term in model.terms])
+    layers: list[Layer] = [
+        Line(
+            *(([], []) if fit is None else (grid, fit.p_values[term.name])),
+            color=palette[term.name],
+            label=term.title,
+        )
+        for term in model.terms
+    ]
+    layers.append(Rules([1 - level], vertical=False))
+    y = Axis("adjusted p-value", (floor / 1.5, 1.5), log=True)
+    return Figure("p-values", "Each whole term, at every point", layers, t_axis(model.curves), y)
+
+
+def comparisons_figure(model: LinearModel, fit: Effects | None, level: float, chosen: Contrast) -> Figure:
+    rows = []
+    for name, contrast in model.contrasts.items():
+        values = model.estimates[name].values
+        p_value = "…" if fit is None else p_value_text(fit.p_values[name].min(), fit.draws)
+        rows.append([contrast.title, number(values[np.abs(values).argmax()]), p_value])
+    table = Table(["comparison", "largest", "adjusted"], rows, list(model.contrasts).index(chosen.name))
+    several = len(rows) > 1
+    return Figure(
+        COMPARISONS,
+        "Every comparison",
+        table=table,
+        gesture="pick" if several else None,
+        hint="click one to follow it" * several,
+    )
