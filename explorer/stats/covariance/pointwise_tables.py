@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from explorer.stats.checks import InputError
 from explorer.stats.effects.tables import point_columns
 from explorer.stats.headers import class_texts, level_text, limit_columns, valued
 from explorer.stats.result_tables import Columns, ResultTable, side_by_side
