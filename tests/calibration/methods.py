@@ -82,13 +82,13 @@ def _(study):
     return ex.mean_test(study.curves, permutations=PERMUTATIONS).p_value <= LEVEL
 
 
-@checked("`effects`: band of the groups misses anywhere", FALSE_ALARMS, refuses=("sparse",))
+@checked("`effects`: band of the groups misses anywhere", FALSE_ALARMS)
 def _(study):
     fit = ex.effects(study.curves, draws=PERMUTATIONS)
     return any(misses(fit.band(name), 0) for name in fit.estimates)
 
 
-@checked("`effects`: a subject's null covariate marked", FALSE_ALARMS, refuses=("sparse",))
+@checked("`effects`: a subject's null covariate marked", FALSE_ALARMS)
 def _(study):
     curves = study.curves
     age = np.random.default_rng(int(1e6 * abs(curves.values[0, 0]))).random(curves.n)[curves.design.subject]

@@ -88,6 +88,27 @@ def visits(rng):
     return ex.Curves(values, GRID, info={"score": score}, subjects=subject), ["score"], {"score": BUMP}
 
 
+def gaps(rng):
+    """Groups of 20, in which half the curves lack a stretch, and those of the second group lack later ones."""
+    labels, points = np.arange(40) % 2, np.arange(len(GRID))
+    starts = rng.integers(0, 12, 40)[:, None] + 10 * labels[:, None]
+    missing = (starts <= points) & (points < starts + 8) & (rng.random((40, 1)) < 0.5)
+    values = designs.gaussian(rng, 40) + np.outer(labels, BUMP)
+    return ex.Curves(np.where(missing, np.nan, values), GRID, labels), None, {"label": BUMP}
+
+
+def dropouts(rng):
+    """Groups of 30, in which a curve may end anywhere in the last two thirds."""
+    labels = np.arange(60) % 2
+    missing = np.arange(len(GRID)) >= rng.integers(10, 45, (60, 1))
+    values = designs.gaussian(rng, 60) + np.outer(labels, BUMP)
+    return ex.Curves(np.where(missing, np.nan, values), GRID, labels), None, {"label": BUMP}
+
+
+def sparse(n):
+    return lambda rng: (designs.cd4_like(rng, n=n, difference=100, uneven=True).curves, None, {"label": 100})
+
+
 STUDIES = {
     "independent, 30 and 30": of_suite(designs.independent),
     "repeated, 15 and 15 subjects": of_suite(designs.repeated),
@@ -106,6 +127,10 @@ STUDIES = {
     "skewed covariate and group, 40 skewed curves": covariate(40, skewed=True, noise=lognormal),
     "arms × conditions, unequal trials": mixed,
     "covariate between and within 30 subjects": visits,
+    "long gaps, 20 and 20": gaps,
+    "dropouts, 30 and 30": dropouts,
+    "sparse visits, 150 subjects": sparse(150),
+    "sparse visits, 40 subjects": sparse(40),
 }
 
 

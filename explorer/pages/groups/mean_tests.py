@@ -64,7 +64,7 @@ class MeanTestsTab(Tab[GroupsModel]):
         try:
             linear_model(curves)
         except InputError as error:
-            return "Sparse visits get no bands." if curves.sparse else f"There are no bands. {error}"
+            return f"There are no bands. {error}"
         return ""
 
     @property

@@ -66,8 +66,8 @@ class PointwiseTest(Result):
     means : ndarray
         Groups × points, in the order of `curves.classes`.
     differences : Effects or None
-        The difference of each pair of groups with its simultaneous band, from `effects`. There is none for sparse
-        visits or for over 20 groups.
+        The difference of each pair of groups with its simultaneous band, from `effects`. There is none for over
+        20 groups, or if a group was hardly measured at some point.
     least_possible : float
         No p-value can be smaller, since few subjects have few relabellings.
     window : int
@@ -98,8 +98,8 @@ class PointwiseTest(Result):
 
     @cached_property
     def compared_means(self) -> Array:
-        """As `means`, but free of the levels of the subjects who missed a condition, so that differences are fair."""
-        if self.curves.design.paired:
+        """As `means`, but those of `differences` where subjects missed a condition or curves have gaps."""
+        if self.curves.design.paired or self.curves.completed.any():
             with suppress(InputError):
                 model = linear_model(self.curves)
                 return np.array([*model.fitted_means(model.terms[0].name).values()])

@@ -121,5 +121,12 @@ def _exchanged(fit: LeastSquares, errors: Array, vectors: Array, corrected: Arra
     means, weights = (
         (fit.by_subject(rows) / roots).astype(np.float32) for rows in (errors, np.c_[vectors.T, corrected])
     )
+    means = means[_donors(fit)]
     moved = weights.T.take(orders, axis=1)
     return moved[:-1] @ means, moved[-1] ** 2 @ means**2
+
+
+def _donors(fit: LeastSquares) -> Array:
+    """Each subject, or the next one who was seen at these points. Moving in zeros would thicken the tails."""
+    seen = fit.by_subject(1.0 * fit.seen) > 0
+    return np.flatnonzero(seen).take(np.cumsum(seen) - seen, mode="wrap")

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from explorer.stats.checks import Array, InputError
-from explorer.stats.effects.terms import Term
+from explorer.stats.effects.terms import ALIASED, Term
 from explorer.stats.words import count, listing
-
-ALIASED = 1e-7  # the share of a column's length that the earlier columns leave unexplained
 
 
 def require_replication(terms: Sequence[Term], subject: Array, unit: str) -> None:

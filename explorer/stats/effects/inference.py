@@ -56,9 +56,8 @@ class Effects(Result):
     """
 
     model: LinearModel
-    chance: Mapping[
-        str, Array
-    ]  # for each term, the least unadjusted p-value of each draw, in increasing order
+    # For each term, the least unadjusted p-value of each draw, in increasing order.
+    chance: Mapping[str, Array]
     draws: int
     seed: int
 
@@ -177,6 +176,7 @@ def effects(
     terms: str | Sequence[str | Sequence[str]] | None = None,
     *,
     factors: Sequence[str] | None = None,
+    split: Sequence[str] = (),
     draws: int = 9999,
     seed: int = 0,
 ) -> Effects:
@@ -188,12 +188,15 @@ def effects(
     Parameters
     ----------
     curves : Curves
-        Those with a gap in a term's column are left out. Sparse visits are refused.
+        Those with a gap in a term's column are left out. Sparse visits are pooled in a window around each point.
     terms : str or list, optional
         Names in `info`, and interactions such as "sex:age" or ("sex", "age"), which bring their parts along. The labels
         go by their column's name, or else by "label", and are the default.
     factors : list of str, optional
         The columns of numbers whose values are levels, and not amounts. By default, only that of the labels.
+    split : list of str
+        The numbers that get two slopes in place of one: "age between subjects" compares the subjects' means, and
+        "age within subjects" follows each subject's own changes.
     draws : int
         The size of the bootstrap, at least 199.
     seed : int
@@ -213,5 +216,5 @@ def effects(
     True
     """
     draws, seed = whole_number("draws", draws, FEWEST_DRAWS, MOST_DRAWS), whole_number("seed", seed, 0)
-    model = linear_model(curves, terms, factors)
+    model = linear_model(curves, terms, factors, split)
     return Effects(model, least_p_values(model, draws, seed), draws, seed)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -19,9 +19,10 @@ from explorer.stats.effects.terms import Contrast, Term, complete_rows, design_m
 from explorer.stats.memo import cached_property
 from explorer.stats.progress import report
 from explorer.stats.resampling import shuffled_places, value_ranks
-from explorer.stats.visits import evidence
+from explorer.stats.visits import evidence, needs_visit_model, visit_model, visit_spacing, window_means
 
 MOST_STORED = 20_000_000  # numbers in the design matrices of all the patterns of gaps
+WIDEST_REACH = 1 / 4  # of the grid, on either side of a point
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,8 @@ class LinearModel:
     """`curves` are those with a value in every term's column, and `lacking` marks the others among those `given`.
 
     A group of the `design` is a combination of the predictors' values, so a cell's curves are trials. The `fits`, one
-    for each pattern of gaps, are of the cells' means, less the `origin` and over the `scale` of each point.
+    for each pattern of gaps, are of the cells' means, less the `origin` and over the `scale` of each point. Sparse
+    visits are pooled over `windows`, which has the number of grid points in each point's own.
     """
 
     given: Curves
@@ -57,6 +59,7 @@ class LinearModel:
     fits: list[LeastSquares]
     origin: Array
     scale: Array
+    windows: Array
 
     @property
     def unit(self) -> str:
@@ -95,7 +98,8 @@ class LinearModel:
         return min(float(self.estimates[own.name].freedom.min()) for own in self.contrasts_of(term))
 
     def between_share(self, term: str) -> float:
-        return self.fits[0].sandwich(self.contrasts_of(term)[0].weights).between_share
+        fullest = max(self.fits, key=lambda fit: np.count_nonzero(fit.seen))
+        return fullest.sandwich(self.contrasts_of(term)[0].weights).between_share
 
     def fitted_means(self, term: str) -> dict[str, Array]:
         """At each setting of a term's predictors, with the other factors' levels weighing alike and numbers at their mean."""
@@ -111,14 +115,9 @@ class LinearModel:
         return dict(zip(map(", ".join, crossed), self.origin + self.scale * means, strict=True))
 
 
-def linear_model(curves: Curves, terms: Any = None, factors: Any = None) -> LinearModel:
+def linear_model(curves: Curves, terms: Any = None, factors: Any = None, split: Any = ()) -> LinearModel:
     require_varying(curves, 4)
-    if curves.sparse and not curves.fragments:
-        raise InputError(
-            "These curves are sparse visits, too few at each point for a model of its own: use pointwise_test to "
-            "find where groups differ, or ss_anova (the page ANOVA) on the table of visits for covariates."
-        )
-    found, lacking = read_terms(curves, terms, factors)
+    found, lacking = read_terms(curves, terms, factors, split)
     complete = complete_rows(curves, lacking)
     used = curves.select(complete) if lacking else curves
     predictors = {predictor.name: predictor.values for term in found for predictor in term.predictors}
@@ -138,22 +137,56 @@ def linear_model(curves: Curves, terms: Any = None, factors: Any = None) -> Line
     correlation = 0.0
     if design.paired:
         correlation = subject_correlation(matrix, cell_means(used.values), subject, used.weights)
-    values, fits = cell_means(evidence(curves)[complete]), []
-    for points in _alike_in_gaps(values, matrix.size):
-        report()
-        try:
-            fits.append(LeastSquares.of(matrix, values, subject, correlation, points))
-        except NotEstimable as error:
-            names = (used.ids if design.independent else used.subjects)[design.first_rows[order]]
-            if error.subject is None or np.isnan(values[:, points[0]]).any():
-                raise _too_few_at(used, points[0]) from None
-            raise InputError(
-                f"The {_unit(design)} {names[subject == error.subject][0]} alone decides one of these effects, so "
-                "its error cannot be estimated: leave out a term."
-            ) from None
-    return LinearModel(
-        curves, used, lacking, found, _contrasts(found), design, correlation, fits, origin, scale
+    fits, windows = [], np.zeros(curves.m, int)
+    for window, observed in _observed_values(curves):
+        values, failures = cell_means(observed[complete]), []
+        for points in _alike_in_gaps(values, np.flatnonzero(windows == 0), matrix.size):
+            report()
+            try:
+                fits.append(LeastSquares.of(matrix, values, subject, correlation, points))
+                windows[points] = window
+            except NotEstimable as error:
+                failures.append((points[0], error.subject))
+        if not failures:
+            return LinearModel(
+                curves,
+                used,
+                lacking,
+                found,
+                _contrasts(found),
+                design,
+                correlation,
+                fits,
+                origin,
+                scale,
+                windows,
+            )
+    point, decisive = failures[0]
+    if decisive is None or np.isnan(values[:, point]).any():
+        raise _too_few_at(used, point)
+    names = (used.ids if design.independent else used.subjects)[design.first_rows[order]]
+    raise InputError(
+        f"The {_unit(design)} {names[subject == decisive][0]} alone decides one of these effects, so its error "
+        "cannot be estimated: leave out a term."
     )
+
+
+def _observed_values(curves: Curves) -> Iterator[tuple[int, Array]]:
+    """The width of a window around each point, and each curve's mean in it, or NaN.
+
+    For sparse visits, wider windows follow, to serve the points at which too few subjects were seen. The common trend
+    is taken out of a window first, or else a group that is seen later in it would seem to differ.
+    """
+    values = evidence(curves)
+    if not needs_visit_model(curves):
+        yield 1, values
+        return
+    trend, reach = visit_model(curves).mean, visit_spacing(curves) // 2
+    while True:
+        padded = np.pad(values - trend, [(0, 0), (reach, reach)], constant_values=np.nan)
+        yield 2 * reach + 1, trend + window_means(padded, 2 * reach + 1)
+        if (reach := max(2 * reach, 1)) > WIDEST_REACH * curves.m:
+            return
 
 
 def _unit(design: Design) -> str:
@@ -175,17 +208,17 @@ def _cells_in_order(design: Design, values: Array) -> tuple[Array, Array]:
     return order, np.cumsum(np.diff(cells.subject[order], prepend=-1) != 0) - 1
 
 
-def _alike_in_gaps(values: Array, stored_for_each: int) -> list[Array]:
-    """The points, in sets at which the same rows are missing. The set that misses none comes first."""
-    if not (missing := np.isnan(values)).any():
-        return [np.arange(values.shape[1])]
+def _alike_in_gaps(values: Array, points: Array, stored_for_each: int) -> list[Array]:
+    """The `points`, in sets at which the same rows are missing."""
+    if not (missing := np.isnan(values)[:, points]).any():
+        return [points]
     pattern = value_ranks(1.0 * missing.T)
     if (patterns := pattern.max() + 1) * stored_for_each > MOST_STORED:
         raise InputError(
             f"The gaps in these curves call for {patterns:,} different fits, which is too many for their number: "
             "thin the grid, or leave out the curves with long gaps."
         )
-    return [np.flatnonzero(pattern == own) for own in range(patterns)]
+    return [points[pattern == own] for own in range(patterns)]
 
 
 def _contrasts(terms: tuple[Term, ...]) -> dict[str, Contrast]:

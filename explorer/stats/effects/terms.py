@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import combinations, product
 from typing import Any
@@ -19,6 +19,7 @@ from explorer.stats.attributes import as_labels, holds_dates, present
 from explorer.stats.checks import Array, InputError
 from explorer.stats.classes import known_classes
 from explorer.stats.curves import Curves
+from explorer.stats.design import means_by
 from explorer.stats.memo import cached_property
 from explorer.stats.naming import same_entries
 from explorer.stats.prediction.variables import MOST_LEVELS, Covariate, column, number_share
@@ -28,6 +29,7 @@ from explorer.stats.words import count, listing
 MOST_COMPARISONS = 200  # in a term
 MOST_COEFFICIENTS = 100
 MOST_CROSSED = 3
+ALIASED = 1e-7  # the share of a column's length that other columns leave unexplained
 SHOWN_QUANTILES = 0.1, 0.9  # of a number, for the fitted means
 
 
@@ -40,6 +42,7 @@ class Predictor:
     levels: tuple[str, ...] = ()
     is_date: bool = False
     is_numbered: bool = False  # whether its levels are numbers, which say nothing without its name
+    is_change: bool = False  # whether it is a departure from the subject's mean
 
     @cached_property
     def scale(self) -> float:
@@ -69,7 +72,7 @@ class Predictor:
             return {self.named(level): place for place, level in enumerate(self.levels)}
         ends = np.quantile(self.values, SHOWN_QUANTILES, method="nearest")
         ends = ends if ends[0] < ends[1] else np.array([self.values.min(), self.values.max()])
-        texts = column_texts(ends.astype("datetime64[D]") if self.is_date else ends, 4)
+        texts = column_texts(ends.astype("datetime64[D]") if self.is_date and not self.is_change else ends, 4)
         if texts[0] == texts[1]:
             texts = ["low", "high"]
         return {f"{self.name} {text}": end for text, end in zip(texts, ends.tolist(), strict=True)}
@@ -175,14 +178,15 @@ def holds_numbers(entries: Array) -> bool:
     return entries.dtype.kind != "b" and (holds_dates(entries) or number_share(entries) > 0.5)
 
 
-def read_terms(curves: Curves, terms: Any, factors: Any) -> tuple[tuple[Term, ...], dict[str, Array]]:
+def read_terms(
+    curves: Curves, terms: Any, factors: Any, split: Any
+) -> tuple[tuple[Term, ...], dict[str, Array]]:
     """The terms, on the curves that have all their columns; and for each column, which curves lack it."""
     classes = class_column(curves)
     crossings = _crossings(terms, [*curves.info, *filter(None, [classes])], classes)
     names = [crossing[0] for crossing in crossings if len(crossing) == 1]
-    as_factors = [classes] if factors is None else _names("factors", factors)
-    if factors is not None and (strays := [name for name in as_factors if name not in names]):
-        raise InputError(f"factors names {str(strays[0])[:40]!r}, which is not among the terms.")
+    as_factors = [classes] if factors is None else _among_terms("factors", factors, names)
+    split = _among_terms("split", split, names)
     entries = {name: _entries(curves, name, classes) for name in names}
     lacking = {name: ~present(own) for name, own in entries.items()}
     if classes in lacking:
@@ -195,7 +199,11 @@ def read_terms(curves: Curves, terms: Any, factors: Any) -> tuple[tuple[Term, ..
     predictors = {name: _predictor(kept, name, entries[name][complete], name in as_factors) for name in names}
     for predictor in predictors.values():
         _require_varying(predictor, [name for name in gapped if name != predictor.name])
-    found = tuple(Term(tuple(predictors[name] for name in crossing)) for crossing in crossings)
+    parts = {
+        name: _between_and_within(predictor, kept.design.subject) if name in split else [predictor]
+        for name, predictor in predictors.items()
+    }
+    found = tuple(Term(own) for crossing in crossings for own in product(*(parts[name] for name in crossing)))
     if (width := 1 + sum(term.width for term in found)) > MOST_COEFFICIENTS:
         raise InputError(
             f"These terms have {width:,} coefficients, and the limit is {MOST_COEFFICIENTS}: keep fewer."
@@ -211,6 +219,39 @@ def _names(option: str, given: Any) -> list[Any]:
     if not isinstance(given, Iterable):
         raise InputError(f"{option} must be a list of names from info, not {type(given).__name__}.")
     return [given] if isinstance(given, str) else list(given)
+
+
+def _among_terms(option: str, given: Any, terms: list[str]) -> list[Any]:
+    names = _names(option, given)
+    if strays := [name for name in names if name not in terms]:
+        raise InputError(f"{option} names {str(strays[0])[:40]!r}, which is not among the terms.")
+    return names
+
+
+def varies_both_ways(predictor: Predictor, subject: Array) -> bool:
+    """Whether it is a number that differs between the subjects' means, and also within some subject."""
+    if predictor.levels:
+        return False
+    means = means_by(subject, predictor.values)[subject]
+    return bool(min(means.std(), (predictor.values - means).std()) > ALIASED * predictor.scale)
+
+
+def _between_and_within(predictor: Predictor, subject: Array) -> list[Predictor]:
+    """A subject's mean, and each curve's departure from it."""
+    if not varies_both_ways(predictor, subject):
+        raise InputError(
+            f"Only a number that varies both between and within subjects can be split, and {predictor.name} is not one."
+        )
+    means = means_by(subject, predictor.values)[subject]
+    return [
+        replace(predictor, name=f"{predictor.name} between subjects", values=means),
+        replace(
+            predictor,
+            name=f"{predictor.name} within subjects",
+            values=predictor.values - means,
+            is_change=True,
+        ),
+    ]
 
 
 def _crossings(terms: Any, known: Collection[str], classes: str | None) -> list[tuple[str, ...]]:

@@ -21,6 +21,7 @@ MOST_STRETCHES_NAMED = 4
 MOST_LEVELS_NAMED = 6
 FEW_DEGREES = 4  # of freedom
 SLIGHT_SHARE = 0.05
+BOTH_WAYS = "between and within subjects"
 
 
 def conclusion(fit: Effects, level: float) -> str:
@@ -29,7 +30,7 @@ def conclusion(fit: Effects, level: float) -> str:
     for term in fit.model.terms:
         largest = fit.model.largest(term.name, among=marked_comparisons(fit, term.name, level))
         sentences += [term_sentence(fit, term, level), comparison_sentences(fit, largest, level)]
-    return paragraph(*sentences, left_out_sentence(fit.model), caution(fit.model))
+    return paragraph(*sentences, remarks(fit.model))
 
 
 def marked_comparisons(fit: Effects, term: str, level: float) -> list[str]:
@@ -103,7 +104,35 @@ def left_out_sentence(model: LinearModel) -> str:
     return f"The model used {model.curves.n:,} of {count(model.given.n, 'curve')}, and left out {lacking}."
 
 
-def caution(model: LinearModel) -> str:
+def remarks(model: LinearModel) -> str:
+    return paragraph(
+        left_out_sentence(model), _blend_sentence(model), windows_sentence(model), _caution(model)
+    )
+
+
+def _blend_sentence(model: LinearModel) -> str:
+    blended = [
+        term.title
+        for term in model.terms
+        if len(term.names) == 1
+        and not term.predictors[0].levels
+        and where_it_varies(model, term.name) == BOTH_WAYS
+    ]
+    return (
+        f"Differences between subjects and changes within them share one slope on {listing(blended)}."
+        * bool(blended)
+    )
+
+
+def windows_sentence(model: LinearModel) -> str:
+    usual, widest = model.windows.min(), model.windows.max()
+    if widest == 1:
+        return ""
+    wider = f", or up to {widest} where few {model.unit}s were seen" * int(widest > usual)
+    return f"The visits are sparse, so an effect is an average over {count(int(usual), 'point')} of the grid{wider}."
+
+
+def _caution(model: LinearModel) -> str:
     if not (weak := [term.title for term in model.terms if model.least_freedom(term.name) < FEW_DEGREES]):
         return ""
     return f"So few {model.unit}s inform {listing(weak)} that the bands are wide, and their level is only approximate."
@@ -120,7 +149,7 @@ def where_it_varies(model: LinearModel, term: str) -> str:
         return f"between {model.unit}s"
     share = model.between_share(term)
     if SLIGHT_SHARE < share < 1 - SLIGHT_SHARE:
-        return "between and within subjects"
+        return BOTH_WAYS
     return f"{'between' if share > SLIGHT_SHARE else 'within'} subjects"
 
 
@@ -141,6 +170,7 @@ def description(fit: Effects) -> str:
         "The fit was by generalised least squares, with a random level for each subject, whose share of the residual "
         f"variance was estimated as {number(model.correlation, 2)}." * model.design.paired,
         "Values filled into long gaps were not used." * bool(curves.completed.any()),
+        windows_sentence(model),
         f"Standard errors allowed for unequal spreads{', and for any correlation within a subject' * model.design.paired}"
         " (Bell and McCaffrey, 2002).",
         _resampling(fit),
@@ -158,6 +188,7 @@ def band_description(fit: Effects) -> str:
     return paragraph(
         "The bands of the differences were simultaneous over all points and pairs of groups, with the standard errors "
         "of Bell and McCaffrey (2002).",
+        windows_sentence(fit.model),
         _resampling(fit),
         "A step-down test is a little more powerful than a band, so it may mark a point at which the band holds 0.",
     )
@@ -167,7 +198,8 @@ def _term_in_words(model: LinearModel, term: Term) -> str:
     levels = term.predictors[0].levels
     kind = ", ".join(levels) if len(levels) <= MOST_LEVELS_NAMED else f"{len(levels)} levels"
     kind = "an interaction" if len(term.names) > 1 else kind or "a number"
-    return f"{term.title} ({kind}{f'; {where_it_varies(model, term.name)}' * model.design.paired})"
+    where = where_it_varies(model, term.name)
+    return f"{term.title} ({kind}{f'; {where}' * (model.design.paired and where not in term.title)})"
 
 
 def _resampling(fit: Effects) -> str:
