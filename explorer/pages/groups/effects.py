@@ -3,7 +3,7 @@ from itertools import combinations
 from typing import Any
 
 from explorer.pages import Tab
-from explorer.pages.groups.model import EFFECTS, GroupsModel
+from explorer.pages.groups.model import EFFECTS, LARGEST_EFFECT, GroupsModel
 from explorer.plots.covariance import effects as plots
 from explorer.plots.figures import Board
 from explorer.plots.gestures import CellPicked, Picked
@@ -15,8 +15,8 @@ from explorer.stats.checks import InputError
 from explorer.stats.effects import words
 from explorer.stats.effects.inference import Effects
 from explorer.stats.effects.model import LinearModel, linear_model
-from explorer.stats.effects.simulation import true_effects
-from explorer.stats.effects.terms import Contrast, holds_numbers
+from explorer.stats.effects.simulation import INTERACTION, true_effects
+from explorer.stats.effects.terms import Contrast, holds_numbers, splittable
 from explorer.stats.prediction.variables import MOST_LEVELS
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.words import listing, paragraph
@@ -28,10 +28,10 @@ CURVES_PER_LEVEL = 3  # on average, in a column of numbers that may be a factor
 
 class EffectsTab(Tab[GroupsModel]):
     name, title, position = EFFECTS, "Effects", 2
-    controls = ("level", "view", "data", "terms", "interactions", "comparison")
+    controls = ("effect", "level", "view", "data", "terms", "interactions", "split", "comparison", "seed")
 
     interactions = Several(
-        (),
+        lambda tab: [name for name in tab.pairs if tab.source.simulated and name == INTERACTION],
         lambda tab: {name: " × ".join(pair) for name, pair in tab.pairs.items()},
         may_be_empty=True,
         reset_by=("data",),
@@ -46,8 +46,16 @@ class EffectsTab(Tab[GroupsModel]):
         label="Numbers as factors",
         doc="The columns whose numbers name levels. Any other column of numbers gets a slope.",
     )
+    split = Several(
+        (),
+        lambda tab: tab.split_options,
+        may_be_empty=True,
+        reset_by=("data",),
+        label="Between and within",
+        doc="The numbers that get two slopes: one between the subjects' means, and one for changes within a subject.",
+    )
     comparison = Choice(
-        lambda tab: tab.outline.largest(tab.outline.terms[0].name).name,
+        lambda tab: tab.outline.leading_contrast.name,
         lambda tab: {name: contrast.title for name, contrast in tab.outline.contrasts.items()},
         reset_by=("data",),
         label="Comparison",
@@ -74,6 +82,17 @@ class EffectsTab(Tab[GroupsModel]):
         }
 
     @property
+    def chosen_factors(self) -> list[str] | None:
+        return list(self.factors) if self.factor_options else None
+
+    @stage
+    def split_options(self) -> dict[str, str]:
+        if self.source.simulated or not self.model.term_options:
+            return {}
+        names = splittable(plain(self.source.curves), self.model.terms, self.chosen_factors)
+        return {name: name for name in names}
+
+    @property
     def request(self) -> dict[str, Any]:
         """A setting with nothing to choose from is not read, which hides its control."""
         if not self.model.term_options:
@@ -82,8 +101,9 @@ class EffectsTab(Tab[GroupsModel]):
                 "curves, join a table to them on the page Data, or try the sample 'walking_force'."
             )
         crossed = [self.pairs[name] for name in self.interactions] if self.pairs else []
-        factors = list(self.factors) if self.factor_options else None
-        return {"terms": [*self.model.terms, *crossed], "factors": factors}
+        request = {"terms": [*self.model.terms, *crossed], "factors": self.chosen_factors}
+        request["split"] = list(self.split) if self.split_options and self.split else None
+        return {option: value for option, value in request.items() if value is not None}
 
     @stage
     def outline(self) -> LinearModel:
@@ -101,7 +121,8 @@ class EffectsTab(Tab[GroupsModel]):
     def truths(self) -> plots.Truths | None:
         if not self.source.simulated:
             return None
-        return true_effects(plain(self.source.paths), self.model.effect, self.model.width)
+        paths, sizes = plain(self.source.paths), (self.model.effect, LARGEST_EFFECT)
+        return plots.Truths(*(true_effects(paths, size, self.model.width) for size in sizes))
 
     @property
     def chosen(self) -> Contrast:
@@ -124,8 +145,7 @@ class EffectsTab(Tab[GroupsModel]):
             band,
             words.term_sentence(fit, fit.model.term(chosen.term), confidence),
             self.other_terms(fit),
-            words.left_out_sentence(fit.model),
-            words.caution(fit.model),
+            words.remarks(fit.model),
         )
         return rich("{}, <b>{}</b>. {}", condition, finding, remarks)
 
@@ -133,9 +153,10 @@ class EffectsTab(Tab[GroupsModel]):
         others = [term for term in fit.model.terms if term.name != self.chosen.term]
         showing = [term.title for term in others if fit.marked(term.name, self.model.confidence).any()]
         silent = [term.title for term in others if term.title not in showing]
-        verdicts = {"an effect of": showing, "no effect of": silent}
-        parts = [f"{verdict} {listing(titles)}" for verdict, titles in verdicts.items() if titles]
-        return f"The other bands show {', and '.join(parts)}." if parts else ""
+        return paragraph(
+            f"Among the other terms, an effect shows for {listing(showing)}." if showing else "",
+            f"No point shows an effect of {listing(silent)}." if silent else "",
+        )
 
     def conclusion(self) -> str:
         return self.fitting.result.conclusion(self.model.confidence)

@@ -1,6 +1,7 @@
 """Figures for effect curves and their simultaneous bands. While the bootstrap runs, there is a model and no fit."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,23 +14,33 @@ from explorer.plots.registry import plots_of
 from explorer.stats.checks import Array
 from explorer.stats.effects.inference import Effects
 from explorer.stats.effects.model import LinearModel
-from explorer.stats.effects.terms import Contrast
+from explorer.stats.effects.terms import Contrast, Term
 from explorer.stats.headers import level_text
 from explorer.stats.naming import with_unit
 from explorer.stats.words import number, p_value_text
 
 PANELS = 3
-MOST_SIZES_WRITTEN = 4
+SIZE_WIDTH = 0.065  # of the whole row, for a written number
 WIDEST_LEVEL = 0.99  # the axes make room for this band, so that they hold still while the level moves
 ZERO = Rules([0], vertical=False, color=colors.GREY, dash="solid", width=1)
 COMPARISONS = "comparisons"
 
-Truths = Mapping[tuple[str, ...], Array]
+
+@dataclass(frozen=True)
+class Truths:
+    """A simulation's effects by the sorted names of a term's columns: as they are, and at the end of their slider."""
+
+    current: Mapping[tuple[str, ...], Array]
+    largest: Mapping[tuple[str, ...], Array]
+
+    def of(self, term: Term, points: int) -> tuple[Array, Array]:
+        names, none = tuple(sorted(term.names)), np.zeros(points)
+        return self.current.get(names, none), self.largest.get(names, none)
 
 
 @plots_of(Effects)
 def effects_board(fit: Effects) -> Board:
-    return board(fit.model, fit, 0.95, fit.model.largest(fit.model.terms[0].name), None)
+    return board(fit.model, fit, 0.95, fit.model.leading_contrast, None)
 
 
 def board(
@@ -40,7 +51,9 @@ def board(
         for name, contrast in panels(model, chosen).items()
     ]
     below = [fitted_figure(model, chosen.term), p_value_figure(model, fit, level)]
-    return Board([above, [*below, comparisons_figure(model, fit, level, chosen)]])
+    if len(model.contrasts) > 1:
+        below.append(comparisons_figure(model, fit, chosen))
+    return Board([above, below])
 
 
 def panels(model: LinearModel, chosen: Contrast) -> dict[str, Contrast]:
@@ -75,13 +88,16 @@ def effect_figure(
         band_layer(fit, contrast.name, level, colors.PURPLE, f"{level_text(level)} band"),
         Line(curves.grid, values, color=colors.PURPLE, width=3),
     ]
+    limits = None if fit is None else steady_limits(fit, [contrast.name])
     if truths is not None:
-        truth = truths.get(tuple(sorted(model.term(contrast.term).names)), np.zeros(curves.m))
+        truth, largest = truths.of(model.term(contrast.term), curves.m)
         layers.append(Line(curves.grid, truth, width=1.5, dash="dashed", label="truth"))
-    limits, marked, sizes = None, np.zeros(curves.m, bool), Text([], [], ())
-    if fit is not None:
-        limits, marked = steady_limits(fit, [contrast.name]), fit.marked(contrast.name, level)
-        sizes = _sizes(fit, contrast.name, level, limits)
+        if fit is not None:
+            low, high = fit.band(contrast.name, WIDEST_LEVEL)
+            limits = padded(np.r_[low - truth, high - truth + largest, 0], 0.1)
+    marked, sizes = np.zeros(curves.m, bool), Text([], [], (), framed=False)
+    if fit is not None and limits is not None:
+        marked, sizes = fit.marked(contrast.name, level), _sizes(fit, contrast.name, level, limits)
     quantity = "difference" if all(step.to for step in contrast.steps) else "change per unit"
     figure = Figure(
         name,
@@ -95,17 +111,17 @@ def effect_figure(
 
 
 def _sizes(fit: Effects, name: str, level: float, limits: Interval) -> Text:
-    """Each stretch's largest effect, written just outside the band."""
+    """Each stretch's largest effect, written just outside the band, unless a larger one is in the way."""
     grid, values, (low, high) = fit.curves.grid, fit.estimates[name], fit.band(name, level)
-    found = sorted((stretch.peak for stretch in fit.stretches(name, level)), key=lambda at: -abs(values[at]))
-    peaks, height, inset = (
-        np.array(found[:MOST_SIZES_WRITTEN], int),
-        limits[1] - limits[0],
-        0.1 * np.ptp(grid),
-    )
+    width = SIZE_WIDTH * min(len(fit.model.contrasts), PANELS) * np.ptp(grid)
+    written: list[int] = []
+    for peak in sorted((own.peak for own in fit.stretches(name, level)), key=lambda at: -abs(values[at])):
+        if not any(abs(grid[peak] - grid[at]) < width and values[peak] * values[at] > 0 for at in written):
+            written.append(peak)
+    peaks, height = np.array(written, int), limits[1] - limits[0]
     outside = np.where(values[peaks] > 0, high[peaks] + 0.05 * height, low[peaks] - 0.05 * height)
     return Text(
-        grid[peaks].clip(grid[0] + inset, grid[-1] - inset),
+        grid[peaks].clip(grid[0] + width / 2, grid[-1] - width / 2),
         outside.clip(limits[0] + 0.04 * height, limits[1] - 0.04 * height),
         [number(size) for size in values[peaks]],
         framed=False,
@@ -144,18 +160,11 @@ def p_value_figure(model: LinearModel, fit: Effects | None, level: float) -> Fig
     return Figure("p-values", "Each whole term, at every point", layers, t_axis(model.curves), y)
 
 
-def comparisons_figure(model: LinearModel, fit: Effects | None, level: float, chosen: Contrast) -> Figure:
+def comparisons_figure(model: LinearModel, fit: Effects | None, chosen: Contrast) -> Figure:
     rows = []
     for name, contrast in model.contrasts.items():
         values = model.estimates[name].values
         p_value = "…" if fit is None else p_value_text(fit.p_values[name].min(), fit.draws)
         rows.append([contrast.title, number(values[np.abs(values).argmax()]), p_value])
     table = Table(["comparison", "largest", "adjusted"], rows, list(model.contrasts).index(chosen.name))
-    several = len(rows) > 1
-    return Figure(
-        COMPARISONS,
-        "Every comparison",
-        table=table,
-        gesture="pick" if several else None,
-        hint="click one to follow it" * several,
-    )
+    return Figure(COMPARISONS, "Every comparison", table=table, gesture="pick", hint="click one to follow it")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from explorer.stats.covariance.permutation import PointwiseTest
 
 MOST_GROUPS_NAMED = 3
-MOST_REGIONS_NAMED = 3
+MOST_REGIONS_NAMED = 4
 
 
 def where_words(test: PointwiseTest, level: float) -> str:

@@ -94,6 +94,11 @@ class LinearModel:
         contrasts = [self.contrasts[name] for name in among] or self.contrasts_of(term)
         return max(contrasts, key=lambda own: np.abs(self.estimates[own.name].values).max())
 
+    @property
+    def leading_contrast(self) -> Contrast:
+        """The one to look at first. An interaction qualifies the terms in it, so it comes before them."""
+        return self.largest(max(self.terms, key=lambda term: len(term.names)).name)
+
     def least_freedom(self, term: str) -> float:
         return min(float(self.estimates[own.name].freedom.min()) for own in self.contrasts_of(term))
 

@@ -9,7 +9,7 @@ from explorer.stats.curves import Curves
 CORRELATION = 0.8  # of a subject's two curves
 MEAN_AGE, AGE_SPREAD, AGE_GAP = 50, 10, 15
 AGE_EFFECT = 0.12  # standard deviations a year, at its height
-TERMS = "group", "age", "visit"
+TERMS, INTERACTION = ("visit", "group", "age"), "visit:group"
 
 
 def with_effects(noise: Curves, *, effect: float = 1.0, width: float = 0.3, seed: int = 0) -> Curves:

@@ -228,7 +228,15 @@ def _among_terms(option: str, given: Any, terms: list[str]) -> list[Any]:
     return names
 
 
-def varies_both_ways(predictor: Predictor, subject: Array) -> bool:
+def splittable(curves: Curves, terms: Any, factors: Any) -> list[str]:
+    """The columns among these terms that can have a slope between subjects and another within them."""
+    found, lacking = read_terms(curves, terms, factors, ())
+    subject = curves.design.select(complete_rows(curves, lacking)).subject
+    simple = [term.predictors[0] for term in found if len(term.predictors) == 1]
+    return [predictor.name for predictor in simple if _varies_both_ways(predictor, subject)]
+
+
+def _varies_both_ways(predictor: Predictor, subject: Array) -> bool:
     """Whether it is a number that differs between the subjects' means, and also within some subject."""
     if predictor.levels:
         return False
@@ -238,7 +246,7 @@ def varies_both_ways(predictor: Predictor, subject: Array) -> bool:
 
 def _between_and_within(predictor: Predictor, subject: Array) -> list[Predictor]:
     """A subject's mean, and each curve's departure from it."""
-    if not varies_both_ways(predictor, subject):
+    if not _varies_both_ways(predictor, subject):
         raise InputError(
             f"Only a number that varies both between and within subjects can be split, and {predictor.name} is not one."
         )

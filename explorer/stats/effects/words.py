@@ -76,7 +76,7 @@ def comparison_parts(fit: Effects, contrast: Contrast, level: float) -> tuple[st
         changes.append(f"changed by less on {unnamed} more stretch{'es' * (unnamed > 1)}")
     peak = found[0].peak
     largest = (
-        f"At {point_text(curves.t_name, curves.grid, curves.grid[peak])} the change is "
+        f"At {point_text(curves.t_name, curves.grid, curves.grid[peak])} the estimate is "
         f"{size_text(values[peak], curves.value_name)} ({band}: {number(low[peak])} to {number(high[peak])})."
     )
     return condition, f"{outcome} is {listing(changes)}", largest
@@ -118,10 +118,9 @@ def _blend_sentence(model: LinearModel) -> str:
         and not term.predictors[0].levels
         and where_it_varies(model, term.name) == BOTH_WAYS
     ]
-    return (
-        f"Differences between subjects and changes within them share one slope on {listing(blended)}."
-        * bool(blended)
-    )
+    if not blended:
+        return ""
+    return f"Differences between subjects and changes within them share one slope on {listing(blended)}."
 
 
 def windows_sentence(model: LinearModel) -> str:
