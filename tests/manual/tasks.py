@@ -86,9 +86,10 @@ TEACHING = [
         "Simulate data",
         "simulate",
         RKHS | COVARIANCE | SPLINES | MARGINS | DIMENSIONS,
-        """simulate with_shift with_bump with_effects contaminated simulate_classes simulate_response simulate_common_components
+        """simulate with_shift with_bump contaminated simulate_classes simulate_response simulate_common_components
         simulate_scatter simulate_surface simulate_inverse simulate_anova simulate_labelled simulate_signal simulate_sparse
-        simulate_pedigree simulate_shapes random_vectors two_gaussians planted_humps slanted_clouds split_x""",
+        simulate_pedigree simulate_shapes random_vectors two_gaussians planted_humps slanted_clouds split_x
+        with_effects""",
     ),
     Task(
         "Demonstrate a theorem",

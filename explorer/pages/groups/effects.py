@@ -28,7 +28,7 @@ CURVES_PER_LEVEL = 3  # on average, in a column of numbers that may be a factor
 
 class EffectsTab(Tab[GroupsModel]):
     name, title, position = EFFECTS, "Effects", 2
-    controls = ("effect", "level", "view", "data", "terms", "interactions", "split", "comparison", "seed")
+    controls = ("effect", "level", "view", "data", "terms", "interactions", "split", "comparison")
 
     interactions = Several(
         lambda tab: [name for name in tab.pairs if tab.source.simulated and name == INTERACTION],

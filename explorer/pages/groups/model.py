@@ -28,7 +28,7 @@ class GroupsModel(PageModel):
         compares_classes=lambda model: model.view != EFFECTS or model.class_term in model.terms,
         joins_channels=lambda model: model.view != EFFECTS,
         default_kernel="matern",
-        default_n=lambda model: 120 if model.view == EFFECTS else 40,
+        default_n=lambda model: 80 if model.view == EFFECTS else 40,
         fewest_curves=10,
         finest_real=5000,
     )

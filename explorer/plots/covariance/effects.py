@@ -161,10 +161,9 @@ def p_value_figure(model: LinearModel, fit: Effects | None, level: float) -> Fig
 
 
 def comparisons_figure(model: LinearModel, fit: Effects | None, chosen: Contrast) -> Figure:
-    rows = []
-    for name, contrast in model.contrasts.items():
-        values = model.estimates[name].values
-        p_value = "…" if fit is None else p_value_text(fit.p_values[name].min(), fit.draws)
-        rows.append([contrast.title, number(values[np.abs(values).argmax()]), p_value])
-    table = Table(["comparison", "largest", "adjusted"], rows, list(model.contrasts).index(chosen.name))
+    rows = [
+        [contrast.title, "…" if fit is None else p_value_text(fit.p_values[name].min(), fit.draws)]
+        for name, contrast in model.contrasts.items()
+    ]
+    table = Table(["comparison", "adjusted"], rows, list(model.contrasts).index(chosen.name))
     return Figure(COMPARISONS, "Every comparison", table=table, gesture="pick", hint="click one to follow it")

@@ -107,7 +107,7 @@ class LinearModel:
         return fullest.sandwich(self.contrasts_of(term)[0].weights).between_share
 
     def fitted_means(self, term: str) -> dict[str, Array]:
-        """At each setting of a term's predictors, with the other factors' levels weighing alike and numbers at their mean."""
+        """At each setting of a term's predictors, with other factors' levels weighing alike and numbers at their mean."""
         settings = {predictor.name: predictor.settings() for predictor in self.term(term).predictors}
         crossed = list(product(*settings.values()))
         values = {

@@ -5,6 +5,7 @@ import numpy as np
 from explorer.stats.checks import Array, whole_number
 from explorer.stats.covariance.grouping import bump_means
 from explorer.stats.curves import Curves
+from explorer.stats.design import means_by
 
 CORRELATION = 0.8  # of a subject's two curves
 MEAN_AGE, AGE_SPREAD, AGE_GAP = 50, 10, 15
@@ -43,6 +44,7 @@ def with_effects(noise: Curves, *, effect: float = 1.0, width: float = 0.3, seed
     subject, later = np.divmod(np.arange(noise.n), 2)
     treated = subject % 2
     spread = np.random.default_rng([whole_number("seed", seed, 0), 5]).standard_normal(noise.n)[subject]
+    spread -= means_by(treated, spread)[treated]
     age = np.round(MEAN_AGE + AGE_GAP * (treated - 0.5) + AGE_SPREAD * spread)
     mixed = CORRELATION * noise.values[2 * subject] + np.sqrt(1 - CORRELATION**2) * noise.values
     values = np.where(later[:, None], mixed, noise.values)

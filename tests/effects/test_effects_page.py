@@ -1,0 +1,113 @@
+"""The effects on the page `groups`: a user's own file, gestures, exports and the command."""
+
+import json
+
+import numpy as np
+import pytest
+
+import explorer as ex
+from explorer.cli import main
+from explorer.plots.gestures import CellPicked, Picked
+from tests.data.files import file
+from tests.page_checks import assert_fit_for_a_worker, assert_numbers_are_exported
+from tests.sessions import assert_presentable, open_session
+from tests.workspace.test_report import prose
+from tests.workspace.test_report_in_browser import downloaded, from_the_menu, opened_report
+
+TABLES = ["Where and by how much", "Terms", "Effect curves", "Fitted means"]
+
+
+def lab_file():
+    """The walking trials as a laboratory might keep them, less a few, with a shoe for each walker."""
+    table = ex.load_curves("walking_force").select(slice(7, None)).to_frame()
+    table.insert(1, "shoe", np.where(table["subject"].str[1:].astype(int) % 2, "flat", "<b>heel</b>"))
+    return table.rename(columns={"subject": "Participant"}).to_csv(index=False)
+
+
+def controls_of(frame):
+    return {control["name"] for control in frame.controls}
+
+
+def test_the_tests_name_each_stretch_with_its_size():
+    frame = open_session("groups", "walking_force").frame()
+    assert "from 35 to 67% (slow above fast by up to 0.555)" in frame.answer
+    assert frame.board.figures[1].title == "Differences, with 95% bands"
+
+
+def test_a_click_on_a_row_or_a_plot_follows_that_comparison():
+    session = open_session("groups", "walking_force", view="effects")
+    assert "speed is slow rather than fast" in session.frame().answer
+    assert "speed is slow rather than normal" in session.frame([CellPicked("comparisons", 2, 0)]).answer
+    assert "speed is normal rather than fast" in session.frame([Picked("effect-1", 50, 0)]).answer
+
+
+def test_the_simulated_effect_moves_inside_axes_that_hold_still():
+    session = open_session("groups", view="effects", effect=0, m=30)
+    before = session.frame().board.figures[2]
+    session.model.effect = 2.5
+    after = session.frame().board.figures[2]
+    np.testing.assert_allclose(after.y.limits, before.y.limits, atol=1e-3)
+    _, band, _, truth, *_ = after.layers
+    assert truth.y.max() > 2
+    assert ((band.low <= truth.y) & (truth.y <= band.high)).all()
+
+
+@pytest.mark.sweep
+def test_a_file_with_two_factors_is_analysed_and_exported():
+    session = open_session("groups", file(lab_file()), view="effects", terms=["speed", "shoe"])
+    session.model.interactions = ["speed:shoe"]
+    assert_presentable(frame := session.frame())
+    assert "<b>heel" not in frame.answer
+    terms = session.model.tab.fitting.result.to_frame("Terms")
+    assert terms["compared"].tolist() == ["within subjects", "between subjects", "within subjects"]
+    assert_numbers_are_exported(session, TABLES)
+    assert_fit_for_a_worker(session)
+
+
+@pytest.mark.sweep
+def test_a_covariate_can_be_split_and_other_data_forget_it():
+    session = open_session("groups", "dti_visits", view="effects", permutations=199)
+    assert "split" not in controls_of(session.frame())
+    session.model.terms = ["group", "pasat"]
+    assert "group is the same (MS) for all 340 curves with a value for pasat" in session.frame().failure
+    session.model.terms = ["pasat", "sex"]
+    assert "split" in controls_of(frame := session.frame())
+    assert "left out 42 with no pasat" in frame.answer
+    session.model.split = ["pasat"]
+    assert_numbers_are_exported(session, [*TABLES, "Curves left out"])
+    assert list(session.model.results()["effects"]) == [
+        "pasat between subjects",
+        "pasat within subjects",
+        "sex",
+    ]
+    session.model.data = "growth"
+    assert "girl rather than boy" in session.frame().answer
+
+
+def test_curves_with_a_number_and_no_classes_open_on_its_slope():
+    assert "For each further unit of octane" in open_session("groups", "gasoline", m=30).frame().answer
+
+
+@pytest.mark.sweep
+def test_the_command_gives_the_librarys_bands(capsys):
+    assert not main(
+        ["run", "groups", "--data", "walking_force", "--set", "view=effects", "--set", "level=0.1"]
+    )
+    found = json.loads(capsys.readouterr().out)["results"]["effects"]["speed: slow - fast"]
+    fit = ex.effects(ex.load_curves("walking_force"), draws=999)
+    np.testing.assert_allclose([found["low"], found["high"]], fit.band("speed: slow - fast", 0.9))
+
+
+@pytest.mark.integration
+def test_from_a_dropped_file_to_a_report(visitor, tmp_path):
+    (path := tmp_path / "walking.csv").write_text(lab_file())
+    visitor.open("groups").drop(path).finished()
+    assert "slow above fast by up to" in visitor.answer
+    with visitor.redrawing():
+        visitor.page.locator("aside").get_by_text("Effects", exact=True).click()
+    assert "When speed is slow rather than fast" in visitor.finished().answer
+    assert not visitor.cut_off()
+    from_the_menu(visitor, "Add all figures to the report")
+    text = prose(downloaded(visitor, opened_report(visitor).get_by_text("Download the report")))
+    for expected in "higher by up to 0.5", "Where and by how much", "wild bootstrap", "10 subjects":
+        assert expected in text
