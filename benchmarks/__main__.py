@@ -19,6 +19,7 @@ RUNS = [
         "rkhs",
         "prediction",
         "covariance",
+        "effects",
         "splines",
         "distances",
         "hdlss",

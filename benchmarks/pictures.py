@@ -20,7 +20,7 @@ FIGURES = {
     "regression": "slope",
     "covariance": "surface",
     "common-pca": "scores",
-    "groups": "p-values",
+    "groups": "means",
     "surfaces": "solid",
     "anova": "term-dur-bmi",
     "lasso": "path-l1",

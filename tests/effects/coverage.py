@@ -127,6 +127,8 @@ STUDIES = {
     "skewed covariate and group, 40 skewed curves": covariate(40, skewed=True, noise=lognormal),
     "arms × conditions, unequal trials": mixed,
     "covariate between and within 30 subjects": visits,
+}
+GAPPED_STUDIES = {  # slower, since each pattern of gaps has a fit of its own
     "long gaps, 20 and 20": gaps,
     "dropouts, 30 and 30": dropouts,
     "sparse visits, 150 subjects": sparse(150),

@@ -65,7 +65,7 @@ def test_a_file_with_two_factors_is_analysed_and_exported():
 
 
 @pytest.mark.sweep
-def test_a_covariate_can_be_split_and_other_data_forget_it():
+def test_a_covariate_is_split_and_other_data_forget_it():
     session = open_session("groups", "dti_visits", view="effects", permutations=199)
     assert "split" not in controls_of(session.frame())
     session.model.terms = ["group", "pasat"]
@@ -73,13 +73,14 @@ def test_a_covariate_can_be_split_and_other_data_forget_it():
     session.model.terms = ["pasat", "sex"]
     assert "split" in controls_of(frame := session.frame())
     assert "left out 42 with no pasat" in frame.answer
-    session.model.split = ["pasat"]
     assert_numbers_are_exported(session, [*TABLES, "Curves left out"])
     assert list(session.model.results()["effects"]) == [
         "pasat between subjects",
         "pasat within subjects",
         "sex",
     ]
+    session.model.split = []
+    assert "share one slope on pasat" in session.frame().answer
     session.model.data = "growth"
     assert "girl rather than boy" in session.frame().answer
 

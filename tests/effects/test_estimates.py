@@ -211,10 +211,7 @@ def test_the_tests_sizes_and_limits_belong_to_the_groups_that_they_name(names):
         .to_dict("records")
     )
     higher, lower = row["groups furthest apart"].split(" − ")
-    assert (higher.split()[-1], lower.split()[-1].replace("−", "-")) == (
-        str(names[0]),
-        str(names[1]).removesuffix(".0"),
-    )
+    assert (higher.split()[-1], lower.split()[-1]) == (str(names[0]), str(names[1]))
     size, _, low, high = list(row.values())[-4:]
     assert 17 < low < size < high < 23
 
@@ -261,7 +258,7 @@ def test_a_band_that_does_not_exist_is_refused(name, level, cause):
         "unbalanced, 8, 15 and 40, the first twice as spread",
         "skewed, 10 and 40",
         "small, 6 pairs",
-        "arms × conditions, unequal trials",
+        "10 subjects in 3 conditions",
         "covariate between and within 30 subjects",
     ],
 )

@@ -47,8 +47,8 @@ class EffectsTab(Tab[GroupsModel]):
         doc="The columns whose numbers name levels. Any other column of numbers gets a slope.",
     )
     split = Several(
-        (),
-        lambda tab: tab.split_options,
+        lambda tab: [name for name, advised in tab.split_options.items() if advised],
+        lambda tab: {name: name for name in tab.split_options},
         may_be_empty=True,
         reset_by=("data",),
         label="Between and within",
@@ -86,11 +86,10 @@ class EffectsTab(Tab[GroupsModel]):
         return list(self.factors) if self.factor_options else None
 
     @stage
-    def split_options(self) -> dict[str, str]:
+    def split_options(self) -> dict[str, bool]:
         if self.source.simulated or not self.model.term_options:
             return {}
-        names = splittable(plain(self.source.curves), self.model.terms, self.chosen_factors)
-        return {name: name for name in names}
+        return splittable(plain(self.source.curves), self.model.terms, self.chosen_factors)
 
     @property
     def request(self) -> dict[str, Any]:

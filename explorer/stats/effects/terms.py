@@ -29,6 +29,7 @@ from explorer.stats.words import count, listing
 MOST_COMPARISONS = 200  # in a term
 MOST_COEFFICIENTS = 100
 MOST_CROSSED = 3
+FEWEST_CHANGING = 10  # subjects, for a slope within them to be advised
 ALIASED = 1e-7  # the share of a column's length that other columns leave unexplained
 SHOWN_QUANTILES = 0.1, 0.9  # of a number, for the fitted means
 
@@ -228,12 +229,22 @@ def _among_terms(option: str, given: Any, terms: list[str]) -> list[Any]:
     return names
 
 
-def splittable(curves: Curves, terms: Any, factors: Any) -> list[str]:
-    """The columns among these terms that can have a slope between subjects and another within them."""
+def splittable(curves: Curves, terms: Any, factors: Any) -> dict[str, bool]:
+    """The columns among these terms that can have slopes between and within subjects, and whether they should.
+
+    A number that differs mostly between subjects is read as comparing them, yet its small changes within them may
+    decide a single slope.
+    """
     found, lacking = read_terms(curves, terms, factors, ())
     subject = curves.design.select(complete_rows(curves, lacking)).subject
+
+    def should_be_split(values: Array) -> bool:
+        changes = values - means_by(subject, values)[subject]
+        changing = np.unique(subject[np.abs(changes) > ALIASED * values.std()])
+        return bool(2 * changes.var() < values.var() and len(changing) >= FEWEST_CHANGING)
+
     simple = [term.predictors[0] for term in found if len(term.predictors) == 1]
-    return [predictor.name for predictor in simple if _varies_both_ways(predictor, subject)]
+    return {own.name: should_be_split(own.values) for own in simple if _varies_both_ways(own, subject)}
 
 
 def _varies_both_ways(predictor: Predictor, subject: Array) -> bool:

@@ -42,7 +42,7 @@ def term_sentence(fit: Effects, term: Term, level: float) -> str:
     if (comparisons := len(fit.comparisons[term.name])) == 1:
         return ""
     if not (points := int(fit.marked(term.name, level).sum())):
-        return f"None of the {comparisons} comparisons of {term.title} shows an effect."
+        return f"No effect of {term.title} shows in any of its {comparisons} comparisons."
     return (
         f"An effect of {term.title} shows at {points:,} of {fit.curves.m:,} points, in "
         f"{len(marked_comparisons(fit, term.name, level))} of its {comparisons} comparisons."
