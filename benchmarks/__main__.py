@@ -20,6 +20,7 @@ RUNS = [
         "rkhs",
         "prediction",
         "covariance",
+        "effects",
         "splines",
         "distances",
         "hdlss",

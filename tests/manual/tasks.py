@@ -14,6 +14,7 @@ DATA = {"Your data": "data.md"}
 RKHS = {"RKHS methods": "rkhs.md"}
 PREDICTION = {"Predicting from curves": "prediction.md"}
 COVARIANCE = {"Covariance and groups": "covariance.md"}
+EFFECTS = {"Effects: by how much, and where": "effects.md"}
 SPLINES = {"Splines": "splines.md"}
 MARGINS = {"Margins and distances": "margins-and-distances.md"}
 DIMENSIONS = {"High dimensions": "high-dimensions.md"}
@@ -32,7 +33,7 @@ ANALYSIS = [
         DATA | {"Principal components": "components.md"} | RKHS | {"Outliers": "outliers.md"} | DIMENSIONS,
         "summarise cross_correlation fpca covariation mahalanobis outliers directional_outlyingness sun_genton_boxplot ica minimise_kurtosis",
     ),
-    Task("Compare groups", "groups", COVARIANCE, "mean_test pointwise_test common_pca"),
+    Task("Compare groups", "groups", EFFECTS | COVARIANCE, "effects mean_test pointwise_test common_pca"),
     Task(
         "Estimate a covariance",
         "covariance",
@@ -87,7 +88,8 @@ TEACHING = [
         RKHS | COVARIANCE | SPLINES | MARGINS | DIMENSIONS,
         """simulate with_shift with_bump contaminated simulate_classes simulate_response simulate_common_components
         simulate_scatter simulate_surface simulate_inverse simulate_anova simulate_labelled simulate_signal simulate_sparse
-        simulate_pedigree simulate_shapes random_vectors two_gaussians planted_humps slanted_clouds split_x""",
+        simulate_pedigree simulate_shapes random_vectors two_gaussians planted_humps slanted_clouds split_x
+        with_effects""",
     ),
     Task(
         "Demonstrate a theorem",
