@@ -10,6 +10,7 @@ import numpy as np
 
 from explorer.stats.checks import Array, InputError, ReadOnlyArrays
 from explorer.stats.grids import interpolate, spread_indices
+from explorer.stats.visit_blocks import Splines, deviance_terms, times_matrix, visit_blocks
 
 MOST_SPLINES = 20
 MOST_CURVES_FITTED = 600
@@ -30,31 +31,35 @@ class _Model:
 
 
 class _Sample:
-    """Curves with gaps, and each one's BᵀB over the points where it was seen."""
+    """Curves with gaps, on a basis of splines."""
 
     def __init__(self, values: Array, basis: Array) -> None:
         self.basis, self.seen = basis, ~np.isnan(values)
         self.values = np.where(self.seen, values, 0)
-        size = basis.shape[1]
-        first, second = np.nonzero(basis.T @ basis)  # most pairs of splines do not overlap
-        self.grams = np.zeros((len(values), size, size))
-        self.grams[:, first, second] = self.seen @ (basis[:, first] * basis[:, second])
+        self.blocks = visit_blocks(self.seen, basis)
 
     def residuals(self, fitted: Array) -> Array:
         return (self.values - fitted) * self.seen
 
-    def posterior(self, model: _Model) -> tuple[Array, Array]:
-        """The mean and covariance of each curve's coefficients."""
-        spread = np.linalg.inv(self.grams / model.noise + np.linalg.inv(model.covariance))
-        pull = self.residuals(self.basis @ model.mean + model.detail) @ self.basis / model.noise
-        return model.mean + np.einsum("ijk,ik->ij", spread, pull), spread
+    def posterior(self, model: _Model) -> tuple[Array, Array, float]:
+        """Each curve's expected coefficients; the sum of their covariances; and that of the variances at the visits."""
+        centred, root = self.values - self.basis @ model.mean - model.detail, np.linalg.cholesky(model.covariance)
+        coefficients = np.tile(model.mean, (len(centred), 1))
+        spread, at_visits = np.zeros_like(root), 0.0
+        for block in self.blocks:
+            gains = block.gains(model.covariance, model.noise)
+            coefficients[block.rows] += np.vecmat(block.take(centred)[0], gains)
+            # As a sum of squares, the covariance stays positive however small the noise is.
+            unexplained = (root.T - times_matrix(block.design, root).mT @ gains).reshape(-1, len(root))
+            at_visits += model.noise * np.vdot(block.design, gains)
+            gains = gains.reshape(-1, len(root))
+            spread += unexplained.T @ unexplained + model.noise * gains.T @ gains
+        return coefficients, spread, float(at_visits)
 
-    def deviance(self, model: _Model) -> float:
-        coefficients, spread = self.posterior(model)
-        centred = self.residuals(self.basis @ model.mean + model.detail)
-        misfit = np.vdot(centred, self.residuals(coefficients @ self.basis.T + model.detail)) / model.noise
-        volume = np.linalg.slogdet(model.covariance)[1] - np.linalg.slogdet(spread)[1]
-        return float(misfit + volume.sum() + self.seen.sum() * np.log(model.noise))
+    def likeliest(self, residuals: Array, covariances: list[Array], noises: Array) -> tuple[Array, float]:
+        deviances = np.add(*deviance_terms(self.blocks, residuals, covariances, noises, np.ones(len(residuals))))
+        row, column = np.unravel_index(deviances.argmin(), deviances.shape)
+        return covariances[row], noises[column]
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,24 +116,15 @@ def fit_visit_model(values: Array, grid: Array) -> VisitModel:
     origin, unit = np.nanmean(values), np.nanstd(values)
     if unit <= 1e-14 * abs(origin):
         return VisitModel(grid, np.full(len(grid), origin), np.zeros((1, len(grid))), 1, 0)
-    basis, centres = _splines((grid - grid[0]) / (grid[-1] - grid[0]))
+    degree = min(3, len(grid) - 1)
+    splines = Splines.on(grid, max(degree + 1, min(MOST_SPLINES, 2 * len(grid) // 3)), degree)
+    basis, centres = splines.at(grid), splines.centres
     most = max(100, min(MOST_CURVES_FITTED, CELLS_AT_ONCE // len(grid)))
     model, memory = _fit(_Sample((values[spread_indices(len(values), most)] - origin) / unit, basis), centres)
     mean = origin + unit * (basis @ model.mean + model.detail)
     return VisitModel(
         grid, mean, unit * (basis @ np.linalg.cholesky(model.covariance)).T, unit**2 * model.noise, memory
     )
-
-
-def _splines(t: Array) -> tuple[Array, Array]:
-    """The basis on `t`, and where each spline has its centre."""
-    from scipy.interpolate import BSpline
-
-    degree = min(3, len(t) - 1)
-    size = max(degree + 1, min(MOST_SPLINES, 2 * len(t) // 3))
-    knots = np.r_[[0] * degree, np.quantile(t, np.linspace(0, 1, size - degree + 1)), [1] * degree]
-    centres = np.convolve(knots[1:-1], np.ones(degree) / degree, "valid")
-    return BSpline.design_matrix(t, knots, degree).toarray(), centres
 
 
 def _matern(centres: Array, length: float) -> Array:
@@ -140,19 +136,15 @@ def _fit(sample: _Sample, centres: Array) -> tuple[_Model, float]:
     """The model, and the correlation of its residuals at neighbouring points."""
     basis, n, counts = sample.basis, len(sample.values), sample.seen.sum(axis=0)
     mean_precision = np.linalg.inv(10 * _matern(centres, 1))
-    mean = np.linalg.solve(sample.grams.sum(axis=0) + mean_precision, sample.values.sum(axis=0) @ basis)
+    mean = np.linalg.solve((basis.T * counts) @ basis + mean_precision, sample.values.sum(axis=0) @ basis)
     residuals = sample.residuals(basis @ mean)
     variance = max((residuals**2).sum() / counts.sum(), 1e-12)
     detail, detail_variance = np.zeros(len(basis)), variance / 10
-    starts = [
-        _Model(mean, variance * _matern(centres, length), variance * noise, detail)
-        for length in RANGES
-        for noise in NOISES
-    ]
-    model = min(starts, key=sample.deviance)
+    kernels = [variance * _matern(centres, length) for length in RANGES]
+    model = _Model(mean, *sample.likeliest(residuals, kernels, variance * np.array(NOISES)), detail)
     prior, before = model.covariance, np.inf
     for _ in range(MOST_STEPS):
-        coefficients, spread = sample.posterior(model)
+        coefficients, spread, at_visits = sample.posterior(model)
         smooth = coefficients @ basis.T
         residuals = sample.residuals(smooth + model.detail)
         if np.sqrt(np.mean((smooth + model.detail - before) ** 2) / variance) < TOLERANCE:
@@ -164,11 +156,11 @@ def _fit(sample: _Sample, centres: Array) -> tuple[_Model, float]:
         precision = np.linalg.inv(model.covariance)
         mean = np.linalg.solve(n * precision + mean_precision, precision @ coefficients.sum(axis=0))
         deviations = coefficients - mean
-        scatter = deviations.T @ deviations + spread.sum(axis=0)
+        scatter = deviations.T @ deviations + spread
         weight = 1 / (counts + model.noise / detail_variance)
         detail = weight * sample.residuals(smooth).sum(axis=0)
         detail_variance = np.mean(detail**2 + model.noise * weight)
-        squares = (residuals**2).sum() + np.vdot(spread, sample.grams) + model.noise * (counts @ weight)
+        squares = (residuals**2).sum() + at_visits + model.noise * (counts @ weight)
         noise = max(squares / counts.sum(), 1e-8 * variance)
         model = _Model(mean, (scatter + PRIOR_CURVES * prior) / (n + PRIOR_CURVES), noise, detail)
     raise InputError("The curves overlap too little for their gaps to be completed: crop them or add more.")
