@@ -17,6 +17,7 @@ from explorer.stats.regularisation.api import *  # noqa: F403
 from explorer.stats.rkhs.api import *  # noqa: F403
 from explorer.stats.studies.api import *  # noqa: F403
 from explorer.stats.svm.api import *  # noqa: F403
+from explorer.stats.trajectories.api import *  # noqa: F403
 from explorer.version import __version__ as __version__
 
 

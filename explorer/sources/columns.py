@@ -13,10 +13,12 @@ MOST_TICKED = 60
 
 
 class ColumnChoice(Choice):
+    hint = "a column's name"
+
     def control(self, model: Model) -> dict[str, Any]:
         if len(self.options(model)) <= MOST_LISTED:
             return super().control(model)
-        return _typed(self.value(model), "a column's name")
+        return _typed(self.value(model), self.hint)
 
 
 class SeveralColumns(Several):

@@ -96,6 +96,8 @@ WORKS = {
     "performance. Journal of Machine Learning Research 11, 1833–1863.",
     "Peña and Prieto, 2001": "Peña, D. and Prieto, F. J. (2001). Cluster identification using projections. Journal of"
     " the American Statistical Association 96, 1433–1445.",
+    "Prasad and Rao, 1990": "Prasad, N. G. N. and Rao, J. N. K. (1990). The estimation of the mean squared error of "
+    "small-area estimators. Journal of the American Statistical Association 85, 163–171.",
     "Ramsay and Silverman, 2005": "Ramsay, J. O. and Silverman, B. W. (2005). Functional Data Analysis, 2nd edition. "
     "Springer.",
     "Steele, 2004": "Steele, J. M. (2004). The Cauchy–Schwarz Master Class. Cambridge University Press.",

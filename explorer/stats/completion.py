@@ -43,7 +43,10 @@ class _Sample:
 
     def posterior(self, model: _Model) -> tuple[Array, Array, float]:
         """Each curve's expected coefficients; the sum of their covariances; and that of the variances at the visits."""
-        centred, root = self.values - self.basis @ model.mean - model.detail, np.linalg.cholesky(model.covariance)
+        centred, root = (
+            self.values - self.basis @ model.mean - model.detail,
+            np.linalg.cholesky(model.covariance),
+        )
         coefficients = np.tile(model.mean, (len(centred), 1))
         spread, at_visits = np.zeros_like(root), 0.0
         for block in self.blocks:
@@ -57,7 +60,9 @@ class _Sample:
         return coefficients, spread, float(at_visits)
 
     def likeliest(self, residuals: Array, covariances: list[Array], noises: Array) -> tuple[Array, float]:
-        deviances = np.add(*deviance_terms(self.blocks, residuals, covariances, noises, np.ones(len(residuals))))
+        deviances = np.add(
+            *deviance_terms(self.blocks, residuals, covariances, noises, np.ones(len(residuals)))
+        )
         row, column = np.unravel_index(deviances.argmin(), deviances.shape)
         return covariances[row], noises[column]
 

@@ -15,7 +15,7 @@ from explorer.stats.axis_words import value_texts
 from explorer.stats.checks import Array, InputError, ReadOnlyArrays, finite_vector, float_array, whole_number
 from explorer.stats.completion import VisitModel, fit_visit_model
 from explorer.stats.design import Design, means_by
-from explorer.stats.gaps import fill_gaps, in_long_gaps
+from explorer.stats.gaps import FEWEST_CURVES, fill_gaps, in_long_gaps
 from explorer.stats.grids import interpolate, nearest_indices, spread_indices, trapezoid_weights
 from explorer.stats.memo import cached_property
 from explorer.stats.naming import CurveNaming, axis_name, renamed_t
@@ -263,6 +263,7 @@ class Curves(ReadOnlyArrays):
     @cached_property
     def visit_model(self) -> VisitModel:
         """The mean, covariance and noise that fit the observed values. Labels play no part in it."""
+        require_completed(self)
         return fit_visit_model(np.where(self.filled, np.nan, self.values), self.grid)
 
     @cached_property
@@ -417,11 +418,26 @@ def require_curves(curves: Curves) -> None:
         raise InputError(f"Expected Curves, not {type(curves).__name__}: wrap it in Curves(values, grid).")
 
 
+def require_completed(curves: Curves) -> None:
+    """Check that no long gap holds a mere straight line, as it does if there were too few curves for a model."""
+    if curves.n >= FEWEST_CURVES or not curves.completed.any() or curves.filled.all(axis=1).any():
+        return
+    # A few curves that were selected from a larger sample have its model's values.
+    straight = fill_gaps(np.where(curves.filled, np.nan, curves.values), curves.grid, curves.ids)[0]
+    if np.array_equal(straight[curves.completed], curves.values[curves.completed]):
+        gaps = np.count_nonzero(curves.completed, axis=1)
+        raise InputError(
+            f"Curve {curves.ids[gaps.argmax()]} lacks {gaps.max()} of its {curves.m} values, and completing "
+            f"a long gap takes at least {FEWEST_CURVES} curves."
+        )
+
+
 def require_varying(curves: Curves, at_least: int) -> None:
     """Check that `curves` is a sample from which a covariance can be estimated."""
     require_curves(curves)
     if curves.n < at_least:
         raise InputError(f"This method needs at least {at_least} curves, and there are {curves.n}.")
+    require_completed(curves)
     if not any((row != curves.values[0]).any() for row in curves.values):
         raise InputError("All the curves are identical, so they have no covariance to work with.")
 

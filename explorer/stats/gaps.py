@@ -36,7 +36,11 @@ def _gaps(missing: Array, grid: Array) -> tuple[Array, Array, Array, Array, Arra
 
 
 def fill_gaps(values: Array, grid: Array, ids: Array) -> tuple[Array, VisitModel | None]:
-    """Interpolates short gaps in dense curves, and completes all others under a model, which it returns too."""
+    """Interpolates short gaps in dense curves, and completes all others under a model, which it returns too.
+
+    Too few curves for a model are interpolated across every gap, and keep their last value at an end. That lets a few
+    new subjects be handed to a fitted model, which reads only their visits.
+    """
     missing = np.isnan(values)
     if (empty := missing.all(axis=1)).any():
         raise InputError(f"Curve {ids[empty.argmax()]} has no values at all: leave it out.")
@@ -44,15 +48,8 @@ def fill_gaps(values: Array, grid: Array, ids: Array) -> tuple[Array, VisitModel
     row, column, before, after, short = _gaps(missing, grid)
     inside = (before >= 0) & (after < len(grid))
     left, right = np.where(before < 0, after, before), np.where(after == len(grid), before, after)
-    # With too few curves to learn from, a short gap at an end takes the nearest value.
-    simple = short & (inside | (len(values) < FEWEST_CURVES))
+    simple = (short & inside) | (len(values) < FEWEST_CURVES)
     if not simple.all():
-        if len(values) < FEWEST_CURVES:
-            at = simple.argmin()
-            raise InputError(
-                f"Curve {ids[row[at]]} lacks {after[at] - before[at] - 1} values in a row, and completing "
-                f"a long gap takes at least {FEWEST_CURVES} curves."
-            )
         rows = np.unique(row[~simple])
         model = fit_visit_model(values, grid)
         filled[rows] = model.complete(values[rows])

@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.stats.checks import Array, InputError, ReadOnlyArrays
 from explorer.stats.completion import VisitModel
-from explorer.stats.curves import Curves, Step, require_curves
+from explorer.stats.curves import Curves, Step, require_completed, require_curves
 from explorer.stats.grids import nearest_indices, spread_indices
 from explorer.stats.preparation.corrections import Correction
 from explorer.stats.preparation.operations import Smooth
@@ -39,19 +39,29 @@ class Intake(ReadOnlyArrays):
 
     def take_at(self, curves: Curves, points: Array) -> Array:
         """The values of `take` at `points`. With nothing to prepare or complete, the curves need cover only those."""
-        return (self.take(curves) if self.steps or self.model else self._prepared(curves)).at(points)
+        if self.steps or self.model:
+            return self.take(curves).at(points)
+        require_completed(ready := self._prepared(curves))
+        return ready.at(points)
 
     def take(self, curves: Curves) -> Curves:
         """`curves` on the training grid, after the steps of preparation that they have not had yet."""
         ready = self._prepared(curves)
-        return on_grid(ready, self.grid) if self.model is None else _predicted(self.model, ready)
+        if self.model is not None:
+            return _predicted(self.model, ready)
+        require_completed(curves)
+        return on_grid(ready, self.grid)
+
+    def take_observed(self, curves: Curves) -> tuple[Curves, Array]:
+        """`curves` after those steps on their own grid, and which of their values were observed in the training range."""
+        ready = self._prepared(curves)
+        return ready, ready.observed & _inside(self.grid, ready)
 
     def take_visits(self, curves: Curves) -> Array:
         """The observed values of `curves` after those steps, each at the nearest training point; NaN elsewhere."""
-        ready = self._prepared(curves)
-        inside = _inside(self.grid, ready)
+        ready, usable = self.take_observed(curves)
         values = np.full((ready.n, len(self.grid)), np.nan)
-        row, column = np.nonzero(ready.observed & inside)
+        row, column = np.nonzero(usable)
         values[row, nearest_indices(self.grid, ready.grid)[column]] = ready.values[row, column]
         return values
 

@@ -88,7 +88,9 @@ def test_degenerate_samples():
     np.testing.assert_allclose(ex.Curves(same).values, np.tile(MEAN, (40, 1)), atol=0.02)
     assert ex.Curves([[np.nan, 1, 2, 3]]).values.tolist() == [[1, 1, 2, 3]]
     assert np.isfinite(ex.Curves([[1, np.nan], [2, 3], [3, 5], [np.nan, 2], [0, 0]]).values).all()
-    with pytest.raises(ex.InputError, match="at least 5 curves"):
-        ex.Curves(sample(0, n=3)[1])
+    few, dense = ex.Curves(sample(0, n=3)[1]), ex.fpca(ex.Curves(sample(0)[0]))
+    for method in ex.fpca, ex.summarise, ex.prepare, dense.transform:
+        with pytest.raises(ex.InputError, match="at least 5 curves"):
+            method(few)
     with pytest.raises(ex.InputError, match="Curve 2 has no values"):
         ex.Curves([[1, 2], [np.nan, np.nan]])

@@ -52,6 +52,7 @@ ANALYSIS = [
         PREDICTION | SPLINES | MARGINS,
         "regress compare_regressions ss_anova lasso lasso_path basis",
     ),
+    Task("Follow subjects over time", "trajectories", {"Trajectories": "trajectories.md"}, "trajectories"),
     Task(
         "Smooth",
         "smooth",
@@ -87,7 +88,7 @@ TEACHING = [
         RKHS | COVARIANCE | SPLINES | MARGINS | DIMENSIONS,
         """simulate with_shift with_bump contaminated simulate_classes simulate_response simulate_common_components
         simulate_scatter simulate_surface simulate_inverse simulate_anova simulate_labelled simulate_signal simulate_sparse
-        simulate_pedigree simulate_shapes random_vectors two_gaussians planted_humps slanted_clouds split_x""",
+        simulate_visits simulate_pedigree simulate_shapes random_vectors two_gaussians planted_humps slanted_clouds split_x""",
     ),
     Task(
         "Demonstrate a theorem",

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from explorer.stats.checks import Array, InputError, number_between, one_of, whole_number
-from explorer.stats.curves import Curves, Step, require_curves
+from explorer.stats.curves import Curves, Step, require_completed, require_curves
 from explorer.stats.memo import remembered
 from explorer.stats.preparation.averaging import Average
 from explorer.stats.preparation.corrections import CorrectScatter, Detrend, RemoveBaseline, Transform
@@ -110,6 +110,7 @@ def prepare(
     if curves.further_channels:
         steps = {name: value for name, value in locals().items() if name != "curves"}
         return curves.by_channel(partial(prepare, **steps))
+    require_completed(curves)
     derivative = whole_number("derivative", derivative, 0, 2)
     one_of("noise", noise, NOISES)
     if smooth is False and lam is not None:

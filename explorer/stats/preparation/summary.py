@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.stats.axis_words import axis_title
 from explorer.stats.checks import Array, number_between
-from explorer.stats.curves import Curves, centre, require_curves
+from explorer.stats.curves import Curves, centre, require_completed, require_curves
 from explorer.stats.grids import spread_indices
 from explorer.stats.headers import class_texts
 from explorer.stats.memo import cached_property
@@ -146,6 +146,7 @@ def summarise(curves: Curves) -> CurveSummary:
     array([180., 166.])
     """
     require_curves(curves)
+    require_completed(curves)
     design = curves.design
     if needs_visit_model(curves):
         values, estimate = visits(curves), partial(fitted_mean, visit_model(curves))

@@ -13,7 +13,7 @@ from explorer.stats.progress import report
 from explorer.stats.rkhs.log_scale import LogScale
 from explorer.stats.trajectories.law import PathLaw
 from explorer.stats.trajectories.likelihood import Likelihood, Sample, Spread
-from explorer.stats.trajectories.means import MeanPrior
+from explorer.stats.trajectories.means import MeanPrior, Means
 from explorer.stats.trajectories.scale import Scale
 from explorer.stats.visit_blocks import Splines, deviance_terms
 
@@ -25,6 +25,7 @@ KERNELS = [
 NOISE_RATIOS = np.array([1e-4, 0.003, 0.02, 0.07, 0.2, 0.5, 1.2, 4])  # to the variance of the paths
 PILOT_KERNELS = [Matern(0.3), Matern(1)]
 PILOT_VISITS = 4000
+ROUGHNESS_POINTS = 80
 PRIOR_SUBJECTS = 4
 LEAST_VARIANCE = 1e-8  # of all the values' variance
 TOLERANCE = 0.1  # the fall in deviance that a step promises
@@ -33,14 +34,22 @@ MOST_STEPS, MOST_HALVINGS = 200, 12
 
 
 def fit_law(values: Array, grid: Array, design: Design) -> PathLaw:
-    """`values` has NaN where there was no visit."""
+    """`values` has NaN where there was no visit, and every curve has one."""
     splines, weight = Splines.on(grid, MOST_SPLINES), 1 / np.bincount(design.subject)[design.subject]
     centres = splines.centres
     sample = Sample(values, splines.at(grid), design.group, weight)
     pilot = _pilot(sample)
     scale, residuals = _scale_and_residuals(pilot, centres)
-    start = _averaged_kernels(pilot, residuals, [kernel(centres, centres) for kernel in KERNELS])
-    return _scored(sample, splines, scale, start)
+    start, variances = _averaged_kernels(pilot, residuals, [kernel(centres, centres) for kernel in KERNELS])
+    return _scored(sample, splines, scale, start, float(variances @ _unresolved_shares(splines, grid)))
+
+
+def _unresolved_shares(splines: Splines, grid: Array) -> Array:
+    """For each kernel, the share of its variance that is too fine for the splines."""
+    times = grid[spread_indices(len(grid), ROUGHNESS_POINTS)]
+    axes, shares = np.linalg.qr(splines.at(times))[0], (times - times[0]) / np.ptp(times)
+    resolved = np.array([np.vdot(axes, kernel(shares, shares) @ axes) for kernel in KERNELS])
+    return np.maximum(1 - resolved / len(times), 0)
 
 
 def _pilot(sample: Sample) -> Sample:
@@ -49,8 +58,10 @@ def _pilot(sample: Sample) -> Sample:
     most = min(MOST_CURVES_FITTED, int(PILOT_VISITS / usual))
     if n <= most:
         return sample
-    rows = np.argsort(np.nanmean(sample.values, axis=1), kind="stable")[spread_indices(2 * most + 1, most * 2 + 1)[1::2] * n // (2 * most)]
-    return Sample(sample.values[rows], sample.basis, np.unique(sample.group[rows], return_inverse=True)[1], sample.weight[rows])
+    middles = (2 * np.arange(most) + 1) * n // (2 * most)
+    rows = np.argsort(np.nansum(sample.values, axis=1) / sample.seen.sum(axis=1), kind="stable")[middles]
+    group = np.unique(sample.group[rows], return_inverse=True)[1]
+    return Sample(sample.values[rows], sample.basis, group, sample.weight[rows])
 
 
 def _scale_and_residuals(pilot: Sample, centres: Array) -> tuple[Scale, Array]:
@@ -63,7 +74,7 @@ def _scale_and_residuals(pilot: Sample, centres: Array) -> tuple[Scale, Array]:
     totals = members @ np.nan_to_num(plain) @ basis
     prior = MeanPrior.loose(centres, len(totals))
     residuals = plain - (prior.fit(information, totals).coefficients @ basis.T)[pilot.group]
-    rough = _averaged_kernels(pilot, residuals, [kernel(centres, centres) for kernel in PILOT_KERNELS], 2)
+    rough = _averaged_kernels(pilot, residuals, [kernel(centres, centres) for kernel in PILOT_KERNELS], 2)[0]
     likelihood = Likelihood(pilot, rough)
     prior = MeanPrior.likeliest(centres, likelihood.information, likelihood.totals(plain))
 
@@ -79,8 +90,13 @@ def _scale_and_residuals(pilot: Sample, centres: Array) -> tuple[Scale, Array]:
     return scale, residuals_of(scale(pilot.values))
 
 
-def _averaged_kernels(pilot: Sample, residuals: Array, kernels: list[Array], stride: int = 1) -> Spread:
-    """The mean of the kernels and ratios of noise, each at its best scale and weighed by its likelihood."""
+def _averaged_kernels(
+    pilot: Sample, residuals: Array, kernels: list[Array], stride: int = 1
+) -> tuple[Spread, Array]:
+    """The mean of the kernels and ratios of noise, each at its best scale and weighed by its likelihood.
+
+    With it comes the variance that each kernel contributes.
+    """
     ratios = NOISE_RATIOS[::stride]
     volumes, squares = deviance_terms(pilot.blocks, residuals, kernels, ratios, pilot.weight)
     variances = np.maximum(squares / pilot.size, LEAST_VARIANCE)
@@ -89,7 +105,7 @@ def _averaged_kernels(pilot: Sample, residuals: Array, kernels: list[Array], str
     variances *= shares / shares.sum()
     eigenvalues, axes = np.linalg.eigh(np.tensordot(variances.sum(axis=1), kernels, 1))
     root = axes * np.sqrt(np.maximum(eigenvalues, 1e-8 * eigenvalues[-1]))
-    return Spread(root[:, ::-1], float(variances.sum(axis=0) @ ratios))
+    return Spread(root[:, ::-1], float(variances.sum(axis=0) @ ratios)), variances.sum(axis=1)
 
 
 def _penalty(spread: Spread, start: Spread) -> tuple[float, Array, Array]:
@@ -111,11 +127,11 @@ def _penalty(spread: Spread, start: Spread) -> tuple[float, Array, Array]:
     return PRIOR_SUBJECTS * deviance, PRIOR_SUBJECTS / 2 * gradient, PRIOR_SUBJECTS / 2 * information
 
 
-def _scored(sample: Sample, splines: Splines, scale: Scale, start: Spread) -> PathLaw:
+def _scored(sample: Sample, splines: Splines, scale: Scale, start: Spread, roughness: float) -> PathLaw:
     values, likelihood = scale(sample.values), Likelihood(sample, start)
     prior = MeanPrior.likeliest(splines.centres, likelihood.information, likelihood.totals(values))
 
-    def assess(at: Likelihood):
+    def assess(at: Likelihood) -> tuple[float, Means, list[Array]]:
         means, (penalty, *derivatives) = at.means(prior, values), _penalty(at.spread, start)
         return at.volume + at.squares(values) + means.deviance + penalty, means, derivatives
 
@@ -137,7 +153,6 @@ def _scored(sample: Sample, splines: Splines, scale: Scale, start: Spread) -> Pa
         likelihood, (deviance, means, of_prior) = tried, outcome
     else:
         raise InputError("The fit of the paths did not converge: crop the curves to where most have visits.")
-    global STEPS; STEPS = steps
     spread = likelihood.spread
     size = len(spread.root)
     relative = np.concatenate([spread.directions, -np.eye(size)[None]])
@@ -150,6 +165,7 @@ def _scored(sample: Sample, splines: Splines, scale: Scale, start: Spread) -> Pa
         means.errors,
         spread.covariance,
         spread.noise,
+        min(roughness, spread.noise),
         spread.root @ errors @ spread.root.T,
         float(max(subjects - 1, 2)),
     )

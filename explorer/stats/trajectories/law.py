@@ -11,20 +11,23 @@ and once since a fitted conditional covariance is too small by as much, on avera
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from explorer.stats.checks import Array, ReadOnlyArrays
+from explorer.stats.checks import Array, ReadOnlyArrays, number_between
 from explorer.stats.progress import report
 from explorer.stats.trajectories.scale import Scale
 from explorer.stats.visit_blocks import Splines, times_matrix, visit_blocks
+
+SMALL_STEP = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
 class PathLaw(ReadOnlyArrays):
     """`means` and their `mean_errors` have an entry for each class.
 
+    The `roughness` is the part of the `noise` that belongs to the paths, in detail too fine for the splines.
     The error in Σ̂, less that part which σ̂² shares and which so moves no prediction, is the sum of the
     `covariance_errors`, each times an independent N(0, 1). A band's quantile has `freedom` degrees of freedom.
     """
@@ -35,8 +38,19 @@ class PathLaw(ReadOnlyArrays):
     mean_errors: Array
     covariance: Array
     noise: float
+    roughness: float
     covariance_errors: Array
     freedom: float
+
+    def mean_paths(self, grid: Array) -> PathValues:
+        """Classes × points. The `expected` values are the classes' means, and the bands hold most of their paths."""
+        unseen = np.full((len(self.means), len(grid)), np.nan)
+        return self.given(unseen, grid, np.arange(len(self.means))).on(grid)
+
+    def mean_band(self, grid: Array, level: float) -> tuple[Array, Array]:
+        """For each class's mean itself."""
+        basis, paths = self.splines.at(grid), self.mean_paths(grid)
+        return paths.limits(level, np.vecdot(basis @ self.mean_errors, basis), paths.variance + self.noise)
 
     def given(self, values: Array, times: Array, group: Array) -> Posterior:
         """`values` is curves × times, with NaN where there was no visit. `group` numbers their classes."""
@@ -66,7 +80,7 @@ class Posterior(ReadOnlyArrays):
     coefficients: Array
     covariances: Array
 
-    def on(self, grid: Array, rows: Array | slice = slice(None)) -> PathValues:
+    def on(self, grid: Array, rows: Array | int | slice = slice(None)) -> PathValues:
         """Curves × points."""
         basis, products = self._basis(grid)
         return PathValues(self.law, self.coefficients[rows] @ basis.T, self.covariances[rows] @ products.T)
@@ -99,13 +113,20 @@ class PathValues:
 
     def band(self, level: float) -> tuple[Array, Array]:
         """For the path."""
-        return self._limits(level, self.variance, self.law.noise)
+        return self.limits(level, self.variance + self.law.roughness, self.law.noise - self.law.roughness)
 
     def interval(self, level: float) -> tuple[Array, Array]:
         """For a measurement that has not been used."""
-        return self._limits(level, self.variance + self.law.noise, 0)
+        return self.limits(level, self.variance + self.law.noise, 0)
 
-    def _limits(self, level: float, doubt: Array, averaged: float) -> tuple[Array, Array]:
+    def slope(self) -> Array:
+        """How much a measurement rises, on average, with a unit step on the law's scale."""
+        up, down = (replace(self, mean=self.mean + step).expected() for step in (SMALL_STEP, -SMALL_STEP))
+        return (up - down) / (2 * SMALL_STEP)
+
+    def limits(self, level: float, doubt: Array, averaged: Array | float) -> tuple[Array, Array]:
+        """The `doubt` is the variance that they allow for, and the `averaged` variance is integrated out."""
+        level = number_between("level", level, 0, 1)
         from scipy.special import stdtrit
 
         margin = stdtrit(self.law.freedom, (1 + level) / 2) * np.sqrt(doubt)

@@ -75,7 +75,9 @@ class Likelihood:
             self.volume += volumes @ sample.weight[block.rows]
             self.precisions.append(np.linalg.inv(own))
             self.weighted.append(self.precisions[-1] @ block.design)
-            self.information = self.information + sample.class_sums(block, block.design.mT @ self.weighted[-1])
+            self.information = self.information + sample.class_sums(
+                block, block.design.mT @ self.weighted[-1]
+            )
 
     def totals(self, values: Array) -> Array:
         """Each class's Σ BᵀV⁻¹y."""
@@ -127,7 +129,10 @@ class Likelihood:
             products += leading.T @ leading
         excess -= total
         directions = self.spread.directions
-        flat, corners = directions.reshape(len(directions), -1), directions[:, :free, :free].reshape(-1, free**2)
+        flat, corners = (
+            directions.reshape(len(directions), -1),
+            directions[:, :free, :free].reshape(-1, free**2),
+        )
         crossed = products.reshape([free] * 4).transpose(0, 2, 1, 3).reshape(free**2, -1)
         information = np.zeros((len(directions) + 1,) * 2)
         information[:-1, :-1] = corners @ crossed @ corners.T

@@ -1,0 +1,84 @@
+from abc import abstractmethod
+from typing import Any
+
+from explorer.pages import Tab
+from explorer.pages.trajectories.model import TrajectoriesModel
+from explorer.plots.common import curves_board
+from explorer.plots.figures import Board
+from explorer.plots.text import rich
+from explorer.sources.columns import ColumnChoice
+from explorer.stats.trajectories.forecasts import Forecasts
+from explorer.stats.trajectories.subject import SubjectPath
+from explorer.stats.trajectories.trajectories import Trajectories
+
+SIMULATION = ("visits_each", "noise")
+PATH_FORMULA = r"y_j=x(t_j)+\varepsilon_j,\qquad\hat x(t)=\mu(t)+K(t,T)\,\big(K(T,T)+\sigma^2I\big)^{-1}\big(y-\mu(T)\big)"
+
+
+class SubjectChoice(ColumnChoice):
+    hint = "a subject's id"
+
+
+class FittedTab(Tab[TrajectoriesModel]):
+    """It shows the visits until the model is fitted."""
+
+    @property
+    def fit(self) -> Trajectories:
+        return self.model.fitting.result
+
+    def waiting_sentence(self) -> str:
+        if (fitting := self.model.fitting).value is not None:
+            return ""
+        return "The fit was stopped." if fitting.stopped else "The paths are being fitted."
+
+    @abstractmethod
+    def fitted_answer(self) -> str: ...
+
+    @abstractmethod
+    def fitted_board(self) -> Board: ...
+
+    @abstractmethod
+    def fitted_findings(self) -> list[Any]: ...
+
+    def formula(self) -> str:
+        return PATH_FORMULA
+
+    def answer(self) -> str:
+        return self.waiting_sentence() or self.fitted_answer()
+
+    def board(self) -> Board:
+        return curves_board(self.source.curves) if self.waiting_sentence() else self.fitted_board()
+
+    def findings(self) -> list[Any]:
+        return [] if self.waiting_sentence() else self.fitted_findings()
+
+    def method_description(self) -> str:
+        return "".join(found.method_description() for found in self.findings()[:1])
+
+
+def forecast_sentences(subject: SubjectPath) -> str:
+    """The subject's conclusion, with the forecast in bold."""
+    before, _, after = subject.conclusion().rpartition(f"to be {subject.forecast_text}")
+    return rich("{}to be <b>{}</b>{}", before, subject.forecast_text, after)
+
+
+def subject_results(subject: SubjectPath) -> dict[str, Any]:
+    names = (
+        "known",
+        "forecast_time",
+        "forecast",
+        "forecast_band",
+        "forecast_interval",
+        "width",
+        "grid",
+        "path",
+    )
+    return {name: getattr(subject, name) for name in names} | {
+        "low": subject.band[0],
+        "high": subject.band[1],
+    }
+
+
+def forecast_results(found: Forecasts) -> dict[str, Any]:
+    columns = {name: getattr(found, name) for name in ("ids", "times", "cut_short", "expected")}
+    return columns | {"low": found.interval[0], "high": found.interval[1]}

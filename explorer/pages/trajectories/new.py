@@ -1,0 +1,151 @@
+from typing import Any
+
+import numpy as np
+
+from explorer.pages.trajectories.base import (
+    FittedTab,
+    SubjectChoice,
+    forecast_results,
+    forecast_sentences,
+    subject_results,
+)
+from explorer.plots.columns import rounded
+from explorer.plots.figures import Board
+from explorer.plots.gestures import Edited, Picked
+from explorer.plots.text import rich
+from explorer.plots.trajectories import cohort, subject
+from explorer.reactive import NONE, Choice, Numbers, plain, stage
+from explorer.sources.data_choice import second_data
+from explorer.sources.data_sets import CURVES
+from explorer.sources.new_curves import empty_ids
+from explorer.stats.curves import Curves
+from explorer.stats.result_tables import ResultTable
+from explorer.stats.trajectories.cohort import curve_ids
+from explorer.stats.trajectories.forecasts import Forecasts
+from explorer.stats.trajectories.paths import Paths
+from explorer.stats.trajectories.subject import SubjectPath
+from explorer.stats.words import count, paragraph
+
+MOST_TYPED = 100
+
+
+class NewTab(FittedTab):
+    title = "New subject"
+    position = 3
+    controls = ("ahead", "visits", "label", "new_curves", "new_subject", "data")
+    always_shown = ("new_curves",)
+
+    visits = Numbers(
+        lambda tab: tab.example,
+        most=MOST_TYPED,
+        pairs=True,
+        hint="time:value, such as 3:610, 9:540",
+        reset_by=("data",),
+        label="Visits",
+        doc="The new subject's visits as time:value, separated by commas. One is enough. A click on the plot adds one.",
+    )
+    label = Choice(
+        NONE,
+        lambda tab: (
+            {NONE: "Not known"} | {str(label): str(label) for label in plain(tab.source.curves).classes}
+        ),
+        reset_by=("data",),
+        label="Class",
+        doc="The class whose mean the new subject's path leans on.",
+    )
+    new_curves = second_data(
+        CURVES,
+        label="New subjects' file",
+        doc="Visits as they were measured, in place of the typed ones. They are prepared as the model's curves were.",
+    )
+    new_subject = SubjectChoice(
+        None,
+        lambda tab: {name: name for name in curve_ids(plain(tab.new))} if tab.has_file else {NONE: "None"},
+        reset_by=("new_curves",),
+        label="Subject",
+        doc="Whose path is shown, of those in the new file.",
+    )
+
+    @stage
+    def example(self) -> tuple[tuple[float, float], ...]:
+        """One early visit with a low value."""
+        curves = plain(self.source.curves)
+        column = curves.m // 3
+        near = slice(max(column - curves.m // 10, 0), column + curves.m // 10 + 1)
+        value = np.quantile(curves.values[:, near], 0.1)
+        return ((float(curves.grid[column]), rounded(value, 10 * np.ptp(curves.values))),)
+
+    @property
+    def has_file(self) -> bool:
+        return self.new_curves != NONE
+
+    @stage
+    def new(self) -> Curves:
+        return self.model.contents_of("new_curves").curves()
+
+    @stage
+    def paths(self) -> Paths:
+        return self.fit.paths(self.new)
+
+    @stage
+    def forecasts(self) -> Forecasts:
+        return self.paths.forecast(self.model.ahead, level=self.model.level)
+
+    @stage
+    def path(self) -> SubjectPath:
+        options = {"ahead": self.model.ahead, "level": self.model.level}
+        if self.has_file:
+            return self.paths.subject(self.new_subject, **options)
+        has_class = len(plain(self.source.curves).classes) > 1 and self.label != NONE
+        times, values = [time for time, _ in self.visits], [value for _, value in self.visits]
+        return self.fit.new_subject(times, values, label=self.label if has_class else None, **options)
+
+    def fitted_answer(self) -> str:
+        sentences = forecast_sentences(self.path)
+        if self.has_file:
+            return rich("{} {}", sentences, paragraph(self.forecasts.conclusion(), self.paths.remark))
+        return sentences
+
+    def caption(self) -> str:
+        if not self.has_file:
+            return super().caption()
+        empty = empty_ids(self.model.contents_of("new_curves"))
+        notes = self.new.notes or [f"{count(len(empty), 'row')} had no values."] * bool(empty)
+        return " ".join([super().caption(), *(["Of the new subjects:", *notes] if notes else [])])
+
+    def fitted_board(self) -> Board:
+        if not self.has_file:
+            below = [subject.narrowing(self.path), subject.forecast_by_visits(self.path)]
+        else:
+            below = [
+                cohort.all_paths(self.paths, self.paths.row_of(self.new_subject)),
+                cohort.listed(self.forecasts),
+            ]
+        return Board([[subject.path_figure(self.path, editable=not self.has_file)], below], heights=[5, 4])
+
+    def fitted_findings(self) -> list[Any]:
+        return [self.path, self.forecasts] if self.has_file else [self.path]
+
+    def tables(self) -> list[ResultTable]:
+        if self.waiting_sentence() or not self.has_file:
+            return list(super().tables())
+        return [*self.forecasts.tables(), *self.path.tables(), self.paths.paths_table(self.model.level)]
+
+    def reported_tables(self) -> list[ResultTable]:
+        return self.tables()[:-1] if self.has_file else self.tables()[::-1]
+
+    def results(self) -> dict[str, Any]:
+        return subject_results(self.path) | (
+            {"forecasts": forecast_results(self.forecasts)} if self.has_file else {}
+        )
+
+    def on_gesture(self, gesture: Edited | Picked) -> dict[str, object]:
+        if self.waiting_sentence() or isinstance(gesture, Picked) != self.has_file:
+            return {}
+        if isinstance(gesture, Picked):
+            return {"new_subject": self.paths.names[cohort.clicked_row(self.paths, gesture)]}
+        (start, stop), height = self.source.t_range, np.ptp(cohort.value_limits(self.fit.cohort))
+        times = np.clip([rounded(time, stop - start) for time in gesture.x], start, stop)
+        return {
+            "visits": [(time, rounded(value, height)) for time, value in zip(times, gesture.y, strict=True)]
+        }

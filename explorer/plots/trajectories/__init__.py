@@ -1,0 +1,1 @@
+"""Figures for the paths of subjects who are seen at a few visits."""
