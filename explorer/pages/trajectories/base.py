@@ -6,11 +6,14 @@ from explorer.pages.trajectories.model import TrajectoriesModel
 from explorer.plots.common import curves_board
 from explorer.plots.figures import Board
 from explorer.plots.text import rich
+from explorer.reactive import plain
 from explorer.sources.columns import ColumnChoice
+from explorer.stats.naming import Calendar
 from explorer.stats.trajectories.forecasts import Forecasts
 from explorer.stats.trajectories.subject import SubjectPath
 from explorer.stats.trajectories.trajectories import Trajectories
 
+CALENDAR_HINT = "Subjects are compared by the calendar. If they began on different dates, give the time since each one's start instead."
 SIMULATION = ("visits_each", "noise")
 PATH_FORMULA = r"y_j=x(t_j)+\varepsilon_j,\qquad\hat x(t)=\mu(t)+K(t,T)\,\big(K(T,T)+\sigma^2I\big)^{-1}\big(y-\mu(T)\big)"
 
@@ -48,6 +51,9 @@ class FittedTab(Tab[TrajectoriesModel]):
 
     def board(self) -> Board:
         return curves_board(self.source.curves) if self.waiting_sentence() else self.fitted_board()
+
+    def hint(self) -> str:
+        return CALENDAR_HINT if Calendar.of(plain(self.source.curves).t_name) else ""
 
     def findings(self) -> list[Any]:
         return [] if self.waiting_sentence() else self.fitted_findings()

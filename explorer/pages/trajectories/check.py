@@ -22,7 +22,10 @@ class CheckTab(FittedTab):
         return self.validation.result
 
     def formula(self) -> str:
-        return r"\text{RMSE}^2=\dfrac1n\sum_i\big(y_{i,\text{last}}-\hat x_i(t_{i,\text{last}}\mid\text{earlier visits})\big)^2"
+        return (
+            r"\text{RMSE}^2=\dfrac1n\sum_i\big(y_{i,\text{last}}-"
+            r"\hat x_i(t_{i,\text{last}}\mid\text{earlier visits})\big)^2"
+        )
 
     def waiting_sentence(self) -> str:
         if (waiting := super().waiting_sentence()) or self.validation.value is not None:

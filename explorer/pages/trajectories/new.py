@@ -1,3 +1,4 @@
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,14 +18,14 @@ from explorer.plots.trajectories import cohort, subject
 from explorer.reactive import NONE, Choice, Numbers, plain, stage
 from explorer.sources.data_choice import second_data
 from explorer.sources.data_sets import CURVES
-from explorer.sources.new_curves import empty_ids
-from explorer.stats.curves import Curves
+from explorer.stats.checks import InputError
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.trajectories.cohort import curve_ids
 from explorer.stats.trajectories.forecasts import Forecasts
+from explorer.stats.trajectories.newcomers import like_training, lists_visits
 from explorer.stats.trajectories.paths import Paths
 from explorer.stats.trajectories.subject import SubjectPath
-from explorer.stats.words import count, paragraph
+from explorer.stats.words import paragraph
 
 MOST_TYPED = 100
 
@@ -60,7 +61,7 @@ class NewTab(FittedTab):
     )
     new_subject = SubjectChoice(
         None,
-        lambda tab: {name: name for name in curve_ids(plain(tab.new))} if tab.has_file else {NONE: "None"},
+        lambda tab: tab.new_options,
         reset_by=("new_curves",),
         label="Subject",
         doc="Whose path is shown, of those in the new file.",
@@ -80,8 +81,19 @@ class NewTab(FittedTab):
         return self.new_curves != NONE
 
     @stage
-    def new(self) -> Curves:
-        return self.model.contents_of("new_curves").curves()
+    def new(self) -> Any:
+        """A table with the data's own column names needs no layout, which a few rows would leave open."""
+        contents = self.model.contents_of("new_curves")
+        with suppress(InputError):
+            if lists_visits(plain(table := contents.table()), plain(self.source.curves)):
+                return table
+        return contents.curves()
+
+    @stage
+    def new_options(self) -> dict[str, str]:
+        if not self.has_file:
+            return {NONE: "None"}
+        return {name: name for name in curve_ids(like_training(plain(self.new), plain(self.source.curves)))}
 
     @stage
     def paths(self) -> Paths:
@@ -107,10 +119,7 @@ class NewTab(FittedTab):
         return sentences
 
     def caption(self) -> str:
-        if not self.has_file:
-            return super().caption()
-        empty = empty_ids(self.model.contents_of("new_curves"))
-        notes = self.new.notes or [f"{count(len(empty), 'row')} had no values."] * bool(empty)
+        notes = self.paths.curves.notes if self.has_file and not self.waiting_sentence() else ()
         return " ".join([super().caption(), *(["Of the new subjects:", *notes] if notes else [])])
 
     def fitted_board(self) -> Board:

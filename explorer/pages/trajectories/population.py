@@ -16,7 +16,10 @@ class PopulationTab(FittedTab):
     )
 
     def formula(self) -> str:
-        return r"y_j=\mu(t_j)+\sum_k\xi_k\,e_k(t_j)+\varepsilon_j,\qquad\xi_k\sim N(0,\lambda_k),\quad\varepsilon_j\sim N(0,\sigma^2)"
+        return (
+            r"y_j=\mu(t_j)+\sum_k\xi_k\,e_k(t_j)+\varepsilon_j,\qquad"
+            r"\xi_k\sim N(0,\lambda_k),\quad\varepsilon_j\sim N(0,\sigma^2)"
+        )
 
     def fitted_answer(self) -> str:
         return self.fit.population.conclusion()

@@ -20,6 +20,7 @@ from explorer.stats.words import count, number, paragraph
 
 A_YEAR = {"day": 365, "week": 52, "month": 12, "year": 1}
 USUAL_REACH = 0.2  # of the range, where a year is no natural step
+USUAL_DIGITS = 3
 LONGEST_YEAR = 0.5  # of the range
 
 
@@ -87,7 +88,9 @@ class Cohort:
     def amounts(self, *values: float) -> list[str]:
         """With the digits that tell them apart, and with the values' unit after the last."""
         spread, largest = np.ptp(values), np.abs(values).max()
-        digits = int(np.clip(np.ceil(np.log10(largest / spread)) + 2, 3, 9)) if spread else 3
+        digits = (
+            int(np.clip(np.ceil(np.log10(largest / spread)) + 2, USUAL_DIGITS, 9)) if spread else USUAL_DIGITS
+        )
         texts, unit = [_fixed(value, digits) for value in values], split_unit(self.value_name)[1]
         return [*texts[:-1], texts[-1] + " " * (unit[:1] not in "%°") + unit]
 
@@ -152,8 +155,7 @@ def _time_unit(t_name: str) -> str:
 
 def _fixed(value: float, digits: int) -> str:
     """`number` gives a power of ten only two digits, which might not tell limits apart."""
-    return (
-        number(value, digits)
-        if digits == 3 and abs(value) < 9e4
-        else f"{float(f'{value:.{digits}g}'):,.15g}".replace("-", "−")
-    )
+    if digits == USUAL_DIGITS and abs(value) < 9e4:
+        return number(value, digits)
+    rounded = float(f"{value:.{digits}g}")
+    return f"{rounded:,.15g}".replace("-", "−")

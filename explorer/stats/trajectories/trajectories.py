@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.stats.checks import Array, InputError, finite_vector, number_between
-from explorer.stats.curves import Curves, require_curves, require_varying
+from explorer.stats.curves import Curves, require_varying
 from explorer.stats.design import Design
 from explorer.stats.intake import Intake
 from explorer.stats.memo import cached_property, compute_now
@@ -17,6 +17,7 @@ from explorer.stats.result_tables import ResultTable
 from explorer.stats.threads import one_thread
 from explorer.stats.trajectories.cohort import Cohort
 from explorer.stats.trajectories.fitting import fit_law
+from explorer.stats.trajectories.newcomers import like_training
 from explorer.stats.trajectories.paths import Paths
 from explorer.stats.trajectories.population import Population
 from explorer.stats.trajectories.subject import SubjectPath
@@ -66,21 +67,16 @@ class Trajectories(Paths):
     def _cohort_for(self, labels: Array | None) -> Cohort:
         return self.cohort if self.cohort.knows(labels) else self._without_classes
 
-    def predict(self, new_curves: Curves) -> Array:
+    def predict(self, new_curves: Any) -> Array:
         """Curves × points: the expected paths of new subjects, on the model's grid. One visit each is enough."""
         return self.paths(new_curves).fitted
 
-    def paths(self, new_curves: Curves) -> Paths:
-        """The paths of new subjects, with their bands and forecasts. They are prepared as the model's curves were."""
-        require_curves(new_curves)
-        alike = [
-            own
-            for own in map(new_curves.channel, new_curves.channels)
-            if own.value_name == self.curves.value_name
-        ]
-        if new_curves.further_channels and not alike:
-            raise InputError(f"The new curves have several channels, and none is {self.curves.value_name}.")
-        ready, used = Intake.of(self.curves).take_observed(alike[0] if alike else new_curves)
+    def paths(self, new_curves: Any) -> Paths:
+        """The paths of new subjects, with their bands and forecasts. They are prepared as the model's curves were.
+
+        Give `Curves`, or a DataFrame that has a row for each visit and the column names of the model's own file.
+        """
+        ready, used = Intake.of(self.curves).take_observed(like_training(new_curves, self.curves))
         cohort, unused = self._cohort_for(ready.labels), int(ready.observed.sum() - used.sum())
         remark = paragraph(
             f"Left out, as outside the model's range: {count(unused, 'visit')}." * bool(unused),
