@@ -259,3 +259,31 @@ def _(study):
 def _(study):
     found = ex.posterior_functions(ex.covariance_posterior(study.two_classes), draws=200)
     return misses(found.eigenvalue_intervals[:, 0], true_components(study, 1)[0])
+
+
+def with_visits_hidden(study):
+    """A fit to a quarter of the values of dense curves, or to the visits of sparse ones; and a fifth as many, held out."""
+    curves = study.two_classes
+    draws = np.random.default_rng(0).random(curves.values.shape) * (1 if curves.sparse else 3)
+    draws[np.arange(curves.n), np.where(curves.observed, draws, np.inf).argmin(axis=1)] = (
+        0  # each keeps a visit
+    )
+    visits = ex.Curves(
+        curves.values,
+        curves.grid,
+        curves.labels,
+        subjects=curves.subjects,
+        filled=~curves.observed | (draws > 0.8),
+    )
+    return ex.trajectories(visits), curves.observed & (draws > 0.8) & (draws < 1)
+
+
+@checked("`trajectories`: intervals for held-out visits", BAND_MISSES, slow=True)
+def _(study):
+    fit, held_out = with_visits_hidden(study)
+    return misses(np.array(fit.interval())[:, held_out], study.two_classes.values[held_out])
+
+
+@checked("`trajectories`: band of the mean", BAND_MISSES, slow=True)
+def _(study):
+    return misses(with_visits_hidden(study)[0].population.mean_band, study.mean)

@@ -23,8 +23,8 @@ class CheckTab(FittedTab):
 
     def formula(self) -> str:
         return (
-            r"\text{RMSE}^2=\dfrac1n\sum_i\big(y_{i,\text{last}}-"
-            r"\hat x_i(t_{i,\text{last}}\mid\text{earlier visits})\big)^2"
+            r"\text{RMSE}^2=\dfrac1n\sum_i(y_{i,\text{last}}-"
+            r"\hat x_i(t_{i,\text{last}}\mid\text{earlier visits}))^2"
         )
 
     def waiting_sentence(self) -> str:

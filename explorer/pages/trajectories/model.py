@@ -8,8 +8,16 @@ from explorer.sources.curves import CurveSource
 from explorer.stats.trajectories.cohort import usual_reach
 from explorer.stats.trajectories.simulation import SimulatedVisits
 from explorer.stats.trajectories.trajectories import Trajectories
+from explorer.stats.words import count
 
 MOST_CURVES_AT_ONCE, MOST_VALUES_AT_ONCE = 1000, 100_000  # more are fitted in the background
+
+
+class VisitSource(CurveSource):
+    def summary(self) -> str:
+        """The page reads no filled value, so it counts the visits."""
+        curves = plain(self.curves)
+        return f"{count(int(curves.observed.sum()), 'visit')} in {count(curves.n, 'curve')}, on {curves.m:,} points."
 
 
 class TrajectoriesModel(PageModel):
@@ -18,7 +26,7 @@ class TrajectoriesModel(PageModel):
     chapter = "Analyse your curves"
     position = 9
 
-    source = CurveSource(
+    source = VisitSource(
         simulation=lambda model: model.truth.curves,
         default_data="cd4",
         default_kernel="matern",

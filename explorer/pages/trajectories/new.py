@@ -16,8 +16,8 @@ from explorer.plots.gestures import Edited, Picked
 from explorer.plots.text import rich
 from explorer.plots.trajectories import cohort, subject
 from explorer.reactive import NONE, Choice, Numbers, plain, stage
-from explorer.sources.data_choice import second_data
-from explorer.sources.data_sets import CURVES
+from explorer.sources.data_choice import DataChoice
+from explorer.sources.data_sets import CURVES, TABLE
 from explorer.stats.checks import InputError
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.trajectories.cohort import curve_ids
@@ -31,7 +31,6 @@ MOST_TYPED = 100
 
 
 class NewTab(FittedTab):
-    title = "New subject"
     position = 3
     controls = ("ahead", "visits", "label", "new_curves", "new_subject", "data")
     always_shown = ("new_curves",)
@@ -54,8 +53,10 @@ class NewTab(FittedTab):
         label="Class",
         doc="The class whose mean the new subject's path leans on.",
     )
-    new_curves = second_data(
-        CURVES,
+    new_curves = DataChoice(
+        NONE,
+        {NONE: "None"},
+        forms=(CURVES, TABLE),
         label="New subjects' file",
         doc="Visits as they were measured, in place of the typed ones. They are prepared as the model's curves were.",
     )

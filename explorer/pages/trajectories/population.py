@@ -8,6 +8,7 @@ from explorer.stats.trajectories.population import MOST_COMPONENTS
 
 
 class PopulationTab(FittedTab):
+    title = "Cohort"
     position = 2
     controls = ("k", "data", *SIMULATION)
 

@@ -47,10 +47,13 @@ class SubjectTab(FittedTab):
 
     @stage
     def example(self) -> str:
-        """The subject with the most visits, of those who leave room for a forecast."""
+        """Of the subjects who leave room for a forecast and have nearly the most visits, the one farthest from the mean."""
         curves = plain(self.source.curves)
         has_room = last_times(curves.grid, curves.observed) + self.model.usual_reach <= curves.grid[-1]
-        return list(self.subject_options)[np.argmax(curves.observed.sum(axis=1) + has_room * curves.m)]
+        merits = curves.observed.sum(axis=1) + has_room * curves.m
+        levels = curves.values @ curves.weights
+        distances = np.where(merits >= merits.max() - 1, np.abs(levels - levels.mean()), -1)
+        return list(self.subject_options)[distances.argmax()]
 
     @stage
     def row(self) -> int:

@@ -5,9 +5,9 @@ import numpy as np
 from explorer.plots import colors
 from explorer.plots.common import t_axis
 from explorer.plots.figures import Axis, Board, Figure
-from explorer.plots.layers import Band, Bundle, Handles, Layer, Line, Points
+from explorer.plots.layers import Band, Bundle, Handles, Interval, Layer, Line, Points
 from explorer.plots.registry import plots_of
-from explorer.plots.trajectories.cohort import drawn_points, value_limits
+from explorer.plots.trajectories.cohort import MARGIN, drawn_points
 from explorer.stats.checks import Array
 from explorer.stats.headers import level_text
 from explorer.stats.naming import with_unit
@@ -54,16 +54,24 @@ def path_figure(subject: SubjectPath, truth: Array | None = None, editable: bool
                 label="not yet known",
             ),
         ]
-    low, high = value_limits(cohort)
     return Figure(
         "path",
         f"The path of {subject.name}",
         layers,
         t_axis(cohort.curves),
-        Axis(cohort.curves.value_name, (float(values.min(initial=low)), float(values.max(initial=high)))),
-        width=2,
+        Axis(cohort.curves.value_name, _steady_limits(subject, grid)),
         hint="click to add or remove a visit; drag one" * editable,
         gesture="edit" if editable else None,
+    )
+
+
+def _steady_limits(subject: SubjectPath, grid: Array) -> Interval:
+    """They hold the usual values and all the subject's own, whichever are known, with room for a band about those."""
+    low, high = subject.cohort.law.mean_paths(grid).interval(0.95)
+    room = 2 * MARGIN * np.mean(high - low)
+    return (
+        float(min(low.min(), subject.values.min(initial=np.inf) - room)),
+        float(max(high.max(), subject.values.max(initial=-np.inf) + room)),
     )
 
 
