@@ -17,7 +17,7 @@ from explorer.stats.threads import keep_to_one_thread
 from explorer.stats.visits import visits
 from tests.trajectories.studies import cd4_with_one_visit_hidden, simulated_at_cd4_visits
 
-SEEDS = range(10)
+SEEDS = range(100, 130)
 KERNELS = {
     "Matérn, ℓ = 0.3": ex.kernels.Matern(0.3),
     "Gaussian, ℓ = 0.2": ex.kernels.Gaussian(0.2),

@@ -47,13 +47,12 @@ class SubjectTab(FittedTab):
 
     @stage
     def example(self) -> str:
-        """Of the subjects who leave room for a forecast and have nearly the most visits, the one farthest from the mean."""
+        """Of the subjects who leave room for a forecast and have nearly the most visits, the lowest."""
         curves = plain(self.source.curves)
         has_room = last_times(curves.grid, curves.observed) + self.model.usual_reach <= curves.grid[-1]
         merits = curves.observed.sum(axis=1) + has_room * curves.m
-        levels = curves.values @ curves.weights
-        distances = np.where(merits >= merits.max() - 1, np.abs(levels - levels.mean()), -1)
-        return list(self.subject_options)[distances.argmax()]
+        levels = np.where(merits >= merits.max() - 1, curves.values @ curves.weights, np.inf)
+        return list(self.subject_options)[levels.argmin()]
 
     @stage
     def row(self) -> int:

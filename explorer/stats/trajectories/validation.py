@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.stats.checks import Array
+from explorer.stats.checks import Array, InputError
 from explorer.stats.headers import level_text, limit_columns, valued
 from explorer.stats.progress import part
 from explorer.stats.resampling import FOLDS, fold_numbers
@@ -46,7 +46,7 @@ class TrajectoryValidation(Result):
     measured: Array
     carried: Array
     from_mean: Array
-    folds: Array
+    folds: Array  # of all the curves
     found: list[PathValues]  # for each fold that has a forecast, in order
 
     @classmethod
@@ -61,6 +61,8 @@ class TrajectoryValidation(Result):
             len(np.unique(folds[(group == own) & (counts > 0)])) > 1 for own in range(group.max() + 1)
         ]
         rows = np.flatnonzero((counts > 1) & np.array(learnable)[group])
+        if not len(rows):
+            raise InputError("The check needs a class with several subjects: choose other classes, or none.")
         rows = rows[np.argsort(folds[rows], kind="stable")]
         earlier, each = values[rows], np.arange(len(rows))
         last = _last_columns(earlier)
@@ -81,7 +83,7 @@ class TrajectoryValidation(Result):
             values[rows, last],
             carried,
             np.concatenate(from_mean),
-            folds[rows],
+            folds,
             found,
         )
 
@@ -143,7 +145,7 @@ class TrajectoryValidation(Result):
                 f"measured {name}": self.measured,
                 f"expected {name}": self.predicted,
                 **limit_columns(f"a measured {name}", self.interval(level), level),
-                "fold": self.folds + 1,
+                "fold": self.folds[self.rows] + 1,
             }
             timed = naming.per_point(self.times[order], {header: own[header][order] for header in own})
             return naming.per_curve(timed, self.rows[order])
