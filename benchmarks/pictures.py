@@ -19,6 +19,7 @@ FIGURES = {
     "near-perfect": "scores",
     "classify": "errors",
     "regression": "slope",
+    "trajectories": "path",
     "covariance": "surface",
     "common-pca": "scores",
     "groups": "means",
