@@ -6,6 +6,7 @@ from types import ModuleType as _ModuleType
 from typing import Any as _Any
 
 from explorer.data.api import *  # noqa: F403
+from explorer.stats.alignment.api import *  # noqa: F403
 from explorer.stats.api import *  # noqa: F403
 from explorer.stats.covariance.api import *  # noqa: F403
 from explorer.stats.distances.api import *  # noqa: F403

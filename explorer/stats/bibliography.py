@@ -78,6 +78,8 @@ WORKS = {
     " 35, 73–101.",
     "Hyvärinen, 1999": "Hyvärinen, A. (1999). Fast and robust fixed-point algorithms for independent component "
     "analysis. IEEE Transactions on Neural Networks 10, 626–634.",
+    "Kneip and Gasser, 1992": "Kneip, A. and Gasser, T. (1992). Statistical tools to analyze data representing a "
+    "sample of curves. Annals of Statistics 20, 1266–1305.",
     "Koenker and Bassett, 1978": "Koenker, R. and Bassett, G. (1978). Regression quantiles. Econometrica 46, 33–50.",
     "Ledoit and Wolf, 2004": "Ledoit, O. and Wolf, M. (2004). A well-conditioned estimator for large-dimensional "
     "covariance matrices. Journal of Multivariate Analysis 88, 365–411.",
@@ -98,6 +100,8 @@ WORKS = {
     " the American Statistical Association 96, 1433–1445.",
     "Ramsay and Silverman, 2005": "Ramsay, J. O. and Silverman, B. W. (2005). Functional Data Analysis, 2nd edition. "
     "Springer.",
+    "Srivastava et al., 2011": "Srivastava, A., Wu, W., Kurtek, S., Klassen, E. and Marron, J. S. (2011). Registration "
+    "of functional data using Fisher–Rao metric. arXiv:1103.3817.",
     "Steele, 2004": "Steele, J. M. (2004). The Cauchy–Schwarz Master Class. Cambridge University Press.",
     "Stone, 1974": "Stone, M. (1974). Cross-validatory choice and assessment of statistical predictions. Journal of "
     "the Royal Statistical Society B 36, 111–147.",
@@ -122,6 +126,8 @@ WORKS = {
     "Wang, 2005": "Wang, X. (2005). Volumes of generalized unit balls. Mathematics Magazine 78, 390–395.",
     "Wang, 1998": "Wang, Y. (1998). Smoothing spline models with correlated random errors. Journal of the American "
     "Statistical Association 93, 341–348.",
+    "Welch, 1947": "Welch, B. L. (1947). The generalization of ‘Student’s’ problem when several different population "
+    "variances are involved. Biometrika 34, 28–35.",
     "Westfall and Young, 1993": "Westfall, P. H. and Young, S. S. (1993). Resampling-Based Multiple Testing. Wiley.",
     "Wilson, 1927": "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. "
     "Journal of the American Statistical Association 22, 209–212.",

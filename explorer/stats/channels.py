@@ -62,8 +62,11 @@ class Stacking(ReadOnlyArrays):
 
     def take(self, new: Curves) -> Array:
         """The same for new curves, which are first prepared as the training curves were."""
+        return self.stacked([curves.values for curves in self.prepared_channels(new)])
+
+    def prepared_channels(self, new: Curves) -> list[Curves]:
         channels = zip(self.intakes, self.channels_of(new), strict=True)
-        return self.stacked([intake.take(curves).values for intake, curves in channels])
+        return [intake.take(new if intake.joint_step else curves) for intake, curves in channels]
 
     def split(self, stacked: Array) -> Array:
         """… × channels × points, back in each channel's own unit."""

@@ -36,6 +36,12 @@ def one_of(name: str, value: Any, options: Collection[str]) -> str:
     return value
 
 
+def true_or_false(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
+
+
 def float_array(name: str, values: ArrayLike) -> Array:
     """A copy, so that the caller's later edits cannot reach a result."""
     try:

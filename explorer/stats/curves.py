@@ -37,6 +37,7 @@ class Step:
 
     pointwise: ClassVar[bool] = False
     changes_values: ClassVar[bool] = True
+    joins_channels: ClassVar[bool] = False  # whether it needs the other channels too
 
     grid: Array = field(compare=False, repr=False)
 
@@ -52,6 +53,10 @@ class Step:
     def adopt(self, curves: Curves, own: Step) -> Curves:
         """Curves that had a step of this kind, their `own`, as they would be after this one."""
         return curves
+
+    def own_channel(self, new: Curves) -> Curves:
+        """For a step that `joins_channels`: its channel of new curves that have them all, taken no further than itself."""
+        raise NotImplementedError
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)

@@ -37,6 +37,11 @@ class Intake(ReadOnlyArrays):
         model = visit_model(curves) if has_raw_visits(curves) and not curves.fragments else None
         return cls(curves.grid, _value_steps(curves), _some(curves.values), model)
 
+    @property
+    def joint_step(self) -> Step | None:
+        """The last step that needs all the channels of new curves, if there is one."""
+        return next((step for step in reversed(self.steps) if step.joins_channels), None)
+
     def take_at(self, curves: Curves, points: Array) -> Array:
         """The values of `take` at `points`. With nothing to prepare or complete, the curves need cover only those."""
         return (self.take(curves) if self.steps or self.model else self._prepared(curves)).at(points)
@@ -58,6 +63,8 @@ class Intake(ReadOnlyArrays):
     def _prepared(self, curves: Curves) -> Curves:
         """Prepared curves that were saved to a file have lost their record, and only their values tell."""
         require_curves(curves)
+        if curves.further_channels and self.joint_step is not None:
+            curves = self.joint_step.own_channel(curves)
         if not self._may_be_saved(curves):
             return self._after_steps(curves)
         as_given = self._strangeness(curves.values)

@@ -1,5 +1,7 @@
 """How curves were prepared, in sentences for a report."""
 
+from explorer.stats.alignment.description import alignment_description
+from explorer.stats.alignment.step import Align
 from explorer.stats.axis_words import stretch_text
 from explorer.stats.curves import Curves, Step
 from explorer.stats.preparation.averaging import Average
@@ -81,6 +83,8 @@ def _step_sentence(step: Step, t_name: str) -> str:
                 f"The curves were resampled from {count(len(grid), 'point')} to {m:,} evenly spaced ones, "
                 f"by {how} interpolation."
             )
+        case Align(aligner=aligner):
+            return alignment_description(aligner, t_name)
         case Centre():
             return "The mean of the kept curves was subtracted from each."
         case Normalise(how=how):
@@ -104,7 +108,14 @@ def _spline_sentence(step: Smooth) -> str:
         choice += (
             f", allowing for noise with a correlation of {step.noise.rho:.2f} between neighbouring points"
         )
-    return f"Each curve was replaced by {derivative}a {kind} smoothing spline (Wahba, 1990), with {choice}."
+    sentence = (
+        f"Each curve was replaced by {derivative}a {kind} smoothing spline (Wahba, 1990), with {choice}."
+    )
+    return (
+        sentence
+        + " The spline was constrained to be monotone, by keeping its B-spline coefficients in order."
+        * step.monotone
+    )
 
 
 def _differences_sentence(step: Smooth) -> str:

@@ -11,7 +11,8 @@ import numpy as np
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves, Step, centre
 from explorer.stats.grids import nearest_indices
-from explorer.stats.regularisation.smooth import curve_noise, smooth_curves
+from explorer.stats.regularisation.monotone import usually_rising
+from explorer.stats.regularisation.smooth import curve_noise, curve_splines, monotone_values
 from explorer.stats.regularisation.whitening import Noise
 from explorer.stats.visits import has_raw_visits, predicted_paths, visit_model
 
@@ -44,6 +45,7 @@ class Smooth(Step):
     """Without `splines`, a derivative is made of differences. A `period` joins each curve's end to its start.
 
     `noise` is judged once, from the first curves, so that new ones are smoothed alike however few they are.
+    So is whether `monotone` curves without a clear trend are `rising`.
     """
 
     derivative: int
@@ -51,11 +53,17 @@ class Smooth(Step):
     lam: float | None
     period: float | None = None
     noise_is: str = "auto"
+    monotone: bool = False
     noise: Noise | None = field(default=None, compare=False)
+    rising: bool | None = field(default=None, compare=False)
 
     @property
     def done(self) -> str:
-        words = ["smoothed" + ("" if self.lam is None else f" with λ = {self.lam:.3g}")] * self.splines
+        words = [
+            "smoothed"
+            + " monotonically" * self.monotone
+            + ("" if self.lam is None else f" with λ = {self.lam:.3g}")
+        ] * self.splines
         words += ["differentiated" + " twice" * (self.derivative == 2)] * bool(self.derivative)
         correlated = self.noise is not None and self.noise.correlated
         return (
@@ -66,19 +74,21 @@ class Smooth(Step):
 
     def apply(self, curves: Curves) -> Curves:
         source = predicted_paths(curves)  # or each visit's noise would be smoothed as a spike
-        noise = self.noise
+        noise, rising = self.noise, usually_rising(source.values) if self.rising is None else self.rising
         if self.splines:
             options: dict[str, Any] = {"order": spline_order(self.derivative), "period": self.period}
             noise = noise or curve_noise(source, noise=self.noise_is, **options)
-            values = smooth_curves(
-                source, lam=self.lam, derivative=self.derivative, noise=noise, **options
-            ).values
+            splines = curve_splines(source, lam=self.lam, noise=noise, **options)
+            if self.monotone:
+                values = monotone_values(source, splines, self.derivative, rising)
+            else:
+                values = splines.values(self.derivative)
         else:
             values = source.values
             for _ in range(self.derivative):
                 values = _differences(values, curves.grid, self.period)
         name = derivative_name(curves, self.derivative) if self.derivative else curves.value_name
-        return after(replace(self, noise=noise), curves, values=values, value_name=name)
+        return after(replace(self, noise=noise, rising=rising), curves, values=values, value_name=name)
 
 
 def _differences(values: Array, grid: Array, period: float | None) -> Array:

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from explorer.stats.checks import Array, InputError, number_between, one_of, whole_number
+from explorer.stats.alignment.align import align as alignment_of
+from explorer.stats.alignment.step import METHODS
+from explorer.stats.checks import Array, InputError, number_between, one_of, true_or_false, whole_number
 from explorer.stats.curves import Curves, Step, require_curves
 from explorer.stats.memo import remembered
 from explorer.stats.preparation.averaging import Average
@@ -32,6 +35,8 @@ BASELINES = {
     "quadratic": "Parabola",
     "asymmetric": "Smooth, under the peaks",
 }
+ALIGNMENTS = {"none": "None"} | METHODS
+ALIGNMENT_OPTIONS = ("align", "warp_stiffness", "landmarks", "by_hand")
 DEFAULT_STIFFNESS = 0.15
 STIFFNESS_RANGE = (0.03, 3.0)  # for a slider, on a log scale
 STIFFNESS_LIMITS = (0.01, 20.0)  # both excluded
@@ -51,12 +56,17 @@ def prepare(
     derivative: int = 0,
     periodic: bool = False,
     noise: str = "auto",
+    monotone: bool = False,
     m: int | None = None,
     classes: Sequence[object] | None = None,
     exclude: Sequence[int] = (),
     normalise: str = "none",
+    align: str = "none",
+    warp_stiffness: float | None = None,
+    landmarks: ArrayLike | None = None,
+    by_hand: ArrayLike = (),
 ) -> Curves:
-    """Crop, select, transform, remove a baseline, correct scatter, average, smooth, resample and normalise, in that order.
+    """Crop, select, transform, remove a baseline, correct scatter, average, smooth, resample, normalise and align, in order.
 
     Parameters
     ----------
@@ -77,7 +87,7 @@ def prepare(
     average : bool
         Give one curve for each subject in each class. New curves are not averaged: each gets its own answer.
     smooth : bool, optional
-        Fit a spline to each curve. By default it is on if there is a `lam` or a `derivative`. Without it,
+        Fit a spline to each curve. By default it is on with `lam`, `derivative` or `monotone`. Without it,
         derivatives are differences.
     lam : float, optional
         The price of roughness; by default each curve gets its own.
@@ -88,12 +98,19 @@ def prepare(
     noise : {"auto", "independent", "correlated"}
         As in `smooth_curves`. It is judged from all the curves, unless a transform, scatter correction or averaging
         needs the kept ones first.
+    monotone : bool
+        Keep each spline from ever falling, or from ever rising, as in `smooth_curves`.
     m : int, optional
         Resample on so many even points.
     normalise : {"none", "centre", "level", "standardise", "norm", "msc"}
         "centre" subtracts the mean curve, and "level" each curve's own mean. "standardise" also scales each to sd 1,
         and "norm" only scales each to root mean square 1. "msc" is the multiplicative scatter correction towards the
         mean of the kept curves, and comes before averaging and smoothing.
+    align : {"none", "elastic", "shift", "landmarks"}
+        Align the kept curves by this method of `align`, and add their timing scores to `info`. All channels share
+        a warp. Only "centre" comes after it.
+    warp_stiffness, landmarks, by_hand : optional
+        The `stiffness`, `landmarks` and `by_hand` of `align`. Rows count among the curves that are aligned.
 
     Returns
     -------
@@ -107,14 +124,27 @@ def prepare(
     'slope of height (cm/year)'
     """
     require_curves(curves)
+    steps = {name: value for name, value in locals().items() if name not in ("curves", *ALIGNMENT_OPTIONS)}
+    if one_of("align", align, ALIGNMENTS) != "none":
+        # Without their mean the curves would have no shape to be aligned by.
+        ready = prepare(curves, **steps | {"normalise": "none" if normalise == "centre" else normalise})
+        fit = alignment_of(
+            ready, method=align, stiffness=warp_stiffness, landmarks=landmarks, by_hand=by_hand
+        )
+        return prepare(fit.aligned, normalise="centre") if normalise == "centre" else fit.aligned
+    if warp_stiffness is not None or landmarks is not None or np.size(np.array(by_hand, object)):
+        raise InputError(
+            "warp_stiffness, landmarks and by_hand belong to an alignment: choose one with align."
+        )
     if curves.further_channels:
-        steps = {name: value for name, value in locals().items() if name != "curves"}
         return curves.by_channel(partial(prepare, **steps))
     derivative = whole_number("derivative", derivative, 0, 2)
     one_of("noise", noise, NOISES)
     if smooth is False and lam is not None:
         raise InputError("lam sets how much to smooth, so it cannot go with smooth=False.")
-    smooth = bool(derivative or lam is not None) if smooth is None else smooth
+    if true_or_false("monotone", monotone) and smooth is False:
+        raise InputError("monotone is a way to smooth, so it cannot go with smooth=False.")
+    smooth = bool(derivative or lam is not None or monotone) if smooth is None else smooth
     part = before_smoothing(
         curves,
         start=start,
@@ -128,7 +158,9 @@ def prepare(
         average=average,
     )
     if smooth or derivative:
-        step = Smooth(part.grid, derivative, smooth, lam, period_of(part) if periodic else None, noise)
+        step = Smooth(
+            part.grid, derivative, smooth, lam, period_of(part) if periodic else None, noise, monotone
+        )
         part = remembered(part, "derived", partial(step.apply, part), version=step)
     if m is not None:
         part = Resample(part.grid, whole_number("m", m, 2, MOST_VALUES // part.n), smooth).apply(part)
@@ -158,8 +190,7 @@ def before_smoothing(
     """
     one_of("transform", transform, TRANSFORMS)
     one_of("normalise", normalise, NORMALISATIONS)
-    if not isinstance(average, bool | np.bool_):
-        raise InputError(f"average must be True or False, not {average!r}.")
+    true_or_false("average", average)
     rows = kept_rows(curves, classes, exclude)
     part = cropped(curves, start, stop)
     removal = _baseline_step(part.grid, baseline, stiffness)

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from explorer.stats import words
-from explorer.stats.checks import Array, InputError, number_between, whole_number
+from explorer.stats.checks import Array, InputError, number_between, true_or_false, whole_number
 from explorer.stats.curves import Curves
 from explorer.stats.memo import remembered
 from explorer.stats.naming import CurveNaming
 from explorer.stats.progress import report
 from explorer.stats.regularisation.fit import checked_lam, knot_counts
 from explorer.stats.regularisation.fit_words import CRITERIA, DEGREES, GUARD
+from explorer.stats.regularisation.monotone import directions, ordered_coefficients, usually_rising
 from explorer.stats.regularisation.noise_choice import checked_noise, likeliest_noise
 from explorer.stats.regularisation.noise_screen import (
     LONGEST_IN_CURVES,
@@ -158,6 +159,7 @@ def smooth_curves(
     order: int = 2,
     period: float | None = None,
     noise: str | Noise = "auto",
+    monotone: bool = False,
 ) -> Curves:
     """Replace each curve by its smoothing spline, or by a derivative of that.
 
@@ -169,6 +171,9 @@ def smooth_curves(
         0, 1 or 2, in the grid's own units.
     lam, order, period, noise : optional
         As in `curve_splines`.
+    monotone : bool
+        Keep each spline from ever falling, or, if its curve clearly falls, from ever rising. A curve with no clear
+        trend goes the way of most.
 
     Returns
     -------
@@ -182,7 +187,25 @@ def smooth_curves(
     """
     splines = curve_splines(curves, lam=lam, order=order, period=period, noise=noise)
     derivative = whole_number("derivative", derivative, 0, min(order, 2))
+    if true_or_false("monotone", monotone):
+        return replace(
+            curves, values=monotone_values(curves, splines, derivative, usually_rising(curves.values))
+        )
     return replace(curves, values=splines.values(derivative))
+
+
+def monotone_values(curves: Curves, splines: CurveSplines, derivative: int, rising: bool) -> Array:
+    """The `splines` of these curves, fitted again at the same λ to be monotone. `rising` decides unclear cases."""
+    if splines.period is not None:
+        raise InputError("A cycle ends where it began, so it cannot be monotone: choose one or the other.")
+    levels = _levels(curves, splines.basis.order, None, splines.noise)
+    level = next(level for _, level in levels if level.basis.size == splines.basis.size)
+    signs = directions(curves.values, splines.values(), rising)
+    coef = ordered_coefficients(level.problem, splines.lam, level.coordinates(splines.lam), signs)
+    values = signs[:, None] * replace(splines, coef=coef).values(derivative)
+    if derivative < 2:  # rounding must not undo the constraint
+        values = np.maximum(values, 0) if derivative else np.maximum.accumulate(values, axis=1)
+    return signs[:, None] * values
 
 
 def _check(curves: Curves, order: int, period: float | None) -> None:

@@ -1,0 +1,193 @@
+"""Alignment as a step of preparation, which new curves are given too."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
+
+import numpy as np
+
+from explorer.stats.alignment.landmarks import Landmarks, landmark_places
+from explorer.stats.alignment.matching import Matched, Matcher
+from explorer.stats.alignment.peaks import main_turn, own_places
+from explorer.stats.alignment.warps import identity, rows_at, values_at
+from explorer.stats.channels import Stacking
+from explorer.stats.checks import Array, InputError, ReadOnlyArrays
+from explorer.stats.curves import Curves, Step
+from explorer.stats.grids import nearest_indices, trapezoid_weights
+from explorer.stats.memo import remembered
+from explorer.stats.naming import Calendar, with_unit
+from explorer.stats.preparation.operations import after
+from explorer.stats.result_tables import side_by_side
+from explorer.stats.spectrum import fpca
+from explorer.stats.words import listing
+
+SHIFT, LANDMARKS, ELASTIC = "shift", "landmarks", "elastic"
+METHODS = {ELASTIC: "Elastic warps", SHIFT: "Shifts", LANDMARKS: "Landmarks"}
+MEANS = {ELASTIC: "elastic warps", SHIFT: "shifts", LANDMARKS: "landmarks"}
+TIMING_SCORES = 2
+SCORED_POINTS = np.linspace(0, 1, 26)
+STILL = 1e-9  # of the range: warps that differ by less have no components
+
+
+@dataclass(frozen=True, eq=False)
+class Warped(ReadOnlyArrays):
+    """Some curves' final `warps` on [0, 1], with the `places` of their landmarks and which of those `are_own`."""
+
+    matched: Matched
+    warps: Array
+    places: Array
+    are_own: Array
+
+    @property
+    def delays(self) -> Array:
+        """The mean of γ(t) − t, which is positive for a late curve."""
+        even = identity(self.warps)
+        return (self.warps - even) @ trapezoid_weights(even)
+
+
+@dataclass(frozen=True, eq=False)
+class Aligner(ReadOnlyArrays):
+    """What is kept of the training curves. `scoring` takes γ(t) − t to the timing scores."""
+
+    grid: Array
+    stacking: Stacking
+    matcher: Matcher
+    landmarks: Landmarks | None
+    scoring: Array
+    stiffness_given: bool
+    rows_by_hand: int
+
+    @property
+    def method(self) -> str:
+        return SHIFT if self.matcher.by_shifts else ELASTIC if self.landmarks is None else LANDMARKS
+
+    def times(self, places: Array | float) -> Array:
+        """From [0, 1] to t's own units, with both ends exact."""
+        return np.asarray(self.grid[0] * (1 - places) + self.grid[-1] * places)
+
+    def on_grid(self, warped: Warped) -> Array:
+        """The warps at the curves' own points, in t's units."""
+        times = self.times(rows_at(warped.warps, (self.grid - self.grid[0]) / np.ptp(self.grid)))
+        if self.method != SHIFT:
+            times[:, [0, -1]] = self.grid[[0, -1]]
+        return times
+
+    def warp(self, channels: list[Curves]) -> Warped:
+        require_dense(channels[0])
+        matched = self.matcher.match([curves.values for curves in channels])
+        if self.landmarks is None:
+            return without_landmarks(matched)
+        places, are_own = landmark_places(self.landmarks.turns, matched, {})
+        return Warped(matched, self.landmarks.warps(places, matched), places, are_own)
+
+    def aligned(self, channels: list[Curves], warped: Warped) -> Curves:
+        times, rows = self.on_grid(warped), np.arange(channels[0].n)[:, None]
+        info = side_by_side(channels[0].info, self.timing_columns(warped, channels[0].t_name))
+
+        def move(name: str, curves: Curves) -> Curves:
+            filled = (
+                curves.filled[rows, nearest_indices(self.grid, times)]
+                if curves.filled.any()
+                else curves.filled
+            )
+            values = values_at(curves.values, self.grid, times)
+            return after(
+                Align(self.grid, self.method, self, name), curves, values=values, filled=filled, info=info
+            )
+
+        named = zip(self.stacking.names, channels, strict=True)
+        return Curves.of_channels({name: move(name, curves) for name, curves in named})
+
+    def timing_columns(self, warped: Warped, t_name: str) -> dict[str, Array]:
+        """A flat curve has no time of a peak."""
+        matched, span = warped.matched, np.ptp(self.grid)
+        scores = (rows_at(warped.warps, SCORED_POINTS) - SCORED_POINTS) @ self.scoring.T
+        spans = {"mean delay": warped.delays} | {
+            f"timing score {j}": own for j, own in enumerate(scores.T, 1)
+        }
+        places = {f"time of landmark {j}": own for j, own in enumerate(warped.places.T, 1)}
+        if not places and (turn := main_turn(self.matcher.turns)) is not None:
+            places = {f"time of the main {turn.kind}": own_places(turn, matched.smooth, matched.warps)[0]}
+        return {span_header(name, t_name): span * own for name, own in spans.items()} | {
+            time_header(name, t_name): np.where(matched.varying, self.times(own), np.nan)
+            for name, own in places.items()
+        }
+
+
+def without_landmarks(matched: Matched) -> Warped:
+    nothing = np.zeros((len(matched.warps), 0))
+    return Warped(matched, matched.warps, nothing, nothing > 0)
+
+
+def timing_scoring(warps: Array, most: int) -> Array:
+    """Weights that give the scores of the warps' first principal components. A late curve scores high."""
+    moves = rows_at(warps, SCORED_POINTS) - SCORED_POINTS
+    if not most or np.ptp(moves, axis=0).max() < STILL:
+        return np.zeros((0, len(SCORED_POINTS)))
+    scoring = fpca(Curves(moves, SCORED_POINTS), at_most=most).components * trapezoid_weights(SCORED_POINTS)
+    return scoring * np.where(scoring.sum(axis=1, keepdims=True) < 0, -1, 1)
+
+
+def span_header(name: str, t_name: str) -> str:
+    """For a length of t."""
+    calendar = Calendar.of(t_name)
+    return with_unit(name, t_name) if calendar is None else f"{name} ({calendar.unit})"
+
+
+def time_header(name: str, t_name: str) -> str:
+    """For a point of t."""
+    calendar = Calendar.of(t_name)
+    return (
+        with_unit(name, t_name) if calendar is None else f"{name} ({calendar.unit} since {calendar.origin})"
+    )
+
+
+def require_dense(curves: Curves) -> None:
+    if curves.sparse:
+        raise InputError(
+            "Alignment needs curves that were measured all along their range, and these are mostly filled in: "
+            "their timing would be that of the model that filled them."
+        )
+
+
+@dataclass(frozen=True)
+class Align(Step):
+    """One `channel`'s part in an alignment. New curves are aligned to the training curves' template."""
+
+    joins_channels: ClassVar[bool] = True
+
+    method: str
+    aligner: Aligner = field(compare=False, repr=False)
+    channel: str = field(compare=False)
+
+    @property
+    def done(self) -> str:
+        return f"aligned by {MEANS[self.method]}"
+
+    def apply(self, curves: Curves) -> Curves:
+        if len(names := self.aligner.stacking.names) > 1:
+            raise InputError(
+                f"The training curves were aligned by {listing(names)} together, so new curves need all those channels."
+            )
+        return self.aligner.aligned([curves], self.aligner.warp([curves]))
+
+    def own_channel(self, new: Curves) -> Curves:
+        aligner, names = self.aligner, self.aligner.stacking.names
+        index = names.index(self.channel)
+        if len(names) == 1 or any(isinstance(step, Align) for step in new.preparation):
+            return aligner.stacking.channels_of(new)[index]
+        channels = aligner.stacking.prepared_channels(new)
+        warped = remembered(new, "warped", lambda: aligner.warp(channels), version=aligner)
+        steps = (*aligner.stacking.intakes[index].steps, self)
+        return replace(aligner.aligned(channels, warped).channel(self.channel), preparation=steps)
+
+    def adopt(self, curves: Curves, own: Step) -> Curves:
+        assert isinstance(own, Align)
+        mine, theirs = self.aligner.matcher, own.aligner.matcher
+        if not np.array_equal(mine.template, theirs.template) or mine.stiffness != theirs.stiffness:
+            raise InputError(
+                "The new curves were aligned among themselves, and not to the training curves: "
+                "give the new curves as they were read, and they will be prepared alike."
+            )
+        return curves
