@@ -5,6 +5,7 @@ from typing import Any
 
 from explorer.reactive import Rows, Several, ex, plain
 from explorer.reactive.choices import TRUTHS
+from explorer.sources.alignment import by_hand_box, landmarks_box
 from explorer.sources.kernels import KERNEL_NAMES, build_kernel
 from explorer.stats.checks import InputError, one_of, whole_number
 from explorer.stats.curves import Curves
@@ -23,11 +24,16 @@ STEPS: dict[str, Callable[[str], Any]] = {
     "derivative": int,
     "periodic": TRUTHS.__getitem__,
     "noise": str,
+    "monotone": TRUTHS.__getitem__,
     "m": int,
     "classes": Several.parse,
     "exclude": Rows.parse,
     "normalise": str,
     "average": TRUTHS.__getitem__,
+    "align": str,
+    "warp_stiffness": float,
+    "landmarks": landmarks_box().parse,
+    "by_hand": by_hand_box().parse,
 }
 
 

@@ -32,6 +32,7 @@ ANALYSIS = [
         DATA | RKHS | {"Outliers": "outliers.md"} | DIMENSIONS,
         "summarise fpca mahalanobis outliers ica minimise_kurtosis",
     ),
+    Task("Align curves", "align", {"Alignment": "alignment.md"}, "align"),
     Task("Compare groups", "groups", COVARIANCE, "mean_test pointwise_test common_pca"),
     Task(
         "Estimate a covariance",
@@ -87,7 +88,8 @@ TEACHING = [
         RKHS | COVARIANCE | SPLINES | MARGINS | DIMENSIONS,
         """simulate with_shift with_bump contaminated simulate_classes simulate_response simulate_common_components
         simulate_scatter simulate_surface simulate_inverse simulate_anova simulate_labelled simulate_signal simulate_sparse
-        simulate_pedigree simulate_shapes random_vectors two_gaussians planted_humps slanted_clouds split_x""",
+        simulate_pedigree simulate_shapes random_vectors two_gaussians planted_humps slanted_clouds split_x
+        simulate_warped""",
     ),
     Task(
         "Demonstrate a theorem",

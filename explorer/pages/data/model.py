@@ -6,9 +6,18 @@ from explorer.pages import PageModel, tab_choice
 from explorer.pages.data.source import PreparedSource
 from explorer.pages.smoothing import noise_choice
 from explorer.reactive import POSITIVE, Choice, Integer, Number, Rows, Several, Toggle, ex, plain, stage
+from explorer.sources.alignment import (
+    alignment_steps,
+    by_hand_box,
+    landmarks_box,
+    monotone_toggle,
+    stiffness_slider,
+)
 from explorer.sources.data_sets import PREPARATION, DataSet
+from explorer.stats.alignment.step import stiffness_used
 from explorer.stats.checks import InputError
 from explorer.stats.preparation.steps import (
+    ALIGNMENTS,
     BASELINES,
     DEFAULT_STIFFNESS,
     NORMALISATIONS,
@@ -115,13 +124,24 @@ class DataModel(PageModel):
         doc="Larger is smoother. Automatic: each curve gets its own, allowing for correlated noise; the median is shown.",
     )
     noise = noise_choice()
+    monotone = monotone_toggle(False)
     normalise = Choice(
         "none",
         NORMALISATIONS,
         reset_by=("data",),
         label="Centre or normalise",
-        doc="The last of the steps, but for the correction of scatter, which comes before smoothing.",
+        doc="It comes after smoothing, but for the correction of scatter, which comes before.",
     )
+    align = Choice(
+        "none",
+        ALIGNMENTS,
+        reset_by=("data",),
+        label="Align",
+        doc="Warps each curve's t so that the peaks coincide, and adds its timing to the columns. The page Align shows how.",
+    )
+    warp_stiffness = stiffness_slider(lambda model: stiffness_used(plain(model.source.curves)))
+    landmarks = landmarks_box()
+    by_hand = by_hand_box(reset_by=("landmarks", "classes", "exclude", "average"))
     classes = Several(
         lambda model: tuple(model.class_options),
         lambda model: model.class_options,
@@ -198,8 +218,9 @@ class DataModel(PageModel):
             "derivative": derivative or None,
             "periodic": self.periodic or None if self.smooth or derivative else None,
             "noise": self.noise if self.smooth and self.noise != "auto" else None,
+            "monotone": self.monotone or None if self.smooth else None,
             "m": None if self.source.simulated else self.m,
-        }
+        } | alignment_steps(self, self.align, "warp_stiffness")
         return self.early_steps | {name: value for name, value in steps.items() if value is not None}
 
     @stage

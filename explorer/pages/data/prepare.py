@@ -108,12 +108,13 @@ class PrepareTab(Tab[DataModel]):
             TRANSFORM_WORDS.get(model.transform, "transformed"): "transform" in steps,
             "less their baselines": "baseline" in steps,
             "averaged by subject": "average" in steps,
-            "smoothed": model.smooth,
+            "smoothed" + " monotonically" * ("monotone" in steps): model.smooth,
             "differentiated" + " twice" * (model.derivative == "2"): "derivative" in steps,
             "as cycles": "periodic" in steps,
             "resampled": "m" in steps,
             f"{left_out:,} left out": left_out,
             STEP_WORDS.get(model.normalise, ""): "normalise" in steps,
+            "aligned": "align" in steps,
         }
         return [word for word, done in words.items() if done]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from explorer.stats.alignment.description import alignment_description
 from explorer.stats.alignment.landmarks import Landmarks, chosen_landmarks, landmark_places
 from explorer.stats.alignment.matching import matched_to_own_template
+from explorer.stats.alignment.peaks import main_turn
 from explorer.stats.alignment.step import (
     ELASTIC,
     LANDMARKS,
@@ -20,8 +21,10 @@ from explorer.stats.alignment.step import (
     TIMING_SCORES,
     Aligner,
     Warped,
+    moved,
     require_dense,
     span_header,
+    span_text,
     time_header,
     timing_scoring,
     without_landmarks,
@@ -32,7 +35,7 @@ from explorer.stats.channels import Stacking
 from explorer.stats.checks import Array, InputError, number_between, one_of
 from explorer.stats.curves import Curves, centre, require_curves
 from explorer.stats.headers import valued
-from explorer.stats.memo import cached_property
+from explorer.stats.memo import cached_property, remembered
 from explorer.stats.result_tables import Columns, ResultTable, side_by_side
 from explorer.stats.results import Result
 from explorer.stats.words import count, paragraph, percent
@@ -69,11 +72,13 @@ class Alignment(Result):
     -------
     timing
     transform
+    partly_aligned
     """
 
     curves: Curves
     aligner: Aligner
     warped: Warped
+    are_new: bool = False  # whether the template was made from other curves
 
     @property
     def method(self) -> str:
@@ -92,6 +97,17 @@ class Alignment(Result):
     @cached_property
     def aligned(self) -> Curves:
         return self.aligner.aligned([self.curves.channel(name) for name in self.curves.channels], self.warped)
+
+    def partly_aligned(self, amount: float) -> Curves:
+        """The curves at t + amount × (γ(t) − t): as they came for 0, and aligned for 1."""
+
+        def move(curves: Curves) -> Curves:
+            return replace(curves, **moved(curves, curves.grid + amount * (self.warps - curves.grid)))
+
+        if amount in (0, 1):
+            return self.aligned if amount else self.curves
+        number_between("amount", amount, 0, 1)
+        return remembered(self, "partly", lambda: self.curves.by_channel(move), version=amount)
 
     @property
     def mean_before(self) -> Array:
@@ -112,6 +128,12 @@ class Alignment(Result):
         )
 
     @property
+    def leading_channel(self) -> str:
+        """The one that has the landmarks and the main peak."""
+        turn = main_turn(self.aligner.matcher.turns)
+        return self.curves.channels[turn.channel if turn else 0]
+
+    @property
     def landmark_times(self) -> Array:
         return self.aligner.times(self.warped.places)
 
@@ -125,14 +147,19 @@ class Alignment(Result):
         )
 
     @cached_property
-    def timing_share(self) -> float:
-        """1 − Σ‖xᵢ − ȳ∘γᵢ⁻¹‖² / Σ‖xᵢ − x̄‖², where ȳ is the mean after alignment."""
-        grid, total, left = self.curves.grid, 0.0, 0.0
+    def variances(self) -> tuple[Array, Array]:
+        """At each point, the mean squares of xᵢ − x̄ and of xᵢ − ȳ∘γᵢ⁻¹, where ȳ is the mean after alignment."""
+        grid, total, left = self.curves.grid, np.zeros(self.curves.m), np.zeros(self.curves.m)
         for name, spread in zip(self.curves.channels, self.aligner.stacking.spreads, strict=True):
             values, mean = self.curves.channel(name).values, self.aligned.channel(name).values.mean(axis=0)
             retimed = np.array([np.interp(grid, warp, mean) for warp in self.warps])
-            total += (centre(values) ** 2).sum(axis=0) @ self.curves.weights / spread**2
-            left += ((values - retimed) ** 2).sum(axis=0) @ self.curves.weights / spread**2
+            total += (centre(values) ** 2).mean(axis=0) / spread**2
+            left += ((values - retimed) ** 2).mean(axis=0) / spread**2
+        return total, left
+
+    @property
+    def timing_share(self) -> float:
+        total, left = (variance @ self.curves.weights for variance in self.variances)
         return float(1 - left / total) if left < total else 0.0
 
     @property
@@ -153,7 +180,7 @@ class Alignment(Result):
         """The alignment of new curves to the same template, after the preparation that the training curves had."""
         channels = self.aligner.stacking.prepared_channels(curves)
         ready = Curves.of_channels(dict(zip(self.aligner.stacking.names, channels, strict=True)))
-        return Alignment(ready, self.aligner, self.aligner.warp(channels))
+        return Alignment(ready, self.aligner, self.aligner.warp(channels), are_new=True)
 
     @property
     def has_moved(self) -> bool:
@@ -161,6 +188,11 @@ class Alignment(Result):
 
     def conclusion(self) -> str:
         means, curves = MEANS[self.method], count(self.curves.n, "curve")
+        if self.are_new:
+            new = count(self.curves.n, "new curve")
+            return paragraph(
+                f"Alignment by {means} to the same template was applied to {new}.", self.move_sentence()
+            )
         if not self.has_moved:
             return f"Alignment by {means} left the {curves} practically where they were."
         return (
@@ -168,11 +200,19 @@ class Alignment(Result):
             f"{curves}, and amplitude for {percent(self.amplitude_share)}."
         )
 
+    def move_sentence(self) -> str:
+        move = span_text(self.typical_move, self.curves.t_name)
+        return f"The warps move a point by {move} (root mean square)."
+
     def key_figures(self) -> dict[str, Any]:
+        shares = {"timing": self.timing_share, "amplitude": self.amplitude_share}
         return {
             "curves": self.curves.n,
-            "share of the variance due to timing": self.timing_share,
-            "share of the variance due to amplitude": self.amplitude_share,
+            **{
+                f"share of the variance due to {name}": share
+                for name, share in shares.items()
+                if not self.are_new
+            },
             span_header("root mean square move", self.curves.t_name): self.typical_move,
         } | ({"stiffness λ": self.stiffness} if self.method == ELASTIC else {})
 
@@ -223,7 +263,9 @@ class Alignment(Result):
     def method_description(self) -> str:
         return paragraph(
             alignment_description(self.aligner, self.curves.t_name),
-            "The share due to timing is the part of the variance about the mean that disappears when each curve is "
+            "New curves were prepared as those were, and matched to their template."
+            if self.are_new
+            else "The share due to timing is the part of the variance about the mean that disappears when each curve is "
             "compared with the mean aligned curve at that curve's own timing; the rest, including noise, is amplitude.",
         )
 

@@ -89,9 +89,11 @@ def _automatic(turns: tuple[Turn, ...]) -> tuple[Turn, ...]:
 
 
 def _nearest_turns(turns: tuple[Turn, ...], places: Array) -> tuple[Turn, ...]:
-    """Of several places near one turn, only the nearest means it."""
+    """All are in one channel. Of several places near one turn, only the nearest means it."""
     if (np.diff(places) == 0).any():
         raise InputError("Two landmarks have the same time: remove one of them.")
+    if (main := main_turn(turns)) is not None:
+        turns = tuple(turn for turn in turns if turn.channel == main.channel)
     near = [turn_near(turns, float(at)) for at in places]
     return tuple(
         turn if np.abs(places - turn.at).argmin() == index else Turn(float(places[index]))

@@ -16,11 +16,11 @@ from explorer.stats.checks import Array, InputError, ReadOnlyArrays
 from explorer.stats.curves import Curves, Step
 from explorer.stats.grids import nearest_indices, trapezoid_weights
 from explorer.stats.memo import remembered
-from explorer.stats.naming import Calendar, with_unit
+from explorer.stats.naming import Calendar, split_unit, with_unit
 from explorer.stats.preparation.operations import after
 from explorer.stats.result_tables import side_by_side
 from explorer.stats.spectrum import fpca
-from explorer.stats.words import listing
+from explorer.stats.words import listing, number
 
 SHIFT, LANDMARKS, ELASTIC = "shift", "landmarks", "elastic"
 METHODS = {ELASTIC: "Elastic warps", SHIFT: "Shifts", LANDMARKS: "Landmarks"}
@@ -82,19 +82,11 @@ class Aligner(ReadOnlyArrays):
         return Warped(matched, self.landmarks.warps(places, matched), places, are_own)
 
     def aligned(self, channels: list[Curves], warped: Warped) -> Curves:
-        times, rows = self.on_grid(warped), np.arange(channels[0].n)[:, None]
+        times = self.on_grid(warped)
         info = side_by_side(channels[0].info, self.timing_columns(warped, channels[0].t_name))
 
         def move(name: str, curves: Curves) -> Curves:
-            filled = (
-                curves.filled[rows, nearest_indices(self.grid, times)]
-                if curves.filled.any()
-                else curves.filled
-            )
-            values = values_at(curves.values, self.grid, times)
-            return after(
-                Align(self.grid, self.method, self, name), curves, values=values, filled=filled, info=info
-            )
+            return after(Align(self.grid, self.method, self, name), curves, **moved(curves, times), info=info)
 
         named = zip(self.stacking.names, channels, strict=True)
         return Curves.of_channels({name: move(name, curves) for name, curves in named})
@@ -115,6 +107,14 @@ class Aligner(ReadOnlyArrays):
         }
 
 
+def moved(curves: Curves, times: Array) -> dict[str, Array]:
+    """The `values` and the marks of what was `filled` in, of each curve at its own times."""
+    filled = curves.filled
+    if filled.any():
+        filled = np.take_along_axis(filled, nearest_indices(curves.grid, times), axis=1)
+    return {"values": values_at(curves.values, curves.grid, times), "filled": filled}
+
+
 def without_landmarks(matched: Matched) -> Warped:
     nothing = np.zeros((len(matched.warps), 0))
     return Warped(matched, matched.warps, nothing, nothing > 0)
@@ -133,6 +133,12 @@ def span_header(name: str, t_name: str) -> str:
     """For a length of t."""
     calendar = Calendar.of(t_name)
     return with_unit(name, t_name) if calendar is None else f"{name} ({calendar.unit})"
+
+
+def span_text(length: float, t_name: str) -> str:
+    calendar = Calendar.of(t_name)
+    unit = split_unit(t_name)[1] if calendar is None else calendar.unit
+    return number(length) + " " * (unit[:1] not in "%°") + unit
 
 
 def time_header(name: str, t_name: str) -> str:
@@ -191,3 +197,9 @@ class Align(Step):
                 "give the new curves as they were read, and they will be prepared alike."
             )
         return curves
+
+
+def stiffness_used(aligned: Curves) -> float:
+    """That of the curves' last alignment, or 1 if they had none."""
+    steps = (step for step in reversed(aligned.preparation) if isinstance(step, Align))
+    return next((step.aligner.matcher.stiffness for step in steps), 1)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from explorer.stats.alignment.contrasts import Contrast, contrasts
+from explorer.stats.alignment.description import alignment_description
 from explorer.stats.alignment.peaks import PEAK, PLAIN, Turn, main_turn, own_places, turn_near
-from explorer.stats.alignment.step import Aligner, Warped, span_header, time_header
+from explorer.stats.alignment.step import Aligner, Warped, span_header, span_text, time_header
 from explorer.stats.alignment.warps import values_at
 from explorer.stats.axis_words import point_text
 from explorer.stats.checks import Array, InputError, number_between
@@ -18,7 +19,7 @@ from explorer.stats.curves import Curves
 from explorer.stats.design import Design
 from explorer.stats.headers import class_texts, level_text, limit_columns, valued
 from explorer.stats.memo import cached_property
-from explorer.stats.naming import Calendar, split_unit
+from explorer.stats.naming import Calendar
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.words import count, listing, number, p_value_text, paragraph
@@ -46,6 +47,7 @@ class Timing(Result):
     """
 
     curves: Curves
+    aligner: Aligner
     turn: Turn | None
     feature: str  # as in "the peak"
     times: Array
@@ -109,14 +111,9 @@ class Timing(Result):
     def quantity(self) -> str:
         return "mean delay" if self.turn is None else f"time of {self.feature}"
 
-    def span_text(self, length: float) -> str:
-        calendar = Calendar.of(self.curves.t_name)
-        unit = split_unit(self.curves.t_name)[1] if calendar is None else calendar.unit
-        return number(length) + " " * (unit[:1] not in "%°") + unit
-
     def time_text(self, time: float) -> str:
         return (
-            self.span_text(time)
+            span_text(time, self.curves.t_name)
             if self.turn is None
             else point_text(self.curves.t_name, self.curves.grid, time)
         )
@@ -147,7 +144,7 @@ class Timing(Result):
         )
         low, high = limits if difference >= 0 else -limits[::-1]
         size = (
-            f"{self.span_text(abs(difference))} earlier for {early} than for {late} "
+            f"{span_text(abs(difference), self.curves.t_name)} earlier for {early} than for {late} "
             f"({level_text(self.level)} interval: {number(low)} to {number(high)}; {p_value_text(pair.p_value)})"
         )
         subject = "the curves run" if self.turn is None else "it comes"
@@ -161,9 +158,7 @@ class Timing(Result):
             np.isnan(self.times),
             [self.class_names[at] for at in np.flatnonzero(self.design.sizes < 2)],
         )
-        carried = (
-            0 if self.turn is None or self.turn.sign == PLAIN else np.count_nonzero(~self.are_own & ~flat)
-        )
+        carried = np.count_nonzero(~self.are_own & ~flat) * self.seeks_own
         unlabelled = np.count_nonzero(~flat) - len(self.rows)
         kind = self.turn.kind if self.turn else ""
         return paragraph(
@@ -191,9 +186,23 @@ class Timing(Result):
         return (span_header if self.turn is None else time_header)(name, self.curves.t_name)
 
     @property
+    def channel(self) -> str:
+        """The one that has the feature."""
+        return self.curves.channels[self.turn.channel if self.turn else 0]
+
+    @property
     def measured(self) -> Curves:
-        """The channel that has the feature."""
-        return self.curves.channel(self.curves.channels[self.turn.channel if self.turn else 0])
+        return self.curves.channel(self.channel)
+
+    @property
+    def place(self) -> float | None:
+        """Where the mean aligned curve has the feature."""
+        return None if self.turn is None else float(self.aligner.times(self.turn.at))
+
+    @property
+    def seeks_own(self) -> bool:
+        """Whether each curve's own peak or trough was looked for."""
+        return self.turn is not None and self.turn.sign != PLAIN
 
     @property
     def heights(self) -> Array:
@@ -253,7 +262,8 @@ class Timing(Result):
         )
 
     def method_description(self) -> str:
-        return paragraph(self._definition(), self._test_sentences() if self.contrasts else "")
+        alignment = alignment_description(self.aligner, self.curves.t_name)
+        return paragraph(alignment, self._definition(), self._test_sentences() if self.contrasts else "")
 
     def _definition(self) -> str:
         if self.turn is None:
@@ -310,7 +320,7 @@ def timing_of(
     else:
         places, are_own = own_places(turn, matched.smooth, warped.warps)
         feature, times = _feature_name(curves, turn, aligner), aligner.times(places)
-    return Timing(curves, turn, feature, np.where(matched.varying, times, np.nan), are_own, level)
+    return Timing(curves, aligner, turn, feature, np.where(matched.varying, times, np.nan), are_own, level)
 
 
 def _chosen_turn(
@@ -327,7 +337,8 @@ def _chosen_turn(
     if aligner.landmarks is not None and turns:
         targets = dict(zip(aligner.landmarks.turns, aligner.landmarks.targets, strict=True))
         return min(turns, key=lambda turn: abs(targets[turn] - place))
-    return turn_near(turns, place)
+    turn = turn_near(turns, place)
+    return turn if channel is None else replace(turn, channel=curves.channels.index(channel))
 
 
 def _feature_name(curves: Curves, turn: Turn, aligner: Aligner) -> str:

@@ -33,7 +33,7 @@ def preparation_description(curves: Curves) -> list[str]:
         if has_visits and not step.pointwise:
             sentences.append(VISITS_REPLACED)
             has_visits = False
-        sentences.append(_step_sentence(step, curves.t_name))
+        sentences.append(step_sentence(step, curves.t_name))
     return sentences
 
 
@@ -48,7 +48,7 @@ def _gaps_sentence(curves: Curves) -> str:
     )
 
 
-def _step_sentence(step: Step, t_name: str) -> str:
+def step_sentence(step: Step, t_name: str) -> str:
     match step:
         case Crop(grid=grid, start=start, stop=stop):
             kept = int(((grid >= start) & (grid <= stop)).sum())

@@ -7,6 +7,15 @@ from explorer.stats.progress import report
 from explorer.stats.regularisation.problem import Problem
 
 CLEAR_TREND = 4  # residual standard deviations
+LARGEST_RELAPSE = 0.1  # of a curve's range
+MOST_RELAPSING = 0.1  # of the curves
+
+
+def look_monotone(values: Array) -> bool:
+    """Whether nearly all the curves go the same way, and never turn back by much, as heights and totals do."""
+    rising = values if usually_rising(values) else -values
+    relapses = (np.maximum.accumulate(rising, axis=1) - rising).max(axis=1)
+    return bool(np.mean(relapses >= LARGEST_RELAPSE * np.ptp(values, axis=1)) <= MOST_RELAPSING)
 
 
 def usually_rising(values: Array) -> bool:

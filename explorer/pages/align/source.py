@@ -1,0 +1,63 @@
+"""The curves before any alignment, and what the other pages get of them."""
+
+from dataclasses import replace
+from typing import Any
+
+from explorer.reactive import ex, plain, stage
+from explorer.sources.curves import ALL_CHANNELS, CurveSource
+from explorer.sources.data_sets import DataSet
+from explorer.stats.curves import Curves
+from explorer.stats.preparation.steps import ALIGNMENT_OPTIONS
+
+SLOPE_OPTIONS = ("derivative", "monotone")
+# Slopes that are taken on this page would come after these, and in a preparation they cannot.
+LATER_OPTIONS = ("smooth", "lam", "periodic", "noise", "m", "normalise", *SLOPE_OPTIONS)
+
+
+class UnalignedSource(CurveSource):
+    """If the data's preparation has an alignment, the page shows that one, and changes it."""
+
+    default_data = "pinch"
+    default_n = 30
+    joins_channels = True
+    decides = ("subjects", *SLOPE_OPTIONS, *ALIGNMENT_OPTIONS)
+
+    def given(self, option: str) -> str:
+        """The text of an option that the data came with."""
+        return "" if self.data_set is None else self.data_set.option(option)
+
+    def preset(self, option: str, setting: str) -> Any:
+        """The default of a setting that stands for this option."""
+        setting_type = self.model.param[setting]
+        text = self.given(option)
+        return setting_type.checked(self.model, setting_type.parse(text)) if text else None
+
+    @stage
+    def loaded(self) -> Curves:
+        if self.data_set is None:
+            return ex.load_curves(self.data)
+        undone = dict.fromkeys(ALIGNMENT_OPTIONS, "")
+        if self.given("align") and self.given("normalise") == "centre":  # it follows the alignment
+            undone["normalise"] = ""
+        return replace(self.contents, data_set=self.data_set.with_options(undone)).curves()
+
+    @stage
+    def can_pass_on(self) -> bool:
+        """Whether a preparation can give just what the page shows."""
+        if self.simulated:
+            return False
+        whole, curves = plain(self.whole), plain(self.curves)
+        is_whole = (curves.n, curves.m) == (whole.n, whole.m) and self.channel == ALL_CHANNELS
+        return is_whole and not (self.model.slope_steps and any(map(self.given, LATER_OPTIONS)))
+
+    @stage
+    def shown(self) -> DataSet | None:  # type: ignore[override]
+        model, data_set = self.model, super().shown
+        if not self.can_pass_on:
+            return data_set
+        texts = dict.fromkeys(ALIGNMENT_OPTIONS, "")
+        if not model.pass_on:
+            return data_set and data_set.with_options(texts)
+        settings = model.settings() | {"align": model.param.method, "warp_stiffness": model.param.stiffness}
+        texts |= {name: settings[name].format(value) for name, value in model.steps.items()}
+        return (data_set or DataSet(self.data)).with_options(texts)

@@ -1,0 +1,79 @@
+from typing import Any
+
+from explorer.pages.align.base import AlignedTab
+from explorer.plots.alignment import timing
+from explorer.plots.figures import Board
+from explorer.plots.gestures import Picked
+from explorer.reactive import Choice, Number, plain, stage
+from explorer.stats.alignment.timing import DELAY, Timing
+
+FEATURE = "feature"
+
+
+class TimingTab(AlignedTab):
+    position = 2
+    controls = ("at", "measure", "method", "data", "view", "derivative")
+
+    measure = Choice(
+        None,
+        lambda tab: tab.measures,
+        reset_by=("data", "channel"),
+        label="Measure",
+        doc="When each curve has one feature of the mean; or how late it runs on average, over the whole range.",
+    )
+    at = Number(
+        None,
+        lambda tab: tab.source.t_range,
+        automatic=lambda tab: tab.usual_time,
+        reset_by=("data", "derivative", "measure"),
+        label="Feature near t",
+        doc="A time on the mean aligned curve. Near a peak or a trough it means that one. Automatic: the main peak.",
+    )
+
+    @stage
+    def measures(self) -> dict[str, str]:
+        channels = plain(self.source.curves).channels
+        each = {f"{FEATURE}-{place}": f"A feature of {name}" for place, name in enumerate(channels, 1)}
+        return {FEATURE: "Time of a feature"} | (each if len(channels) > 1 else {}) | {DELAY: "Mean delay"}
+
+    @stage
+    def options(self) -> dict[str, Any]:
+        """Those of `Alignment.timing`."""
+        if self.measure == DELAY:
+            return {"at": DELAY}
+        place = self.measure.partition("-")[2]
+        channel = {"channel": plain(self.source.curves).channels[int(place) - 1]} if place else {}
+        return channel | ({} if self.at is None else {"at": self.at})
+
+    @stage
+    def found(self) -> Timing:
+        return self.fit.timing(**self.options)
+
+    @property
+    def usual_time(self) -> float:
+        place = self.found.place if self.is_ready else None
+        return sum(self.source.t_range) / 2 if place is None else place
+
+    def formula(self) -> str:
+        if self.measure == DELAY:
+            return r"d_i=\operatorname{mean}_t\big(\gamma_i(t)-t\big)"
+        return r"\tau_i=\operatorname*{arg\,max}_{t\ \text{near}\ \gamma_i(\bar\tau)}\ \pm x_i(t)"
+
+    def ready_answer(self) -> str:
+        return self.found.conclusion()
+
+    def ready_board(self) -> Board:
+        return timing.feature_board(self.found, self.fit)
+
+    def ready_findings(self) -> list[Any]:
+        return [self.found]
+
+    def results(self) -> dict[str, Any]:
+        found = self.found
+        names = "times", "are_own", "classes", "means", "differences", "intervals", "p_values", "p_value"
+        return {"ids": found.curves.ids} | {name: getattr(found, name) for name in names}
+
+    def on_gesture(self, click: Picked) -> dict[str, object]:
+        start, stop = self.source.t_range
+        measure = {"measure": FEATURE} if self.measure == DELAY else {}
+        return measure | {"at": float(f"{min(max(click.x, start), stop):.15g}")}

@@ -1,0 +1,181 @@
+"""Figures of an alignment: the curves on their way, the warps, the means and the shares of the variance."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from explorer.plots import colors
+from explorer.plots.common import (
+    MOST_POINTS_DRAWN,
+    class_layers,
+    curve_layers,
+    drawn_rows,
+    t_axis,
+)
+from explorer.plots.figures import Axis, Board, Figure
+from explorer.plots.layers import Band, Bundle, Interval, Layer, Line
+from explorer.plots.registry import plots_of
+from explorer.stats.alignment.align import Alignment
+from explorer.stats.alignment.simulation import WarpedSample
+from explorer.stats.alignment.step import span_header
+from explorer.stats.checks import Array
+from explorer.stats.curves import Curves
+from explorer.stats.grids import spread_indices
+from explorer.stats.memo import remembered
+from explorer.stats.words import count, percent
+
+MOST_CHANNELS_DRAWN = 3
+WARP_POINTS = 60  # a warp is smooth
+TRUE_WARPS_DRAWN = 6
+MARGIN = 0.05
+
+
+@plots_of(Alignment)
+def warps_board(fit: Alignment, amount: float = 1, truth: WarpedSample | None = None) -> Board:
+    """The curves are drawn with this `amount` of their warps."""
+    names = fit.curves.channels[:MOST_CHANNELS_DRAWN]
+    curves = [curves_figure(fit, name, amount) for name in names]
+    moves, rest = moves_figure(fit, amount, truth), [means_figure(fit, truth), shares_figure(fit)]
+    return Board([[*curves, moves], rest] if len(curves) == 1 else [curves, [moves, *rest]], heights=(6, 5))
+
+
+@plots_of(WarpedSample)
+def sample_board(truth: WarpedSample) -> Board:
+    curves, grid = truth.curves, truth.curves.grid
+    shape = Line(grid, truth.shape, dash="dashed", label="true shape")
+    moves = Bundle(grid, (truth.warps - grid)[drawn_rows(curves)], color=colors.BLUE, alpha=0.5)
+    return Board(
+        [
+            [
+                Figure("curves", "Curves", [*crowd(curves), shape], t_axis(curves), value_axis(curves)),
+                Figure("warps", "The true warps", [moves], t_axis(curves), Axis("γ(t) − t")),
+            ]
+        ]
+    )
+
+
+def crowd(curves: Curves, alpha: float = 0.5) -> list[Layer]:
+    if curves.labels is None:
+        return curve_layers(curves, color=colors.BLUE, alpha=alpha)
+    return class_layers(curves, alpha=alpha)
+
+
+def value_axis(curves: Curves) -> Axis:
+    """It covers the curves however they are warped."""
+
+    def limits() -> Interval:
+        low, high = float(curves.values.min()), float(curves.values.max())
+        margin = MARGIN * (high - low) or abs(high) or 1
+        return low - margin, high + margin
+
+    return Axis(curves.value_name, remembered(curves, "value limits", limits))
+
+
+def drawn_line(grid: Array, values: Array, **style: Any) -> Line:
+    drawn = spread_indices(len(grid), MOST_POINTS_DRAWN)
+    return Line(grid[drawn], values[drawn], **style)
+
+
+def curves_figure(fit: Alignment, channel: str, amount: float) -> Figure:
+    raw, moved = fit.curves.channel(channel), fit.partly_aligned(amount).channel(channel)
+    title = {0: "The raw curves", 1: "The aligned curves"}.get(amount, f"{amount:.0%} of the way to aligned")
+    place, channels = fit.curves.channels.index(channel), len(fit.curves.channels)
+    return Figure(
+        f"curves-{place + 1}" if place else "curves",
+        title + f": {channel}" * (channels > 1),
+        [*crowd(moved), drawn_line(raw.grid, moved.values.mean(axis=0), label="mean")],
+        t_axis(raw),
+        value_axis(raw),
+        note=f"{MOST_CHANNELS_DRAWN} of {channels} channels drawn"
+        * (channels > MOST_CHANNELS_DRAWN and not place),
+    )
+
+
+def _moves(fit: Alignment, warps: Array) -> Curves:
+    drawn, curves = spread_indices(fit.curves.m, WARP_POINTS), fit.curves
+    return Curves((warps - curves.grid)[:, drawn], curves.grid[drawn], curves.labels, curves.ids)
+
+
+def _move_axis(curves: Curves, moves: Curves) -> Axis:
+    """It doubles when it must, and otherwise holds still."""
+    reach = np.ptp(curves.grid) / 8
+    reach *= 2 ** np.ceil(np.log2(max(np.abs(moves.values).max() / reach, 1)))
+    return Axis(span_header("γ(t) − t", curves.t_name), (-float(reach), float(reach)))
+
+
+def moves_figure(fit: Alignment, amount: float, truth: WarpedSample | None = None) -> Figure:
+    curves, moves = fit.curves, remembered(fit, "moves", lambda: _moves(fit, fit.warps))
+    layers = crowd(Curves(amount * moves.values, moves.grid, curves.labels, curves.ids))
+    if truth is not None:
+        some = _moves(fit, truth.warps).values[:TRUE_WARPS_DRAWN]
+        label = f"true, for {count(len(some), 'curve')}"
+        layers.append(Bundle(moves.grid, some, dash="dashed", width=1.5, label=label))
+    return Figure(
+        "warps", "The warps: above 0, a curve runs late", layers, t_axis(curves), _move_axis(curves, moves)
+    )
+
+
+def means_figure(fit: Alignment, truth: WarpedSample | None = None, channel: str | None = None) -> Figure:
+    name = channel or fit.leading_channel
+    raw, aligned = fit.curves.channel(name), fit.aligned.channel(name)
+    layers: list[Layer] = [
+        drawn_line(raw.grid, raw.values.mean(axis=0), color=colors.GREY, label="before"),
+        drawn_line(raw.grid, aligned.values.mean(axis=0), color=colors.GREEN, label="after"),
+    ]
+    if truth is not None:
+        layers.append(drawn_line(raw.grid, truth.shape, width=1.5, dash="dashed", label="truth"))
+    return Figure("means", "The mean, before and after", layers, t_axis(raw), value_axis(raw))
+
+
+def shares_figure(fit: Alignment) -> Figure:
+    """The two areas are in the proportion of the shares."""
+    drawn = spread_indices(fit.curves.m, MOST_POINTS_DRAWN)
+    grid, (total, left) = fit.curves.grid[drawn], (variance[drawn] for variance in fit.variances)
+    top = total.max() or 1
+    return Figure(
+        "shares",
+        "The variance, in two parts",
+        [
+            Band(
+                grid,
+                left / top,
+                np.maximum(total, left) / top,
+                color=colors.AMBER,
+                alpha=0.6,
+                label=f"timing, {percent(fit.timing_share)}",
+            ),
+            Band(
+                grid,
+                0 * grid,
+                left / top,
+                color=colors.PURPLE,
+                alpha=0.6,
+                label=f"amplitude, {percent(fit.amplitude_share)}",
+            ),
+            Line(grid, total / top, width=1.5, label="total"),
+        ],
+        t_axis(fit.curves),
+        Axis("variance ÷ its peak", (0, 1.1)),
+    )
+
+
+def new_board(fit: Alignment, new: Alignment) -> Board:
+    """The `new` curves over those that made the template, before and after."""
+    name = fit.leading_channel
+
+    def figure(key: str, title: str, old: Curves, own: Curves) -> Figure:
+        layers = [
+            *curve_layers(old, color=colors.FAINT),
+            *curve_layers(own, color=colors.ORANGE, width=1.5, label="new"),
+        ]
+        return Figure(key, title, layers, t_axis(old), Axis(old.value_name))
+
+    before = figure("new", "Before alignment", fit.curves.channel(name), new.curves.channel(name))
+    after = figure("new-aligned", "After alignment", fit.aligned.channel(name), new.aligned.channel(name))
+    moves = figure(
+        "warps", "The warps: above 0, a curve runs late", _moves(fit, fit.warps), _moves(new, new.warps)
+    )
+    return Board(
+        [[before, after], [replace(moves, x=before.x, y=Axis(span_header("γ(t) − t", fit.curves.t_name)))]]
+    )
