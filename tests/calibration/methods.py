@@ -223,6 +223,20 @@ def _(study):
     )
 
 
+def alignment(study):
+    return remembered(study.curves, "null alignment", lambda: ex.align(study.curves))
+
+
+@checked("`align`: classes differ in a peak's time", FALSE_ALARMS, slow=True, refuses=("sparse",))
+def _(study):
+    return alignment(study).timing().p_value <= LEVEL
+
+
+@checked("`align`: classes differ in delay", FALSE_ALARMS, slow=True, refuses=("sparse",))
+def _(study):
+    return alignment(study).timing("delay").p_value <= LEVEL
+
+
 @checked("`outliers`: curves flagged", FLAGGED, slow=True)
 def _(study):
     return ex.outliers(study.curves).flagged.mean()

@@ -12,10 +12,10 @@ from explorer.stats.preparation.description import step_sentence
 from explorer.stats.words import paragraph
 
 FORMULAS = {
-    ELASTIC: r"\min_{\gamma_i}\ \lVert q(x_i\circ\gamma_i)-\mu\rVert^2+\lambda\lVert\log\gamma_i'\rVert^2,"
-    r"\qquad q(x)\approx x'/\sqrt{|x'|}",
+    ELASTIC: r"\min\;\lVert q(x\circ\gamma)-\mu\rVert^2+\lambda\lVert\log\gamma'\rVert^2,"
+    r"\qquad q(x)\approx x'\,|x'|^{-1/2}",
     SHIFT: r"y_i(t)=x_i\big(\gamma_i(t)\big),\qquad\gamma_i(t)=t+\delta_i",
-    LANDMARKS: r"y_i(t)=x_i\big(\gamma_i(t)\big),\qquad\gamma_i(\bar\tau_j)=\tau_{ij}",
+    LANDMARKS: r"y_i(t)=x_i\big(\gamma_i(t)\big),\qquad\gamma_i(\tau_j)=\tau_{ij}",
 }
 
 

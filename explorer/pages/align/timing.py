@@ -4,6 +4,7 @@ from explorer.pages.align.base import AlignedTab
 from explorer.plots.alignment import timing
 from explorer.plots.figures import Board
 from explorer.plots.gestures import Picked
+from explorer.plots.text import rich
 from explorer.reactive import Choice, Number, plain, stage
 from explorer.stats.alignment.timing import DELAY, Timing
 
@@ -57,10 +58,13 @@ class TimingTab(AlignedTab):
     def formula(self) -> str:
         if self.measure == DELAY:
             return r"d_i=\operatorname{mean}_t\big(\gamma_i(t)-t\big)"
-        return r"\tau_i=\operatorname*{arg\,max}_{t\ \text{near}\ \gamma_i(\bar\tau)}\ \pm x_i(t)"
+        return r"\tau_i\approx\gamma_i(t)" + (
+            r",\qquad x_i'(\tau_i)=0" if self.is_ready and self.found.seeks_own else ""
+        )
 
     def ready_answer(self) -> str:
-        return self.found.conclusion()
+        found = self.found
+        return rich("{} <b>{}</b> {}", found.overall_sentence(), found.comparison_sentence(), found.caveats())
 
     def ready_board(self) -> Board:
         return timing.feature_board(self.found, self.fit)

@@ -43,7 +43,7 @@ def _own_landmarks(fit: Alignment, row: int) -> Figure:
     ]
     return Figure(
         OWN,
-        f"Curve {curve_names(raw, np.array([row]))[0]}, as it came",
+        f"Before alignment: curve {curve_names(raw, np.array([row]))[0]}",
         layers,
         t_axis(raw),
         warps.value_axis(raw),

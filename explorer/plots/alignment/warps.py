@@ -1,6 +1,5 @@
 """Figures of an alignment: the curves on their way, the warps, the means and the shares of the variance."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +28,7 @@ MOST_CHANNELS_DRAWN = 3
 WARP_POINTS = 60  # a warp is smooth
 TRUE_WARPS_DRAWN = 6
 MARGIN = 0.05
+WARPS_TITLE = "The warps: above 0, a curve runs late"
 
 
 @plots_of(Alignment)
@@ -111,9 +111,7 @@ def moves_figure(fit: Alignment, amount: float, truth: WarpedSample | None = Non
         some = _moves(fit, truth.warps).values[:TRUE_WARPS_DRAWN]
         label = f"true, for {count(len(some), 'curve')}"
         layers.append(Bundle(moves.grid, some, dash="dashed", width=1.5, label=label))
-    return Figure(
-        "warps", "The warps: above 0, a curve runs late", layers, t_axis(curves), _move_axis(curves, moves)
-    )
+    return Figure("warps", WARPS_TITLE, layers, t_axis(curves), _move_axis(curves, moves))
 
 
 def means_figure(fit: Alignment, truth: WarpedSample | None = None, channel: str | None = None) -> Figure:
@@ -156,7 +154,7 @@ def shares_figure(fit: Alignment) -> Figure:
             Line(grid, total / top, width=1.5, label="total"),
         ],
         t_axis(fit.curves),
-        Axis("variance ÷ its peak", (0, 1.1)),
+        Axis("variance ÷ its peak", (0, max(1.1, float(left.max() / top)))),
     )
 
 
@@ -164,18 +162,17 @@ def new_board(fit: Alignment, new: Alignment) -> Board:
     """The `new` curves over those that made the template, before and after."""
     name = fit.leading_channel
 
-    def figure(key: str, title: str, old: Curves, own: Curves) -> Figure:
+    def figure(key: str, title: str, old: Curves, own: Curves, quantity: str) -> Figure:
         layers = [
             *curve_layers(old, color=colors.FAINT),
             *curve_layers(own, color=colors.ORANGE, width=1.5, label="new"),
         ]
-        return Figure(key, title, layers, t_axis(old), Axis(old.value_name))
+        return Figure(key, title, layers, t_axis(old), Axis(quantity))
 
-    before = figure("new", "Before alignment", fit.curves.channel(name), new.curves.channel(name))
-    after = figure("new-aligned", "After alignment", fit.aligned.channel(name), new.aligned.channel(name))
-    moves = figure(
-        "warps", "The warps: above 0, a curve runs late", _moves(fit, fit.warps), _moves(new, new.warps)
+    raw, move = fit.curves.channel(name), span_header("γ(t) − t", fit.curves.t_name)
+    before = figure("new", "Before alignment", raw, new.curves.channel(name), raw.value_name)
+    after = figure(
+        "new-aligned", "After alignment", fit.aligned.channel(name), new.aligned.channel(name), raw.value_name
     )
-    return Board(
-        [[before, after], [replace(moves, x=before.x, y=Axis(span_header("γ(t) − t", fit.curves.t_name)))]]
-    )
+    moves = figure("warps", WARPS_TITLE, _moves(fit, fit.warps), _moves(new, new.warps), move)
+    return Board([[before, after], [moves]], heights=(6, 5))

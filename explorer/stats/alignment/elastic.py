@@ -6,13 +6,13 @@ the logarithms θ of its weights are. K is a Matérn kernel, and θ stands for l
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from explorer.stats.alignment.search import coarse_warps
-from explorer.stats.alignment.slopes import Slopes
+from explorer.stats.alignment.slopes import FINER, Slopes
 from explorer.stats.alignment.warps import centred
 from explorer.stats.checks import Array
 from explorer.stats.kernels import Matern
@@ -91,22 +91,35 @@ def elastic_warps(slopes: Slopes, template: Array, stiffness: float) -> Array:
     return basis.warps(_descend(slopes, start, template, stiffness, FINAL_TOLERANCE))
 
 
-def learn_template(slopes: Slopes) -> tuple[Array, float]:
-    """The mean of the aligned roots, and the stiffness that the curves call for.
+@dataclass(frozen=True, eq=False)
+class Template:
+    """The mean of the aligned `roots`, and the `stiffness` that the curves call for.
 
-    The first template is the most typical curve, since the mean of unaligned curves is blurred.
+    `unlikeness` is a typical curve's misfit against the template's own size, and `information` grows with the
+    precision of a warp.
     """
+
+    roots: Array
+    stiffness: float
+    unlikeness: float = np.inf
+    information: float = 0
+
+
+def learn_template(slopes: Slopes, noise: Array) -> Template:
+    """The first template is the most typical curve, since the mean of unaligned curves is blurred."""
     basis, roots = warp_basis(slopes.cells), slopes.roots()
     likeness = (roots * roots.mean(axis=0)).sum(axis=(1, 2)) / np.sqrt((roots**2).sum(axis=(1, 2)))
-    stiffness = FIRST_STIFFNESS
-    warps = centred(coarse_warps(roots, roots[likeness.argmax()], stiffness))
-    theta = basis.nearest(warps)
+    warps = centred(coarse_warps(roots, roots[likeness.argmax()], FIRST_STIFFNESS))
+    theta, template = basis.nearest(warps), Template(slopes.roots(warps).mean(axis=0), FIRST_STIFFNESS)
+    steepness = slopes.root_derivative(slopes.table[..., FINER // 2 :: FINER]).mean(axis=0)
+    noise_density = _density(noise * steepness[:, None]).sum(axis=1)
     for _ in range(ROUNDS):
-        template = slopes.roots(warps).mean(axis=0)
-        theta = _descend(slopes, theta, template, stiffness, ROUGH_TOLERANCE)
-        stiffness = _likeliest_stiffness(slopes, theta, template, stiffness)
+        theta = _descend(slopes, theta, template.roots, template.stiffness, ROUGH_TOLERANCE)
         warps = centred(basis.warps(theta))
-    return slopes.roots(warps).mean(axis=0), stiffness
+        template = replace(
+            _judged(slopes, theta, template, noise_density), roots=slopes.roots(warps).mean(axis=0)
+        )
+    return template
 
 
 def _residuals(slopes: Slopes, theta: Array, template: Array) -> Array:
@@ -159,21 +172,26 @@ def _descend(slopes: Slopes, theta: Array, template: Array, stiffness: float, to
     return theta
 
 
-def _likeliest_stiffness(slopes: Slopes, theta: Array, template: Array, stiffness: float) -> float:
+def _density(rows: Array) -> Array:
+    return np.abs(np.fft.rfft(rows) / rows.shape[-1]) ** 2
+
+
+def _judged(slopes: Slopes, theta: Array, template: Template, noise_density: Array) -> Template:
     """One step towards the marginal likelihood's λ = σ²/τ², with warps as random effects of variance τ².
 
-    The residuals are correlated, so σ² is their spectral density at the frequencies at which a warp acts.
+    The residuals are correlated, so σ² is their spectral density at the frequencies at which a warp acts. It is at
+    least that of the measurements' noise, which supple warps could otherwise take up entirely.
     λ is raised further if the curves have little in common, or the warps would invent a shape for them.
     """
-    basis = warp_basis(slopes.cells)
-    gram = _normal_equations(slopes, theta, template)[0].mean(axis=0)
-    freedom = np.trace(np.linalg.solve(gram + stiffness * basis.penalty, gram))
-    acting = np.abs(np.fft.rfft(np.gradient(template, axis=1))) ** 2
-    residuals = _residuals(slopes, theta, template)
-    density = np.abs(np.fft.rfft(residuals) / slopes.cells) ** 2
-    noise, roughness = np.median((density * acting).sum(axis=(1, 2))), basis.roughness(theta).mean()
+    basis, roots = warp_basis(slopes.cells), template.roots
+    acting, roughness = _density(np.gradient(roots, axis=1)), basis.roughness(theta).mean()
     if not acting.sum() * roughness > 0:
-        return STIFFNESS_RANGE[1]
-    unlikeness = 1 + np.median((residuals**2).sum(axis=(1, 2))) / (template**2).sum()
-    variance = NOISE_INFLATION * unlikeness**2 * noise / acting.sum()
-    return float(np.clip(variance * freedom / roughness, *STIFFNESS_RANGE))
+        return Template(roots, STIFFNESS_RANGE[1])
+    gram = _normal_equations(slopes, theta, roots)[0].mean(axis=0)
+    freedom = np.trace(np.linalg.solve(gram + template.stiffness * basis.penalty, gram))
+    residuals = _residuals(slopes, theta, roots)
+    misfit = max(np.median((_density(residuals) * acting).sum(axis=(1, 2))), (noise_density * acting).sum())
+    unlikeness = np.median((residuals**2).sum(axis=(1, 2))) / (roots**2).sum()
+    variance = NOISE_INFLATION * (1 + unlikeness) ** 2 * misfit / acting.sum()
+    stiffness = float(np.clip(variance * freedom / roughness, *STIFFNESS_RANGE))
+    return Template(roots, stiffness, unlikeness, acting.sum() / variance if variance else np.inf)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from explorer.stats.alignment.elastic import STIFFNESS_RANGE, elastic_warps, learn_template
+from explorer.stats.alignment.elastic import STIFFNESS_RANGE, Template, elastic_warps, learn_template
 from explorer.stats.alignment.peaks import Turn, turns_of
 from explorer.stats.alignment.search import best_shifts, shifted_mean
-from explorer.stats.alignment.slopes import SlopeReader, spread_rows
+from explorer.stats.alignment.slopes import SlopeReader, Slopes, spread_rows
 from explorer.stats.alignment.warps import centring, identity, rows_at
 from explorer.stats.channels import Stacking
 from explorer.stats.checks import Array, ReadOnlyArrays
@@ -20,6 +20,8 @@ from explorer.stats.progress import part, report, uncounted
 MOST_LEARNED_FROM = 300  # curves
 BLOCK = 200  # curves that are matched at once
 SHIFT_ROUNDS = 3
+FAIRLY_ALIKE, BARELY_ALIKE = 0.3, 1  # a template's unlikeness
+WIDTHS = (0.01, 0.02, 0.04)  # of the range
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,12 +100,24 @@ def matched_to_own_template(
 def _learned(curves: Curves, channels: list[Array], by_shifts: bool) -> Matcher:
     rows = spread_rows(np.hstack(channels), MOST_LEARNED_FROM)
     some = [values[rows] for values in channels]
-    reader = SlopeReader.of(some, curves.grid, Stacking.of(curves).spreads)
-    slopes = reader.slopes(some)
-    if not slopes.varying.any():
-        return Matcher(reader, slopes.roots()[0], STIFFNESS_RANGE[1], by_shifts)
-    slopes = slopes[slopes.varying]
-    template, stiffness = learn_template(slopes)
+    spreads = Stacking.of(curves).spreads
+
+    def attempt(width: float | None) -> tuple[SlopeReader, Slopes, Template]:
+        reader = SlopeReader.of(some, curves.grid, spreads, width)
+        slopes = reader.slopes(some)
+        if not slopes.varying.any():
+            return reader, slopes, Template(slopes.roots()[0], STIFFNESS_RANGE[1])
+        slopes = slopes[slopes.varying]
+        return reader, slopes, learn_template(slopes, reader.noise)
+
+    reader, slopes, learned = attempt(None)
+    if learned.unlikeness > FAIRLY_ALIKE:
+        # What the curves share may be at another scale than the one at which each is best smoothed.
+        others = [tried for tried in map(attempt, WIDTHS) if tried[2].unlikeness < BARELY_ALIKE]
+        reader, slopes, learned = max(
+            [(reader, slopes, learned), *others], key=lambda tried: tried[2].information
+        )
+    template = learned.roots
     for _ in range(SHIFT_ROUNDS * by_shifts):
-        template = shifted_mean(slopes.roots(), best_shifts(slopes.roots(), template, stiffness))
-    return Matcher(reader, template, stiffness, by_shifts)
+        template = shifted_mean(slopes.roots(), best_shifts(slopes.roots(), template, learned.stiffness))
+    return Matcher(reader, template, learned.stiffness, by_shifts)

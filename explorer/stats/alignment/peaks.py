@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,7 +20,8 @@ PEAK, TROUGH, PLAIN = 1, -1, 0
 class Turn:
     """A peak or a trough of the mean, `at` a place in [0, 1]; or a PLAIN place, which only the warps carry over.
 
-    From `start` to `stop` the mean is within half the turn's `prominence`, which is a share of its range.
+    From `start` to `stop` the mean is within half the turn's `prominence`, which is a share of its range,
+    and has no other turn.
     """
 
     at: float
@@ -54,10 +55,16 @@ def turns_of(aligned: Array) -> tuple[Turn, ...]:
                     start, stop = about["left_ips"][index] / cells, about["right_ips"][index] / cells
                     prominence = about["prominences"][index] / np.ptp(mean)
                     found.append(Turn(float(at / cells), sign, channel, start, stop, prominence))
-        turns += sorted(
-            sorted(found, key=lambda turn: -turn.prominence)[:MOST_TURNS], key=lambda turn: turn.at
-        )
+        strongest = sorted(found, key=lambda turn: -turn.prominence)[:MOST_TURNS]
+        turns += [_between_neighbours(turn, found) for turn in sorted(strongest, key=lambda turn: turn.at)]
     return tuple(turns)
+
+
+def _between_neighbours(turn: Turn, others: list[Turn]) -> Turn:
+    """Or the higher of two peaks on one hill would claim the other too."""
+    start = max([turn.start, *(other.at for other in others if other.at < turn.at)])
+    stop = min([turn.stop, *(other.at for other in others if other.at > turn.at)])
+    return replace(turn, start=start, stop=stop)
 
 
 def main_turn(turns: tuple[Turn, ...]) -> Turn | None:
