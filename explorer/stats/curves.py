@@ -37,7 +37,6 @@ class Step:
 
     pointwise: ClassVar[bool] = False
     changes_values: ClassVar[bool] = True
-    joins_channels: ClassVar[bool] = False  # whether it needs the other channels too
 
     grid: Array = field(compare=False, repr=False)
 
@@ -53,6 +52,11 @@ class Step:
     def adopt(self, curves: Curves, own: Step) -> Curves:
         """Curves that had a step of this kind, their `own`, as they would be after this one."""
         return curves
+
+    @property
+    def joins_channels(self) -> bool:
+        """Whether it needs the other channels too."""
+        return False
 
     def own_channel(self, new: Curves) -> Curves:
         """For a step that `joins_channels`: its channel of new curves that have them all, taken no further than itself."""

@@ -89,6 +89,8 @@ class Intake(ReadOnlyArrays):
     def _may_be_saved(self, curves: Curves) -> bool:
         if not self.steps or _value_steps(curves) or curves.m != len(self.grid):
             return False
+        if self.joint_step is not None:
+            return False  # one channel cannot show whether it was aligned with the others
         if self.model is not None and not isinstance(self.steps[0], Correction):
             return False  # a few visits cannot show whether they were centred
         return np.allclose(curves.grid, self.grid, 0, 1e-6 * np.ptp(self.grid))

@@ -68,4 +68,5 @@ class NewTab(AlignedTab):
         if not self.has_new:
             return results | ({"not_aligned": self.shortfall} if self.shortfall else {})
         new = self.new
-        return results | {"new": {"ids": new.curves.ids, "warps": new.warps, "aligned": new.aligned}}
+        aligned = {name: new.aligned.channel(name).values for name in plain(new).curves.channels}
+        return results | {"new": {"ids": new.curves.ids, "warps": new.warps, "aligned": aligned}}

@@ -117,7 +117,11 @@ def _learned(curves: Curves, channels: list[Array], by_shifts: bool) -> Matcher:
         reader, slopes, learned = max(
             [(reader, slopes, learned), *others], key=lambda tried: tried[2].information
         )
-    template = learned.roots
+    template, stiffness = learned.roots, learned.stiffness
     for _ in range(SHIFT_ROUNDS * by_shifts):
-        template = shifted_mean(slopes.roots(), best_shifts(slopes.roots(), template, learned.stiffness))
-    return Matcher(reader, template, learned.stiffness, by_shifts)
+        template, unlikeness = shifted_mean(slopes.roots(), best_shifts(slopes.roots(), template, stiffness))
+        if (
+            unlikeness < learned.unlikeness
+        ):  # as when features run off the ends, which no elastic warp can follow
+            stiffness = learned.stiffness * unlikeness / learned.unlikeness
+    return Matcher(reader, template, stiffness, by_shifts)

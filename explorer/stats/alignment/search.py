@@ -60,7 +60,10 @@ def _traced_back(chosen: Array, cells: int) -> Array:
 
 
 def best_shifts(roots: Array, template: Array, stiffness: float) -> Array:
-    """The δ at which each curve's q(t + δ) is best correlated with the template, where the two overlap."""
+    """The δ at which each curve's q(t + δ) is best correlated with the template, where the two overlap.
+
+    It is sought uphill from the largest inner product, since a short overlap can correlate well by matching the wrong peak.
+    """
     n, channels, cells = roots.shape
     lags = np.arange(-int(LARGEST_SHIFT * cells), int(LARGEST_SHIFT * cells) + 1)
     source = np.arange(cells) - lags[:, None]
@@ -68,16 +71,25 @@ def best_shifts(roots: Array, template: Array, stiffness: float) -> Array:
     moved = template[:, source.clip(0, cells - 1)].swapaxes(0, 1).reshape(len(lags), -1) * overlap
     own = roots.reshape(n, -1)
     sizes = np.sqrt(own**2 @ overlap.T * (moved**2).sum(axis=1))
-    correlation = own @ moved.T / np.where(sizes > 0, sizes, np.inf)
-    gain = 2 * correlation * sizes[:, [len(lags) // 2]] / cells - stiffness * SHIFT_COST * (lags / cells) ** 2
-    top = gain.argmax(axis=1).clip(1, len(lags) - 2)
-    return (lags[top] + vertex_offsets(*(gain[np.arange(n), top + step] for step in (-1, 0, 1)))) / cells
+    products, cost = own @ moved.T, stiffness * SHIFT_COST * (lags / cells) ** 2
+    gain = 2 * products / np.where(sizes > 0, sizes, np.inf) * sizes[:, [len(lags) // 2]] / cells - cost
+    top, rows = (2 * products / cells - cost)[:, 1:-1].argmax(axis=1) + 1, np.arange(n)
+    while True:
+        left, middle, right = (gain[rows, top + step] for step in (-1, 0, 1))
+        uphill = np.where(np.maximum(left, right) > middle, top + np.where(right > left, 1, -1), top).clip(
+            1, len(lags) - 2
+        )
+        if (uphill == top).all():
+            return (lags[top] + vertex_offsets(left, middle, right)) / cells
+        top = uphill
 
 
-def shifted_mean(roots: Array, shifts: Array) -> Array:
-    """At each point, the mean of the curves that still cover it."""
+def shifted_mean(roots: Array, shifts: Array) -> tuple[Array, float]:
+    """At each point, the mean of the curves that still cover it; and a typical curve's misfit against its size."""
     cells = roots.shape[2]
     source = np.arange(cells) + np.rint((shifts - shifts.mean()) * cells).astype(int)[:, None, None]
     covers = (source >= 0) & (source < cells)
     moved = np.take_along_axis(roots, source.clip(0, cells - 1), axis=2)
-    return (moved * covers).sum(axis=0) / np.maximum(covers.sum(axis=0), 1)
+    mean = (moved * covers).sum(axis=0) / np.maximum(covers.sum(axis=0), 1)
+    misfit = np.median(((moved - mean) ** 2 * covers).sum(axis=(1, 2)))
+    return mean, float(misfit / ((mean**2).sum() or 1))

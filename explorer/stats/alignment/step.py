@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
 
 import numpy as np
 
@@ -27,6 +26,7 @@ METHODS = {ELASTIC: "Elastic warps", SHIFT: "Shifts", LANDMARKS: "Landmarks"}
 MEANS = {ELASTIC: "elastic warps", SHIFT: "shifts", LANDMARKS: "landmarks"}
 TIMING_SCORES = 2
 SCORED_POINTS = np.linspace(0, 1, 26)
+LONGEST_GAP = 0.16  # of the range
 STILL = 1e-9  # of the range: warps that differ by less have no components
 
 
@@ -150,18 +150,24 @@ def time_header(name: str, t_name: str) -> str:
 
 
 def require_dense(curves: Curves) -> None:
-    if curves.sparse:
+    """Visits at each subject's own times will do, if they are close enough to show that subject's features."""
+    if curves.sparse and (gap := np.quantile(_longest_gaps(curves), 0.75)) > LONGEST_GAP:
         raise InputError(
-            "Alignment needs curves that were measured all along their range, and these are mostly filled in: "
-            "their timing would be that of the model that filled them."
+            f"Alignment needs curves that were measured all along their range, with no gap over {LONGEST_GAP:.0%} of it. "
+            f"A quarter of these have one of {gap:.0%} or more, so their timing would be that of the model that filled it."
         )
+
+
+def _longest_gaps(curves: Curves) -> Array:
+    """Of each curve, as a share of the range."""
+    places = (curves.grid - curves.grid[0]) / np.ptp(curves.grid)
+    last_seen = np.maximum.accumulate(np.where(curves.filled, 0, places), axis=1)
+    return (places[1:] - last_seen[:, :-1]).max(axis=1)
 
 
 @dataclass(frozen=True)
 class Align(Step):
     """One `channel`'s part in an alignment. New curves are aligned to the training curves' template."""
-
-    joins_channels: ClassVar[bool] = True
 
     method: str
     aligner: Aligner = field(compare=False, repr=False)
@@ -171,17 +177,22 @@ class Align(Step):
     def done(self) -> str:
         return f"aligned by {MEANS[self.method]}"
 
+    @property
+    def joins_channels(self) -> bool:
+        return len(self.aligner.stacking.names) > 1
+
     def apply(self, curves: Curves) -> Curves:
-        if len(names := self.aligner.stacking.names) > 1:
+        if self.joins_channels:
+            names = listing(self.aligner.stacking.names)
             raise InputError(
-                f"The training curves were aligned by {listing(names)} together, so new curves need all those channels."
+                f"The training curves were aligned by {names} together, so new curves need all those channels."
             )
         return self.aligner.aligned([curves], self.aligner.warp([curves]))
 
     def own_channel(self, new: Curves) -> Curves:
         aligner, names = self.aligner, self.aligner.stacking.names
         index = names.index(self.channel)
-        if len(names) == 1 or any(isinstance(step, Align) for step in new.preparation):
+        if any(isinstance(step, Align) for step in new.preparation):
             return aligner.stacking.channels_of(new)[index]
         channels = aligner.stacking.prepared_channels(new)
         warped = remembered(new, "warped", lambda: aligner.warp(channels), version=aligner)

@@ -273,7 +273,8 @@ class Timing(Result):
         half = "upper" if self.turn.sign == PEAK else "lower"
         return (
             f"A curve's time was that of its own smoothed {self.turn.kind}, sought where its warp takes the {half} half of "
-            f"that {self.turn.kind} of the mean aligned curve, as far as the next turns. If it had none there, the time was read from its warp."
+            f"that {self.turn.kind} of the mean aligned curve, as far as the next turns. "
+            "If it had none there, the time was read from its warp."
         )
 
     def _test_sentences(self) -> str:
