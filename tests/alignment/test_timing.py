@@ -61,9 +61,9 @@ def test_each_childs_spurt_agrees_with_scipys_spline():
     assert "years earlier for girl than for boy" in found.conclusion()
 
 
-@pytest.mark.parametrize(("step", "jitter"), [(0.5, 0.08), (1, 0.25)])
+@pytest.mark.parametrize(("step", "jitter", "shrinkage"), [(0.5, 0.08, 0.05), (1, 0.25, 0.15)])
 @pytest.mark.sweep
-def test_children_who_are_measured_at_their_own_ages(step, jitter):
+def test_children_who_are_measured_at_their_own_ages(step, jitter, shrinkage):
     rng, visits = np.random.default_rng(0), []
     for child, sex, heights in zip(GROWTH.ids, GROWTH.labels, GROWTH.values, strict=True):
         ages = np.arange(2.0, 18, step)
@@ -72,4 +72,5 @@ def test_children_who_are_measured_at_their_own_ages(step, jitter):
         visits.append(pd.DataFrame({"child": child, "sex": sex, "age": ages, "height": measured}))
     found, expected = spurts(ex.Curves(pd.concat(visits))), spurts(GROWTH)
     assert np.median(np.abs(found.times - expected.times)) < 0.2
-    assert found.differences == pytest.approx(expected.differences, abs=0.2)
+    assert found.differences == pytest.approx(expected.differences, rel=shrinkage)
+    assert ("Between visits" in found.conclusion()) == (step == 1)

@@ -320,7 +320,8 @@ def align(
     if method != LANDMARKS and (landmarks is not None or np.size(np.array(by_hand, object))):
         raise InputError('Landmarks are used only by the method "landmarks".')
     matcher, matched = matched_to_own_template(curves, method == SHIFT, stiffness)
-    marks, warped, given = None, without_landmarks(matched), {}
+    marks, warped = None, without_landmarks(matched)
+    given: dict[int, Array] = {}
     if method == LANDMARKS:
         turns, given = chosen_landmarks(curves, matcher.turns, landmarks, by_hand)
         places, are_own = landmark_places(turns, matched, given)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -107,7 +108,7 @@ class Aligner(ReadOnlyArrays):
         }
 
 
-def moved(curves: Curves, times: Array) -> dict[str, Array]:
+def moved(curves: Curves, times: Array) -> dict[str, Any]:
     """The `values` and the marks of what was `filled` in, of each curve at its own times."""
     filled = curves.filled
     if filled.any():

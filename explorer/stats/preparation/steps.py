@@ -127,7 +127,8 @@ def prepare(
     steps = {name: value for name, value in locals().items() if name not in ("curves", *ALIGNMENT_OPTIONS)}
     if one_of("align", align, ALIGNMENTS) != "none":
         # Without their mean the curves would have no shape to be aligned by.
-        ready = prepare(curves, **steps | {"normalise": "none" if normalise == "centre" else normalise})
+        steps["normalise"] = "none" if normalise == "centre" else normalise
+        ready = prepare(curves, **steps)
         fit = alignment_of(
             ready, method=align, stiffness=warp_stiffness, landmarks=landmarks, by_hand=by_hand
         )
