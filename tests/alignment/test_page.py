@@ -41,6 +41,7 @@ def test_the_slider_goes_from_the_raw_curves_to_the_aligned_ones():
     assert session.model.fit is fit
 
 
+@pytest.mark.sweep
 def test_landmarks_are_dragged_added_and_kept_in_the_address():
     session = open_session("align", method="landmarks", amount=0)
     highest = np.unravel_index(PINCH.values.argmax(), PINCH.values.shape)

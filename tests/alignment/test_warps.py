@@ -12,14 +12,22 @@ from tests.alignment.known_warps import bump, spread_left, warped
 T = np.linspace(0, 1, 100)
 METHODS = ("elastic", "shift", "landmarks")
 SAMPLE = ex.simulate_warped(n=12, m=60).curves
-# The least that scikit-fda 0.10.1 or fdasrsf 2.7.5 leaves, on raw or smoothed curves: python -m benchmarks.alignment
-PEERS = {("two peaks", 0.03): 0.175}
+# The least that scikit-fda 0.10.1 leaves, on raw or smoothed curves: python -m benchmarks.alignment
+PEERS = {
+    ("two broad peaks", 0.03): 0.140,
+    ("two broad peaks", 0.1): 0.240,
+    ("two peaks", 0.03): 0.188,
+    ("two narrow peaks", 0.1): 0.443,
+    ("five peaks", 0.03): 0.078,
+    ("three waves", 0.1): 0.053,
+    ("a spurt on a slope", 0.03): 0.193,
+}
 
 
 @pytest.mark.parametrize(("case", "noise"), PEERS)
-def test_known_warps_are_found_at_least_as_well_as_by_the_peers(case, noise):
+def test_known_warps_are_found_better_than_by_scikit_fda(case, noise):
     curves, clocks = warped(case, noise, seed=100)
-    assert spread_left(ex.align(curves).warps, clocks) < PEERS[case, noise]
+    assert spread_left(ex.align(curves).warps, clocks) < 0.7 * PEERS[case, noise]
 
 
 @pytest.mark.sweep

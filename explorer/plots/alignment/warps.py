@@ -79,7 +79,9 @@ def drawn_line(grid: Array, values: Array, **style: Any) -> Line:
 
 def curves_figure(fit: Alignment, channel: str, amount: float) -> Figure:
     raw, moved = fit.curves.channel(channel), fit.partly_aligned(amount).channel(channel)
-    title = {0.0: "The raw curves", 1.0: "The aligned curves"}.get(amount, f"{amount:.0%} of the way to aligned")
+    title = {0.0: "The raw curves", 1.0: "The aligned curves"}.get(
+        amount, f"{amount:.0%} of the way to aligned"
+    )
     place, channels = fit.curves.channels.index(channel), len(fit.curves.channels)
     return Figure(
         f"curves-{place + 1}" if place else "curves",

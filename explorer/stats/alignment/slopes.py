@@ -151,23 +151,19 @@ def _smoother(heights: Array, points: Array, steps: int, width: float | None) ->
     if not len(varying):
         return np.zeros((2, len(points), steps + 1))
     judged = varying[spread_rows(varying, MOST_JUDGED)]
-    own = curve_splines(Curves(judged, points))
-    spread, noise_sd = _residual_sds(judged - own.values(), own.df, own.noise.rho)
+    own = curve_splines(Curves(judged, points), noise=INDEPENDENT)
+    spread, noise_sd = _residual_sds(judged - own.values(), own.df)
+    lam = np.median(own.lam) if width is None else width**4
     if width is None and spread > MISSED_PEAKS * noise_sd:
-        width = min(1 / len(points), np.median(own.lam) ** 0.25)
-    lam, noise = (np.median(own.lam), own.noise) if width is None else (width**4, INDEPENDENT)
-    shared = curve_splines(Curves(np.eye(len(points)), points), lam=lam, noise=noise)
+        lam = min(lam, len(points) ** -4.0)
+    shared = curve_splines(Curves(np.eye(len(points)), points), lam=lam, noise=INDEPENDENT)
     places = (np.linspace(0, 1, steps + 1) - points[0]) / np.ptp(points)
     smoother = shared.basis.rows(places, 1).times(shared.coef).T / np.ptp(points)
-    errors = min(spread, noise_sd) * smoother
-    if own.noise.correlated:
-        lags = np.abs(np.subtract.outer(*[np.arange(len(points))] * 2))
-        errors = np.linalg.cholesky(own.noise.rho**lags).T @ errors
-    return np.array([smoother, errors])
+    return np.array([smoother, min(spread, noise_sd) * smoother])
 
 
-def _residual_sds(residuals: Array, df: Array, rho: float) -> tuple[float, float]:
+def _residual_sds(residuals: Array, df: Array) -> tuple[float, float]:
     """From their squares; and from the median step, which narrow peaks that the splines missed do not raise."""
     inflation = np.sqrt(residuals.shape[1] / np.maximum(residuals.shape[1] - df, 1))
-    robust = np.median(np.abs(np.diff(residuals)), axis=1) / NORMAL_QUARTILE / np.sqrt(2 * (1 - rho))
+    robust = np.median(np.abs(np.diff(residuals)), axis=1) / NORMAL_QUARTILE / np.sqrt(2)
     return float(np.median(inflation * residuals.std(axis=1))), float(np.median(inflation * robust))

@@ -164,7 +164,8 @@ class Timing(Result):
         return paragraph(
             f"For {count(int(carried), 'curve')} with no such {kind}, the time is read from the warp."
             * bool(carried),
-            "Between visits the curves are predicted, which draws their times a little together." * self.curves.sparse,
+            "Between visits the curves are predicted, which draws their times a little together."
+            * self.curves.sparse,
             f"Without a time: {count(int(flat.sum()), 'flat curve')}." * bool(flat.any()),
             f"Not compared: {count(int(unlabelled), 'curve')} without a class." * bool(unlabelled),
             f"Not compared, with one subject only: {listing(small)}." if small and self.contrasts else "",
