@@ -20,6 +20,7 @@ FIGURES = {
     "classify": "errors",
     "regression": "slope",
     "trajectories": "path",
+    "align": "means",
     "covariance": "surface",
     "common-pca": "scores",
     "groups": "means",

@@ -56,6 +56,15 @@ class Step:
         """Curves that had a step of this kind, their `own`, as they would be after this one."""
         return curves
 
+    @property
+    def joins_channels(self) -> bool:
+        """Whether it needs the other channels too."""
+        return False
+
+    def own_channel(self, new: Curves) -> Curves:
+        """For a step that `joins_channels`: its channel of new curves that have them all, taken no further than itself."""
+        raise NotImplementedError
+
 
 @dataclass(frozen=True)
 class PickedChannel:

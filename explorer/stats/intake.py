@@ -38,6 +38,11 @@ class Intake(ReadOnlyArrays):
         model = visit_model(curves) if has_raw_visits(curves) and not curves.fragments else None
         return cls(curves.grid, _value_steps(curves), _some(curves.values), model, curves.as_picked)
 
+    @property
+    def joint_step(self) -> Step | None:
+        """The last step that needs all the channels of new curves, if there is one."""
+        return next((step for step in reversed(self.steps) if step.joins_channels), None)
+
     def take_at(self, curves: Curves, points: Array) -> Array:
         """The values of `take` at `points`. With nothing to prepare or complete, the curves need cover only those."""
         if self.steps or self.model:
@@ -68,7 +73,11 @@ class Intake(ReadOnlyArrays):
 
     def _prepared(self, curves: Curves) -> Curves:
         """Prepared curves that were saved to a file have lost their record, and only their values tell."""
-        curves = self.channel.of(curves)
+        require_curves(curves)
+        if curves.further_channels and self.joint_step is not None:
+            curves = self.joint_step.own_channel(curves)
+        else:
+            curves = self.channel.of(curves)
         if not self._may_be_saved(curves):
             return self._after_steps(curves)
         as_given = self._strangeness(curves.values)
@@ -93,6 +102,8 @@ class Intake(ReadOnlyArrays):
     def _may_be_saved(self, curves: Curves) -> bool:
         if not self.steps or _value_steps(curves) or curves.m != len(self.grid):
             return False
+        if self.joint_step is not None:
+            return False  # one channel cannot show whether it was aligned with the others
         if self.model is not None and not isinstance(self.steps[0], Correction):
             return False  # a few visits cannot show whether they were centred
         return np.allclose(curves.grid, self.grid, 0, 1e-6 * np.ptp(self.grid))

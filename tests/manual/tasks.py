@@ -33,6 +33,7 @@ ANALYSIS = [
         DATA | {"Principal components": "components.md"} | RKHS | {"Outliers": "outliers.md"} | DIMENSIONS,
         "summarise cross_correlation fpca covariation mahalanobis outliers directional_outlyingness sun_genton_boxplot ica minimise_kurtosis",
     ),
+    Task("Align curves", "align", {"Alignment": "alignment.md"}, "align"),
     Task("Compare groups", "groups", EFFECTS | COVARIANCE, "effects mean_test pointwise_test common_pca"),
     Task(
         "Estimate a covariance",
@@ -90,7 +91,7 @@ TEACHING = [
         """simulate with_shift with_bump contaminated simulate_classes simulate_response simulate_common_components
         simulate_scatter simulate_surface simulate_inverse simulate_anova simulate_labelled simulate_signal simulate_sparse
         simulate_pedigree simulate_shapes random_vectors two_gaussians planted_humps slanted_clouds split_x
-        with_effects simulate_visits""",
+        with_effects simulate_visits simulate_warped""",
     ),
     Task(
         "Demonstrate a theorem",
