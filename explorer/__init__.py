@@ -7,6 +7,7 @@ from typing import Any as _Any
 
 from explorer.data.api import *  # noqa: F403
 from explorer.stats.api import *  # noqa: F403
+from explorer.stats.clusters.api import *  # noqa: F403
 from explorer.stats.covariance.api import *  # noqa: F403
 from explorer.stats.distances.api import *  # noqa: F403
 from explorer.stats.hdlss.api import *  # noqa: F403

@@ -63,6 +63,8 @@ WORKS = {
     "Flury, 1988": "Flury, B. (1988). Common Principal Components and Related Multivariate Models. Wiley.",
     "Flury, 1984": "Flury, B. N. (1984). Common principal components in k groups. Journal of the American Statistical"
     " Association 79, 892–898.",
+    "Fraley and Raftery, 2002": "Fraley, C. and Raftery, A. E. (2002). Model-based clustering, discriminant analysis, "
+    "and density estimation. Journal of the American Statistical Association 97, 611–631.",
     "Geladi, MacDougall and Martens, 1985": "Geladi, P., MacDougall, D. and Martens, H. (1985). Linearization and "
     "scatter-correction for near-infrared reflectance spectra of meat. Applied Spectroscopy 39, 491–500.",
     "Gu, 2013": "Gu, C. (2013). Smoothing Spline ANOVA Models, 2nd edition. Springer.",
@@ -72,6 +74,8 @@ WORKS = {
     " dimension, low sample size data. Journal of the Royal Statistical Society B 67, 427–444.",
     "Heinze and Schemper, 2002": "Heinze, G. and Schemper, M. (2002). A solution to the problem of separation in "
     "logistic regression. Statistics in Medicine 21, 2409–2419.",
+    "Hennig, 2007": "Hennig, C. (2007). Cluster-wise assessment of cluster stability. Computational Statistics & "
+    "Data Analysis 52, 258–271.",
     "Hoerl and Kennard, 1970": "Hoerl, A. E. and Kennard, R. W. (1970). Ridge regression: biased estimation for "
     "nonorthogonal problems. Technometrics 12, 55–67.",
     "Huber, 1964": "Huber, P. J. (1964). Robust estimation of a location parameter. Annals of Mathematical Statistics"
@@ -84,6 +88,8 @@ WORKS = {
     "Lee, Lin and Wahba, 2004": "Lee, Y., Lin, Y. and Wahba, G. (2004). Multicategory support vector machines: theory"
     " and application to the classification of microarray data and satellite radiance data. Journal of the American "
     "Statistical Association 99, 67–81.",
+    "Lloyd, 1982": "Lloyd, S. P. (1982). Least squares quantization in PCM. IEEE Transactions on Information Theory "
+    "28, 129–137.",
     "Lu et al., 2005": "Lu, F., Keleş, S., Wright, S. J. and Wahba, G. (2005). Framework for kernel regularization "
     "with application to protein clustering. Proceedings of the National Academy of Sciences 102, 12332–12337.",
     "Marron, Todd and Ahn, 2007": "Marron, J. S., Todd, M. J. and Ahn, J. (2007). Distance-weighted discrimination. "
@@ -122,6 +128,8 @@ WORKS = {
     "Wang, 2005": "Wang, X. (2005). Volumes of generalized unit balls. Mathematics Magazine 78, 390–395.",
     "Wang, 1998": "Wang, Y. (1998). Smoothing spline models with correlated random errors. Journal of the American "
     "Statistical Association 93, 341–348.",
+    "Ward, 1963": "Ward, J. H. (1963). Hierarchical grouping to optimize an objective function. Journal of the "
+    "American Statistical Association 58, 236–244.",
     "Westfall and Young, 1993": "Westfall, P. H. and Young, S. S. (1993). Resampling-Based Multiple Testing. Wiley.",
     "Wilson, 1927": "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. "
     "Journal of the American Statistical Association 22, 209–212.",

@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.stats.checks import Array, InputError, whole_number
 from explorer.stats.curves import Curves, centre, require_varying
+from explorer.stats.design import require_given
 from explorer.stats.resampling import fold_numbers, shuffled_places, subsample_rows
 
 # The label that a reader gives to a curve whose cell is empty.
@@ -30,6 +31,7 @@ def require_known_classes(curves: Curves) -> None:
 def positive_class(curves: Curves) -> Array:
     """True for the curves of the label that sorts last."""
     require_varying(curves, 2)
+    require_given(curves.labels)
     if curves.labels is None:
         raise InputError("This method needs two classes, and these curves have no labels.")
     if len(curves.classes) != 2:
@@ -42,6 +44,7 @@ def positive_class(curves: Curves) -> Array:
 def class_index(curves: Curves) -> Array:
     """Each curve's place in `curves.classes`, of which there must be two or more."""
     require_varying(curves, 2)
+    require_given(curves.labels)
     require_known_classes(curves)
     if len(curves.classes) < 2:
         found = "only one" if curves.classes else "no labels"

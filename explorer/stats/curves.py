@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from explorer.stats.axis_words import value_texts
 from explorer.stats.checks import Array, InputError, ReadOnlyArrays, finite_vector, float_array, whole_number
 from explorer.stats.completion import VisitModel, fit_visit_model
-from explorer.stats.design import Design, means_by
+from explorer.stats.design import ClusterLabels, Design, means_by
 from explorer.stats.gaps import fill_gaps, in_long_gaps
 from explorer.stats.grids import interpolate, nearest_indices, spread_indices, trapezoid_weights
 from explorer.stats.memo import cached_property
@@ -431,7 +431,10 @@ def _described(info: Mapping[str, ArrayLike] | None, n: int) -> dict[str, Array]
         raise InputError(
             f"info must map names to columns, as a dict or a DataFrame does, not {type(info).__name__}."
         )
-    columns = {} if info is None else {str(name): np.array(entries) for name, entries in info.items()}
+    columns = {
+        str(name): np.array(entries, subok=isinstance(entries, ClusterLabels))
+        for name, entries in ({} if info is None else info).items()
+    }
     for name, column in columns.items():
         if column.shape != (n,):
             raise InputError(

@@ -121,6 +121,25 @@ class Design(ReadOnlyArrays):
         return f"{conditions}, {_span(trials)} {unit}s in each" if self.repeated else conditions
 
 
+class ClusterLabels(np.ndarray):
+    """Labels that were found in the curves. Parts, copies and comparisons of the array keep this type."""
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        if array.shape == self.shape and array.ndim and array.dtype.kind != "f":
+            return array.view(ClusterLabels)
+        return np.asarray(array)[()]
+
+
+def require_given(*columns: Any) -> None:
+    """Every test and error rate makes this check of the labels or columns that it sets against the curves."""
+    if any(isinstance(column, ClusterLabels) for column in columns):
+        raise InputError(
+            "These groups are clusters that were found in the curves, so they differ by construction, and a test or "
+            "an error rate would mean nothing. Use labels that were known beforehand, or ask the clusters page "
+            "whether the clusters are real."
+        )
+
+
 def sums_by(index: Array, values: Array) -> Array:
     """A row for each number in `index`, which holds all from 0 to its largest: the sum of the rows with it."""
     counts = np.bincount(index)

@@ -33,6 +33,7 @@ ANALYSIS = [
         "summarise fpca mahalanobis outliers ica minimise_kurtosis",
     ),
     Task("Compare groups", "groups", COVARIANCE, "mean_test pointwise_test common_pca"),
+    Task("Find clusters", "clusters", {"Clusters": "clusters.md"}, "cluster"),
     Task(
         "Estimate a covariance",
         "covariance",
@@ -87,7 +88,7 @@ TEACHING = [
         RKHS | COVARIANCE | SPLINES | MARGINS | DIMENSIONS,
         """simulate with_shift with_bump contaminated simulate_classes simulate_response simulate_common_components
         simulate_scatter simulate_surface simulate_inverse simulate_anova simulate_labelled simulate_signal simulate_sparse
-        simulate_pedigree simulate_shapes random_vectors two_gaussians planted_humps slanted_clouds split_x""",
+        simulate_clusters simulate_pedigree simulate_shapes random_vectors two_gaussians planted_humps slanted_clouds split_x""",
     ),
     Task(
         "Demonstrate a theorem",

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from explorer.stats.checks import Array, InputError, float_array, number_between, whole_number
 from explorer.stats.classes import require_known_classes
 from explorer.stats.curves import Curves, require_varying
+from explorer.stats.design import require_given
 
 MOST_GROUPS = 30
 BUMP_CENTRE = 0.6
@@ -14,6 +15,7 @@ BUMP_CENTRE = 0.6
 def group_index(curves: Curves) -> Array:
     """Each curve's position in `curves.classes`, once the groups are known to be comparable."""
     require_varying(curves, 4)
+    require_given(curves.labels)
     require_groups(curves)
     if len(curves.classes) > MOST_GROUPS:
         raise InputError(

@@ -12,6 +12,7 @@ from explorer.stats.attributes import as_labels, as_numbers, holds_dates, presen
 from explorer.stats.checks import Array, InputError
 from explorer.stats.column_names import counts_trials, role, split_part
 from explorer.stats.curves import LARGEST, Curves
+from explorer.stats.design import require_given
 from explorer.stats.naming import same_entries
 from explorer.stats.words import count, listing
 
@@ -22,6 +23,13 @@ FEWEST_VALUES = 10  # of a column that looks like a measurement
 
 
 def column(curves: Curves, name: str, purpose: str, whose: str = "The curves") -> Array:
+    """For a model, which cannot take clusters that were found in the curves."""
+    entries = named_column(curves, name, purpose, whose)
+    require_given(entries)
+    return entries
+
+
+def named_column(curves: Curves, name: str, purpose: str, whose: str = "The curves") -> Array:
     if name not in curves.info:
         names = [repr(own[:40]) for own in curves.info][:MOST_NAMED] + ["more"] * (
             len(curves.info) > MOST_NAMED
@@ -72,6 +80,7 @@ def read_response(curves: Curves, response: Any) -> tuple[str, Array]:
     if isinstance(response, str):
         name, entries = response, column(curves, response, "response")
     else:
+        require_given(response)
         name, entries = str(getattr(response, "name", None) or UNNAMED), np.asarray(response)
         if entries.shape != (curves.n,):
             raise InputError(

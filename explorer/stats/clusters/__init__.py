@@ -1,0 +1,1 @@
+"""Clusters of curves, and whether there are any."""
