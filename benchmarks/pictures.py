@@ -18,6 +18,7 @@ FIGURES = {
     "near-perfect": "scores",
     "classify": "errors",
     "regression": "slope",
+    "clusters": "scores",
     "covariance": "surface",
     "common-pca": "scores",
     "groups": "p-values",

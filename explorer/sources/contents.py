@@ -15,6 +15,7 @@ from explorer.reactive import ex
 from explorer.reactive.tracing import given
 from explorer.sources.axis_names import CURVE_NAMES
 from explorer.sources.data_sets import CURVES, DataSet
+from explorer.sources.kept_clusters import with_kept_clusters
 from explorer.sources.preparation import SIMULATION_OPTIONS, STEPS, prepared, simulated_paths
 from explorer.sources.subjects import AS_GIVEN, subject_options, with_chosen_subjects
 from explorer.sources.workspace import Workspace
@@ -91,6 +92,9 @@ class Contents:
         return curves.with_names(**names) if names else curves
 
     def curves(self) -> Curves:
+        return with_kept_clusters(self.unclustered(), self.data_set.option("clusters"))
+
+    def unclustered(self) -> Curves:
         curves, subjects = self.unprepared(), self.data_set.option("subjects")
         # The first option is the design that the curves have. A table's page may have chosen a column that they lack.
         if subjects != AS_GIVEN and subjects in list(subject_options(curves))[1:]:
@@ -101,7 +105,8 @@ class Contents:
     def table(self, *, by_case: bool = False) -> Any:
         """Curves give a row each, unless the file's own table will do. With `by_case`, that must have them in rows."""
         if not self._is_own_table(by_case):
-            return ex.table_of(self.curves())
+            # In a table, a method could not tell clusters from labels that were given.
+            return ex.table_of(self.unclustered())
         if not self.is_file:
             return given(self.origin.rename(columns=str), self.origin)
         with allowance(self.most_bytes):

@@ -21,7 +21,7 @@ JOIN_OPTIONS = {
     "join_labels": "The column of the joined table that holds the classes, or none.",
 }
 # These are settings of the data page.
-PREPARATION = (*SIMULATION_OPTIONS, "subjects", *STEPS)
+PREPARATION = (*SIMULATION_OPTIONS, "subjects", *STEPS, "clusters")
 OPTIONS = ("form", *READING_OPTIONS, *JOIN_OPTIONS, *NAMING_OPTIONS, *PREPARATION)
 DIGEST_LENGTH = 12
 
@@ -93,7 +93,7 @@ class DataSet:
 
     @property
     def title(self) -> str:
-        return self.name + ", prepared" * self.is_prepared
+        return self.name + ", prepared" * self.is_prepared + ", clustered" * bool(self.option("clusters"))
 
     @property
     def joined(self) -> "DataSet | None":

@@ -56,6 +56,11 @@ class Source(Part):
         """The data set with what this page's settings add to it, as other pages should get it. None if built in."""
         return None
 
+    @property
+    def analysed(self) -> DataSet | None:
+        """What this page's own results rest on. It differs from `shown` if the page hands on something that it found."""
+        return self.shown
+
 
 def subjects_choice(unit: str) -> Choice:
     return Choice(

@@ -10,6 +10,7 @@ from explorer.pages import PageModel
 from explorer.reactive import Rows, Several
 from explorer.sources.contents import Contents
 from explorer.sources.data_sets import CURVES, MATRIX, TABLE, DataSet
+from explorer.sources.kept_clusters import KeptClusters
 from explorer.sources.kernels import KERNEL_NAMES
 from explorer.sources.loading import in_form, measured, part_read
 from explorer.sources.source import SAMPLES, SIMULATED
@@ -40,7 +41,7 @@ def data_accounts(model: PageModel, read: set[str]) -> list[DataAccount]:
     """Of the page's data, unless it simulates its own, and of any second data set among the settings `read`."""
     data_sets = [data_set for name, data_set in model.data_sets().items() if name != "data" and name in read]
     if "data" in model.settings() and model.tab.uses_data:
-        main = model.source.shown or DataSet(model.source.data)  # type: ignore[attr-defined]
+        main = model.source.analysed or DataSet(model.source.data)  # type: ignore[attr-defined]
         data_sets = [main, *data_sets] if main != DataSet(SIMULATED) else data_sets
     return [_account(Contents.fetch(data_set, model.workspace)) for data_set in data_sets]
 
@@ -97,7 +98,9 @@ def _curves_account(contents: Contents, name: str, origin: str) -> DataAccount:
         about.append(f"Missing values: {filled:,} ({percent(filled / given.filled.size)}), in {gapped}.")
     about += _as_sentences(given.notes)
     outcome = [f"After preparation there were {_size(curves)}."] if data_set.is_prepared else []
-    if curves.n != given.n:
+    if clusters := data_set.option("clusters"):
+        outcome.append(f"The labels are {KeptClusters.parse(clusters).phrase}, found in these same curves.")
+    if curves.n != given.n or clusters:
         outcome += _classes(curves)
     outcome += _as_sentences(tuple(note for note in curves.notes if note not in given.notes))
     outcome.append(told_design(curves.design, "curve", curves.sparse))

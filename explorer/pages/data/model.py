@@ -5,8 +5,9 @@ from typing import Any
 from explorer.pages import PageModel, tab_choice
 from explorer.pages.data.source import PreparedSource
 from explorer.pages.smoothing import noise_choice
-from explorer.reactive import POSITIVE, Choice, Integer, Number, Rows, Several, Toggle, ex, plain, stage
+from explorer.reactive import NONE, POSITIVE, Choice, Integer, Number, Rows, Several, Toggle, ex, plain, stage
 from explorer.sources.data_sets import PREPARATION, DataSet
+from explorer.sources.kept_clusters import KeptClustersChoice
 from explorer.stats.checks import InputError
 from explorer.stats.preparation.steps import (
     BASELINES,
@@ -136,6 +137,11 @@ class DataModel(PageModel):
         label="Excluded curves",
         doc="Their numbers in the data, from 1. Click a curve to exclude it; Undo brings it back.",
     )
+    clusters = KeptClustersChoice(
+        reset_by=("data",),
+        label="Labels",
+        doc="Clusters that were kept on their page are found again after any change of preparation.",
+    )
 
     def apply(self, changes: Mapping[str, Any]) -> list[str]:
         """The preparation that a data set comes with is spread over the settings here."""
@@ -149,6 +155,11 @@ class DataModel(PageModel):
                     dict.fromkeys(PREPARATION, "") | preparation | given | {"data": str(data_set.unprepared)}
                 )
         return super().apply(changes)
+
+    @property
+    def kept_clusters(self) -> str:
+        """The setting is read only if it is set, so that its control is hidden otherwise."""
+        return self.clusters if self.is_chosen("clusters") and self.clusters != NONE else ""
 
     @stage
     def class_options(self) -> dict[str, str]:

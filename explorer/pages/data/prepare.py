@@ -52,7 +52,20 @@ class PrepareTab(Tab[DataModel]):
     def controls(self) -> tuple[str, ...]:
         cycles = ["periodic"] if self.model.look_like_cycles else []
         baseline = ["baseline", "stiffness"] if self.model.baseline != "none" else []
-        return "m", "data", "kernel", "view", "derivative", *cycles, "smooth", "lam", "normalise", *baseline
+        labels = ["clusters"] if self.model.kept_clusters else []
+        return (
+            "m",
+            "data",
+            "kernel",
+            "view",
+            *labels,
+            "derivative",
+            *cycles,
+            "smooth",
+            "lam",
+            "normalise",
+            *baseline,
+        )
 
     def formula(self) -> str:
         if self.model.smooth:

@@ -5,6 +5,7 @@ from explorer.data.reading import Reading
 from explorer.reactive import ex, stage
 from explorer.sources.curves import CurveSource
 from explorer.sources.data_sets import CURVES, OPTIONS, DataSet
+from explorer.sources.kept_clusters import with_kept_clusters
 from explorer.sources.kernels import build_kernel
 from explorer.sources.loading import in_form
 from explorer.sources.omissions import SELECTING_STEPS, Omission, omitted_in_preparation
@@ -41,7 +42,8 @@ class PreparedSource(CurveSource):
     @stage
     def curves(self) -> Curves:
         steps = self.model.steps
-        return ex.prepare(self.real_curves, **steps) if steps else self.real_curves
+        curves = ex.prepare(self.real_curves, **steps) if steps else self.real_curves
+        return with_kept_clusters(curves, self.model.kept_clusters)
 
     def omissions(self) -> list[Omission]:
         steps = self.shown and self.shown.among(SELECTING_STEPS)
@@ -52,8 +54,11 @@ class PreparedSource(CurveSource):
         model, settings = self.model, self.model.settings()
         texts = {name: settings[name].format(value) for name, value in model.steps.items()}
         texts["subjects"] = self.chosen_subjects or ""
+        texts["clusters"] = model.kept_clusters
         if self.data_set is not None:
             return self.data_set.with_options(texts | {"form": CURVES if model.steps else self.data_set.form})
-        if self.simulated and (model.steps or any(map(model.is_chosen, [*SIMULATION_OPTIONS, "m"]))):
+        if self.simulated and (
+            model.steps or any(map(model.is_chosen, [*SIMULATION_OPTIONS, "m", "clusters"]))
+        ):
             return DataSet(self.data).with_options(texts | self.simulation_texts)
         return DataSet(self.data).with_options(texts) if any(texts.values()) else None

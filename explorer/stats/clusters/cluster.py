@@ -67,6 +67,7 @@ class Clusters(Result):
     means
     stability
     agreement
+    as_labels_of
     """
 
     curves: Curves
@@ -138,19 +139,20 @@ class Clusters(Result):
 
     @cached_property
     def labelled(self) -> Curves:
-        curves, digits = self.curves, len(str(self.n_clusters))
-        names = np.array([f"cluster {label:0{digits}}" for label in range(1, self.n_clusters + 1)])
-        labels = names[self.part].view(ClusterLabels)
-        info: Any = side_by_side(self.descriptions, {"cluster": labels})
-        return replace(curves, labels=labels, info=info)
+        return self.as_labels_of(self.curves)
 
-    @cached_property
-    def descriptions(self) -> dict[str, Any]:
-        """The curves' `info`, with their labels if those are not in it."""
-        curves = self.curves
-        if curves.labels is None or any(same_entries(own, curves.labels) for own in curves.info.values()):
-            return dict(curves.info)
-        return side_by_side(curves.info, {"label": curves.labels})
+    def as_labels_of(self, curves: Curves) -> Curves:
+        """As `labelled`, for the same curves in another form, such as before a derivative or with more channels."""
+        require_curves(curves)
+        if curves.n != self.curves.n or not same_entries(curves.ids, self.curves.ids):
+            raise InputError("These are not the curves that were clustered: their ids differ.")
+        digits = len(str(self.n_clusters))  # so that the names sort as their numbers do
+        names = np.array([f"cluster {label:0{digits}}" for label in range(1, self.n_clusters + 1)])
+        labels, former = names[self.part].view(ClusterLabels), curves.labels
+        is_described = former is None or any(same_entries(own, former) for own in curves.info.values())
+        added: Any = {} if is_described else {"label": former}
+        info: Any = side_by_side(curves.info, added, {"cluster": labels})
+        return replace(curves, labels=labels, info=info)
 
     def means(self, channel: str | None = None) -> Array:
         """Clusters × points: the mean curves, of the first channel by default. Replicates count as one curve."""

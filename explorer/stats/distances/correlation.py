@@ -8,7 +8,7 @@ import numpy as np
 from explorer.stats.attributes import column_name, holds_dates, is_text, present, require_same_rows
 from explorer.stats.checks import Array, InputError, whole_number
 from explorer.stats.curves import Curves
-from explorer.stats.design import Design
+from explorer.stats.design import Design, require_given
 from explorer.stats.distances import descriptions
 from explorer.stats.distances.dissimilarities import Dissimilarities, points_of
 from explorer.stats.distances.exchanges import Exchanges, exchanges
@@ -172,6 +172,7 @@ def distance_correlation(
     """
     permutations = whole_number("permutations", permutations, 0, 10**6)
     rng = np.random.default_rng(whole_number("seed", seed, 0))
+    require_given(x, y)
     if isinstance(subjects, str):
         x, subjects = (x.with_subjects(subjects), None) if isinstance(x, Curves) else without_ids(x, subjects)
     x = _recognised(x)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from explorer.stats import progress
 from explorer.stats.checks import Array, InputError, number_between, one_of, whole_number
+from explorer.stats.design import require_given
 from explorer.stats.hdlss import descriptions, discriminant_tables
 from explorer.stats.hdlss.cases import SHUFFLES_AT_ONCE, Cases
 from explorer.stats.hdlss.rules import (
@@ -253,6 +254,7 @@ def cross_validated_discriminant(X: Any, y: ArrayLike | None = None, **options: 
 
 
 def two_classes(cases: Cases) -> Cases:
+    require_given(cases.labels)
     if cases.labels is None:
         raise InputError("This method needs two classes, and these data have no labels.")
     if len(cases.classes) != 2:

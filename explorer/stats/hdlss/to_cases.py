@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from explorer.stats.attributes import column_name
 from explorer.stats.checks import Array, InputError, float_array
 from explorer.stats.curves import Curves
+from explorer.stats.design import require_given
 from explorer.stats.hdlss.cases import Cases
 from explorer.stats.hdlss.checks import case_rows, named_columns
 from explorer.stats.identifiers import id_columns, named_column, subject_column
@@ -65,6 +66,7 @@ def as_cases(
         if given.subjects is not None:
             cases = replace(cases, subjects=given.subject_numbers(cases.n))
     if y is not None:
+        require_given(y)
         cases = replace(cases, labels=_labels("y", y, cases.n), label_name=column_name(y, "label"))
     return replace(cases, standardise=True) if standardise else cases
 

@@ -19,7 +19,7 @@ from explorer.stats.attributes import (
 )
 from explorer.stats.checks import Array, InputError, number_between, one_of
 from explorer.stats.curves import Curves
-from explorer.stats.design import Design
+from explorer.stats.design import Design, require_given
 from explorer.stats.lasso import descriptions, tables
 from explorer.stats.lasso.coefficients import PathEnded, Ridge, Sparse
 from explorer.stats.lasso.column_axis import ColumnAxis, axis_in_names
@@ -429,6 +429,7 @@ def _path(
     x: Any, y: Any, penalty: str, standardise: bool, subjects: Any, keep_ids: bool, seed: int
 ) -> LassoPath:
     one_of("penalty", penalty, PENALTIES)
+    require_given(y)
     outcome = variable_of(y, "y")
     y = as_numbers(y, name=outcome.name)
     if y.ndim != 1:

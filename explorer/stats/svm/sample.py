@@ -19,7 +19,7 @@ from explorer.stats.attributes import (
 )
 from explorer.stats.checks import Array, InputError, whole_number
 from explorer.stats.curves import Curves
-from explorer.stats.design import Design
+from explorer.stats.design import Design, require_given
 from explorer.stats.lasso.validation import row_folds
 from explorer.stats.memo import cached_property
 from explorer.stats.naming import Variable
@@ -225,6 +225,7 @@ def labelled_rows(
     label_name = data.naming.label_name if y is None and isinstance(data, Curves) else column_name(y, "class")
     if y is None and (y := data.labels if isinstance(data, Curves) else None) is None:
         raise InputError("The classifier needs y, a label for each row.")
+    require_given(y)
     whole, data = data, given.data
     (x, names), labels = attribute_matrix("x", data), np.asarray(y)
     if labels.ndim != 1:
