@@ -13,6 +13,8 @@ RUNS = [
     "calibration",
     "heavy_tails",
     "spline_noise",
+    "clusters",
+    "clusters rates",
     *(
         "first_methods",
         "data",

@@ -135,8 +135,8 @@ def require_given(*columns: Any) -> None:
     if any(isinstance(column, ClusterLabels) for column in columns):
         raise InputError(
             "These groups are clusters that were found in the curves, so they differ by construction, and a test or "
-            "an error rate would mean nothing. Use labels that were known beforehand, or ask the clusters page "
-            "whether the clusters are real."
+            "an error rate would mean nothing. The clusters page tells whether they are real. To compare groups that "
+            "were known beforehand, go back to those labels, as the data page does under “Labels”."
         )
 
 

@@ -25,6 +25,7 @@ class Promise:
 
 FALSE_ALARMS = Promise(LEVEL, 0, 0.07, 0.2)
 BAND_MISSES = Promise(0.05, 0, 0.10, 0.2)
+NO_CLUSTERS = Promise(0.05, 0, 0.10, 0.2)
 CHANCE = Promise(0.5, 0.45, 1, 0.07)
 FLAGGED = Promise(0.01, 0, 0.04, 0.02)
 
@@ -226,6 +227,11 @@ def _(study):
 @checked("`outliers`: curves flagged", FLAGGED, slow=True)
 def _(study):
     return ex.outliers(study.curves).flagged.mean()
+
+
+@checked("`cluster`: clusters found in one population", NO_CLUSTERS, slow=True)
+def _(study):
+    return ex.cluster(study.curves).n_clusters > 1
 
 
 def as_rows(study):

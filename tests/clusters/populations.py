@@ -1,4 +1,4 @@
-"""Samples of n curves from one population, and from several. `info["truth"]` says which each is from."""
+"""Samples of n subjects from one population, and from several. `info["truth"]` says which each is from."""
 
 import numpy as np
 
@@ -20,8 +20,8 @@ def peaks(rng, shifts):
 
 
 def replicated(rng, n):
-    subjects = np.repeat(np.arange(n // 5), 5)
-    return curves_of(gaussian(rng, n // 5)[subjects] + 0.05 * gaussian(rng, len(subjects)), subjects=subjects)
+    subjects = np.repeat(np.arange(n), 5)
+    return curves_of(gaussian(rng, n)[subjects] + 0.05 * gaussian(rng, len(subjects)), subjects=subjects)
 
 
 def in_conditions(rng, n):
@@ -76,7 +76,7 @@ SEVERAL = {
     "two, 4 sd apart": mixture([[0], [4]]),
     "two, 5 sd apart": mixture([[0], [5]]),
     "two, 6 sd apart, one with 15%": mixture([[0], [6]], shares=[0.85, 0.15]),
-    "two, 6 sd apart on the third component": mixture([[0, 0, 0], [0, 0, 6]]),
+    "two, 6 sd apart on the fourth component": mixture([[0, 0, 0, 0], [0, 0, 0, 6]]),
     "two, one three times as wide": mixture([[0], [5]], spreads=[0.5, 1.5]),
     "two, log-normal": mixture([[0], [6]], change=lambda values: np.exp(0.3 * values)),
     "three in a row, 5 sd apart": mixture([[0], [5], [10]]),

@@ -65,13 +65,13 @@ def valley_figure(found: Clusters, chosen: Clusters) -> Figure:
         return Figure(
             "valley", "Shallowest valley", message="There are no two parts large enough to be compared."
         )
-    part, positions = found.recipe.partition(found.space, k).part[valley.rows], valley.positions
+    positions = valley.positions
     tints = (
         (colors.GREY, colors.SKY) if is_trial else [members.palette_of(found)[own] for own in valley.parts]
     )
     layers: list[Layer] = [
-        Bars(EDGES, np.histogram(positions[part == own], EDGES)[0], color=tint, alpha=0.6)
-        for own, tint in zip(valley.parts, tints, strict=True)
+        Bars(EDGES, np.histogram(positions[valley.in_second == side], EDGES)[0], color=tint, alpha=0.6)
+        for side, tint in enumerate(tints)
     ]
     grid, width = np.linspace(EDGES[0], EDGES[-1], 80), valley.bandwidth
     density = np.exp(-(((grid[:, None] - positions) / width) ** 2) / 2).sum(axis=1) / (

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.colouring import Colouring
-from explorer.plots.common import curve_layers, curve_names, t_axis
+from explorer.plots.common import class_keys, curve_layers, curve_names, t_axis
 from explorer.plots.figures import Axis, Figure, Table
 from explorer.plots.layers import Bundle, Layer, Points, Rules, Text
 from explorer.stats.attributes import as_numbers
@@ -33,7 +33,9 @@ def palette_of(found: Clusters) -> colors.Palette:
 def _colouring(found: Clusters, column: str | None) -> Colouring:
     if column is not None:
         return Colouring.of(column, found.curves.info[column])
-    return Colouring((found.part + 0.5) / found.n_clusters, palette_of(found), [], None)
+    palette = palette_of(found)
+    keys = class_keys([f"cluster {label}" for label in range(1, len(palette) + 1)], palette)
+    return Colouring((found.part + 0.5) / len(palette), palette, keys, None)
 
 
 def _drawn(curves: Curves) -> tuple[Array, Array, Curves]:

@@ -19,6 +19,7 @@ METHODS = {KMEANS: "k-means", MIXTURE: "Gaussian mixture", WARD: "Ward's dendrog
 STARTS = 10
 STARTING_SCORES = 20  # the starts of k-means use only these, and the best one is finished on all
 MOST_IN_TREE = 5000
+MOST_BY_SPLITTING = 10  # that start of a mixture needs the fits with all smaller k
 MOST_EM_STEPS = 300
 VARIANCE_FLOOR = 1e-4  # of each score's variance
 
@@ -111,8 +112,9 @@ def _mixture(space: Space, recipe: Recipe, k: int) -> Partition:
     """The best by BIC of one shared covariance, from two starts, and of a covariance for each part."""
     points = space.leading / space.leading.std(axis=0)
     starts = [replace(recipe, method=KMEANS).partition(space, k).part]
-    with suppress(NoMixture):
-        starts.append(_best_split(points, recipe.partition(space, k - 1).part))
+    if k <= MOST_BY_SPLITTING:
+        with suppress(NoMixture):
+            starts.append(_best_split(points, recipe.partition(space, k - 1).part))
     report()
     with one_thread():
         fits = [_em(points, start, "tied") for start in starts]

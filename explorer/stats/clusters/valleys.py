@@ -27,13 +27,13 @@ RING_THINNESS = 0.2  # the variance about a circle, as a share of that about the
 
 @dataclass(frozen=True, eq=False)
 class Valley(ReadOnlyArrays):
-    """Between two `parts`: where their `rows` lie on the way from one to the other, and the `place` of least density.
+    """Between two `parts`: where their members lie on the way from one to the other, and the `place` of least density.
 
     The `depth` is how many standard errors the density there lies below that at the lower of the two medians.
     """
 
     parts: tuple[int, int]
-    rows: Array
+    in_second: Array
     positions: Array
     place: float
     bandwidth: float
@@ -82,14 +82,26 @@ def _separation(space: Space, recipe: Recipe, k: int) -> Separation:
     points = space.leading if adaptive else space.scores[:, :STARTING_SCORES] / np.sqrt(space.eigenvalues[0])
     judged, valleys = Design(space.subject, part).sizes >= FEWEST_SUBJECTS, []
     for first, second in combinations(np.flatnonzero(judged).tolist(), 2):
-        rows = np.flatnonzero((part == first) | (part == second))
-        in_second, subject = part[rows] == second, np.unique(space.subject[rows], return_inverse=True)[1]
+        rows, in_second = _pair(points, part == first, part == second, ~judged[part])
+        subject = np.unique(space.subject[rows], return_inverse=True)[1]
         ways = [held_out_positions(points[rows], in_second, subject, adaptive)]
         if (angles := _angles_if_bent(space.leading[rows], in_second)) is not None:
             ways.append(angles)
-        found = [Valley((first, second), rows, *deepest(way, in_second, subject)) for way in ways]
+        found = [Valley((first, second), in_second, *deepest(way, in_second, subject)) for way in ways]
         valleys.append(min(found, key=lambda valley: valley.depth))
     return Separation(tuple(valleys), judged, needed_depth(recipe))
+
+
+def _pair(points: Array, in_first: Array, in_second: Array, is_stray: Array) -> tuple[Array, Array]:
+    """The rows of two parts, and which are in the second. Strays between them join the nearer, or they would leave a gap."""
+    means = np.array([points[in_first].mean(axis=0), points[in_second].mean(axis=0)])
+    strays = np.flatnonzero(is_stray)
+    distances = np.linalg.norm(points[strays, None] - means, axis=2)
+    is_between = distances.max(axis=1) < np.linalg.norm(means[1] - means[0])
+    side = in_first * 1 + in_second * 2
+    side[strays[is_between]] = 1 + distances[is_between].argmin(axis=1)
+    rows = np.flatnonzero(side)
+    return rows, side[rows] == 2
 
 
 def held_out_positions(points: Array, in_second: Array, subject: Array, whiten: bool) -> Array:
