@@ -9,7 +9,7 @@ import explorer as ex
 from benchmarks.timing import seconds, show
 from tests.clusters.populations import ONE, SEVERAL
 
-SIZES = (20, 50, 200)
+SIZES = (25, 100)
 
 
 def within_squares(curves, labels):
@@ -52,7 +52,7 @@ def rates(samples, sizes, **options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=["speed", "rates"], default="speed")
-    parser.add_argument("--samples", type=int, default=100)
+    parser.add_argument("--samples", type=int, default=50)
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
     parser.add_argument("--method", default="auto")
     parser.add_argument("--metric", default="l2")

@@ -22,6 +22,7 @@ REFUSAL = "clusters that were found in the curves"
 CURVES = ex.simulate_clusters(ex.kernels.Brownian(), n_clusters=2, distance=10, n=30, m=12)
 ON_LABELS = """mean_test pointwise_test common_pca classify compare_classifiers logistic l2_logistic select_points
     centroid_rule svm tune_svm discriminant cross_validated_discriminant shuffle_test"""
+NEEDED = {"select_points": {"n_points": 2}, "centroid_rule": {"n_components": 2}}
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +36,7 @@ def test_every_test_and_error_rate_refuses_them(found, name):
     by_hand = ex.Curves(CURVES.values, labels=found.labels == 1)
     for curves in found.labelled, prepared, by_hand, pickle.loads(pickle.dumps(by_hand)):
         with pytest.raises(ex.InputError, match=REFUSAL):
-            getattr(ex, name)(curves)
+            getattr(ex, name)(curves, **NEEDED.get(name, {}))
 
 
 def test_they_are_refused_as_a_column_too(found):

@@ -88,7 +88,8 @@ TEACHING = [
         RKHS | COVARIANCE | SPLINES | MARGINS | DIMENSIONS,
         """simulate with_shift with_bump contaminated simulate_classes simulate_response simulate_common_components
         simulate_scatter simulate_surface simulate_inverse simulate_anova simulate_labelled simulate_signal simulate_sparse
-        simulate_clusters simulate_pedigree simulate_shapes random_vectors two_gaussians planted_humps slanted_clouds split_x""",
+        simulate_pedigree simulate_shapes random_vectors two_gaussians planted_humps slanted_clouds split_x
+        simulate_clusters""",
     ),
     Task(
         "Demonstrate a theorem",
