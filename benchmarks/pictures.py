@@ -21,6 +21,7 @@ FIGURES = {
     "regression": "slope",
     "trajectories": "path",
     "align": "means",
+    "clusters": "scores",
     "covariance": "surface",
     "common-pca": "scores",
     "groups": "means",

@@ -15,6 +15,7 @@ from explorer.reactive import ex, plain
 from explorer.reactive.tracing import given
 from explorer.sources.axis_names import CURVE_NAMES, value_names
 from explorer.sources.data_sets import CURVES, DataSet
+from explorer.sources.kept_clusters import with_kept_clusters
 from explorer.sources.preparation import SIMULATION_OPTIONS, STEPS, prepared, simulated_paths
 from explorer.sources.subjects import AS_GIVEN, subject_options, with_chosen_subjects
 from explorer.sources.workspace import Workspace
@@ -92,6 +93,9 @@ class Contents:
         return curves.with_names(**_by_channel(names, plain(curves))) if names else curves
 
     def curves(self) -> Curves:
+        return with_kept_clusters(self.unclustered(), self.data_set.option("clusters"))
+
+    def unclustered(self) -> Curves:
         curves, subjects = self.unprepared(), self.data_set.option("subjects")
         # The first option is the design that the curves have. A table's page may have chosen a column that they lack.
         if subjects != AS_GIVEN and subjects in list(subject_options(curves))[1:]:
@@ -102,7 +106,9 @@ class Contents:
     def table(self, *, by_case: bool = False, channel: str | None = None) -> Any:
         """Curves give a row each, unless the file's own table will do. With `by_case`, that must have them in rows."""
         if not self.is_own_table(by_case):
-            return ex.table_of(self.curves() if channel is None else self.curves().channel(channel))
+            # In a table, a method could not tell clusters from labels that were given.
+            curves = self.unclustered()
+            return ex.table_of(curves if channel is None else curves.channel(channel))
         if not self.is_file:
             return given(self.origin.rename(columns=str), self.origin)
         with allowance(self.most_bytes):

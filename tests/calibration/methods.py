@@ -25,6 +25,7 @@ class Promise:
 
 FALSE_ALARMS = Promise(LEVEL, 0, 0.07, 0.2)
 BAND_MISSES = Promise(0.05, 0, 0.10, 0.2)
+NO_CLUSTERS = Promise(0.05, 0, 0.10, 0.2)
 CHANCE = Promise(0.5, 0.45, 1, 0.07)
 FLAGGED = Promise(0.01, 0, 0.04, 0.02)
 
@@ -286,6 +287,11 @@ def _(study):
 def _(study):
     kept = study.curves.select(~ex.outliers(study.curves).flagged)
     return ex.mean_test(kept, permutations=PERMUTATIONS).p_value <= LEVEL
+
+
+@checked("`cluster`: clusters found in one population", NO_CLUSTERS, slow=True)
+def _(study):
+    return ex.cluster(study.curves).n_clusters > 1
 
 
 def as_rows(study):

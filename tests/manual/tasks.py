@@ -35,6 +35,7 @@ ANALYSIS = [
     ),
     Task("Align curves", "align", {"Alignment": "alignment.md"}, "align"),
     Task("Compare groups", "groups", EFFECTS | COVARIANCE, "effects mean_test pointwise_test common_pca"),
+    Task("Find clusters", "clusters", {"Clusters": "clusters.md"}, "cluster"),
     Task(
         "Estimate a covariance",
         "covariance",
@@ -91,7 +92,7 @@ TEACHING = [
         """simulate with_shift with_bump contaminated simulate_classes simulate_response simulate_common_components
         simulate_scatter simulate_surface simulate_inverse simulate_anova simulate_labelled simulate_signal simulate_sparse
         simulate_pedigree simulate_shapes random_vectors two_gaussians planted_humps slanted_clouds split_x
-        with_effects simulate_visits simulate_warped""",
+        with_effects simulate_visits simulate_warped simulate_clusters""",
     ),
     Task(
         "Demonstrate a theorem",

@@ -11,6 +11,7 @@ from explorer.reactive import Several
 from explorer.sources.contents import Contents
 from explorer.sources.data_sets import CURVES, MATRIX, TABLE, DataSet
 from explorer.sources.exclusions import excluded_as_outliers, excluded_by_hand
+from explorer.sources.kept_clusters import KeptClusters
 from explorer.sources.kernels import KERNEL_NAMES
 from explorer.sources.loading import in_form, measured, part_read
 from explorer.sources.source import SAMPLES, SIMULATED
@@ -99,7 +100,9 @@ def _curves_account(contents: Contents, name: str, origin: str) -> DataAccount:
         about.append(f"Missing values: {filled:,} ({percent(filled / gaps.size)}), in {gapped}.")
     about += _as_sentences(given.notes)
     outcome = [f"After preparation there were {_size(curves)}."] if data_set.is_prepared else []
-    if curves.n != given.n:
+    if clusters := data_set.option("clusters"):
+        outcome.append(f"The labels are {KeptClusters.parse(clusters).phrase}, found in these same curves.")
+    if curves.n != given.n or clusters:
         outcome += _classes(curves)
     outcome += _as_sentences(tuple(note for note in curves.notes if note not in given.notes))
     outcome.append(told_design(curves.design, "curve", curves.sparse))

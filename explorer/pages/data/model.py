@@ -14,6 +14,7 @@ from explorer.sources.alignment import (
     stiffness_slider,
 )
 from explorer.sources.data_sets import PREPARATION, DataSet
+from explorer.sources.kept_clusters import KeptClustersChoice
 from explorer.stats.alignment.step import stiffness_used
 from explorer.stats.checks import InputError
 from explorer.stats.curves import Curves
@@ -170,6 +171,11 @@ class DataModel(PageModel):
         label="Excluded curves",
         doc="Their numbers in the data, from 1. Click a curve to exclude it; Undo brings it back.",
     )
+    clusters = KeptClustersChoice(
+        reset_by=("data",),
+        label="Labels",
+        doc="Clusters that were kept on their page are found again after any change of preparation.",
+    )
 
     def apply(self, changes: Mapping[str, Any]) -> list[str]:
         """The preparation that a data set comes with is spread over the settings here."""
@@ -183,6 +189,11 @@ class DataModel(PageModel):
                     dict.fromkeys(PREPARATION, "") | preparation | given | {"data": str(data_set.unprepared)}
                 )
         return super().apply(changes)
+
+    @property
+    def kept_clusters(self) -> str:
+        """The setting is read only if it is set, so that its control is hidden otherwise."""
+        return self.clusters if self.is_chosen("clusters") and self.clusters != NONE else ""
 
     @stage
     def class_options(self) -> dict[str, str]:

@@ -55,12 +55,14 @@ class PrepareTab(Tab[DataModel]):
         cycles = ["periodic"] if self.model.look_like_cycles else []
         baseline = ["baseline", "stiffness"] if self.model.baseline != "none" else []
         pair = ["channel", "against"] if self.source.channel_names else []
+        labels = ["clusters"] if self.model.kept_clusters else []
         return (
             "m",
             "data",
             "kernel",
             "view",
             *pair,
+            *labels,
             "derivative",
             *cycles,
             "smooth",
