@@ -169,8 +169,6 @@ def _common_workspace(options: argparse.Namespace) -> Workspace:
 def _serve(options: argparse.Namespace) -> None:
     if options.port is not None:
         whole_number("--port", options.port, 1, 65535)
-    if options.data in CURVE_SAMPLES:
-        options.read_values = options.read_values or CURVE_SAMPLES[options.data].values
     if options.data in (*CURVE_SAMPLES, *TABLE_SAMPLES):
         options.data = bundled("sample_data") / f"{options.data}.csv"
     if options.memory is not None:

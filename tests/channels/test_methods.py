@@ -73,18 +73,6 @@ def test_the_joint_test_keeps_its_level(design):
     assert 2 <= alarms <= 19  # of a binomial law with mean 10
 
 
-def test_cross_correlation_is_pearsons():
-    found = ex.cross_correlation(GAIT, channels=("knee", "hip"))
-    knee, hip = GAIT.channel("knee").values, GAIT.values
-    np.testing.assert_allclose(found.correlation, np.corrcoef(knee.T, hip.T)[:20, 20:], atol=1e-12)
-    np.testing.assert_allclose(found.covariance, np.cov(knee.T, hip.T)[:20, 20:], atol=1e-10)
-    table = found.to_frame("Cross-correlation")
-    row = table.loc[table["correlation"].abs().idxmax()]
-    assert (row["correlation"], *row.iloc[:2]) == found.strongest
-    with pytest.raises(ex.InputError, match="two different channels"):
-        ex.cross_correlation(GAIT.channel("hip"))
-
-
 @pytest.mark.parametrize("method", [ex.summarise, ex.mahalanobis, ex.pointwise_test, ex.logistic])
 def test_a_method_for_one_channel_takes_the_first_and_says_so(method):
     curves = replace(GAIT, labels=np.arange(GAIT.n) % 2)

@@ -75,11 +75,11 @@ def test_the_data_page_draws_them_side_by_side_and_against_each_other():
 
 @pytest.mark.sweep
 def test_hip_and_knee_vary_together_unless_the_children_are_mixed_up():
-    assert "<b>hip and knee vary together</b>" in ex.dashboard("data", "gait", view="channels").model.answer()
+    assert "ip and knee vary together</b>" in ex.dashboard("fpca", "gait", view="together").model.answer()
     mixed = ex.Curves(
         {"hip": GAIT.values, "knee": np.roll(GAIT.channel("knee").values, 17, axis=0)}, GAIT.grid
     )
-    assert ex.dashboard("data", mixed, view="channels").model.results()["p_value"] > 0.05
+    assert ex.dashboard("fpca", mixed, view="together").model.results()["p_value"] > 0.05
 
 
 @pytest.mark.sweep

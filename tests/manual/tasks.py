@@ -31,7 +31,8 @@ ANALYSIS = [
         "Describe, and find outliers",
         "describe",
         DATA | {"Principal components": "components.md"} | RKHS | {"Outliers": "outliers.md"} | DIMENSIONS,
-        "summarise cross_correlation fpca covariation mahalanobis outliers directional_outlyingness sun_genton_boxplot ica minimise_kurtosis",
+        """summarise fpca covariation mahalanobis outliers directional_outlyingness sun_genton_boxplot
+        ica minimise_kurtosis""",
     ),
     Task("Align curves", "align", {"Alignment": "alignment.md"}, "align"),
     Task("Compare groups", "groups", EFFECTS | COVARIANCE, "effects mean_test pointwise_test common_pca"),

@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from explorer.reactive import ex, plain, stage
-from explorer.sources.curves import ALL_CHANNELS, CurveSource
+from explorer.sources.curves import CurveSource
 from explorer.sources.data_sets import DataSet
+from explorer.sources.source import ALL_CHANNELS
 from explorer.stats.curves import Curves
 from explorer.stats.preparation.steps import ALIGNMENT_OPTIONS
 

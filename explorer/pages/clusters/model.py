@@ -7,9 +7,9 @@ from explorer.pages import PageModel
 from explorer.pages.clusters.source import ClusterSource
 from explorer.reactive import POSITIVE, Choice, Integer, Job, Number, Toggle, background, ex, plain, stage
 from explorer.sources.columns import colour_picker
-from explorer.sources.curves import ALL_CHANNELS
 from explorer.sources.data_sets import DataSet
 from explorer.sources.kept_clusters import KeptClusters
+from explorer.sources.source import ALL_CHANNELS
 from explorer.stats.checks import Array, InputError
 from explorer.stats.clusters.cluster import AUTO, Clusters, most_clusters
 from explorer.stats.clusters.partitions import METHODS

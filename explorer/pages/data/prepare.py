@@ -84,6 +84,10 @@ class PrepareTab(Tab[DataModel]):
         size = rich("<b>{} at {}</b>", count(curves.n, "curve"), count(curves.m, "point"))
         if steps := self._steps_in_words():
             return rich("{} The other pages get {}: {}.", opening, size, ", ".join(steps))
+        if self.source.channel_names:
+            return rich(
+                "{} To see whether the channels vary together, open “Together” on the page fpca.", opening
+            )
         if self.source.is_file:
             return rich("{} They follow you to the other pages.", opening)
         return rich("{} Here are {}; drop a file on the page to see your own.", opening, size)

@@ -91,9 +91,11 @@ def scores_figure(found: Clusters, column: str | None) -> Figure:
         plane, up = space.scores[:, shown], Axis(f"component {shown[1] + 1} ({percent(shares[shown[1]])})")
     else:
         plane, up = np.c_[space.scores, np.random.default_rng(0).random(space.n)], Axis(hidden=True)
-    centres, numbers = means_by(found.partition.part, plane).T, range(1, found.n_clusters + 1)
+    (x, y), (centre_x, centre_y) = plane[space.row[rows]].T, means_by(found.partition.part, plane).T
+    numbers = range(1, found.n_clusters + 1)
     dots = Points(
-        *plane[space.row[rows]].T,
+        x,
+        y,
         size=7 if len(rows) < 300 else 5,
         names=curve_names(curves, rows),
         shade=colouring.shade[rows],
@@ -105,8 +107,8 @@ def scores_figure(found: Clusters, column: str | None) -> Figure:
         "Scores" + " of the averaged replicates" * curves.design.repeated,
         [
             dots,
-            Points(*centres, size=20, color="#ffffff", alpha=0.85),
-            Text(*centres, text=list(map(str, numbers))),
+            Points(centre_x, centre_y, size=20, color="#ffffff", alpha=0.85),
+            Text(centre_x, centre_y, text=list(map(str, numbers))),
             *colouring.keys,
         ],
         Axis(f"component 1 ({percent(shares[0])})"),
@@ -132,12 +134,12 @@ def dendrogram_figure(found: Clusters) -> Figure:
             places[node], heights[node], leaves = leaves, 0, leaves + 1
     for merge in range(first, n - 1):
         places[n + merge] = places[children[merge]].mean()
-    (left, right), node = children[first:].T, np.arange(n + first, 2 * n - 1)
-    palette, tone = (*palette_of(found), colors.GREY), np.where(node < 2 * n - k, part[node], k)
+    (left, right), nodes = children[first:].T, np.arange(n + first, 2 * n - 1)
+    palette, tone = (*palette_of(found), colors.GREY), np.where(nodes < 2 * n - k, part[nodes], k)
     layers: list[Layer] = [
         Bundle(
             places[np.c_[left, left, right, right]],
-            heights[np.c_[left, node, node, right]],
+            heights[np.c_[left, nodes, nodes, right]],
             (tone + 0.5) / len(palette),
             palette,
             width=1.5,

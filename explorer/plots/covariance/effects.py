@@ -149,7 +149,8 @@ def p_value_figure(model: LinearModel, fit: Effects | None, level: float) -> Fig
     palette = colors.class_colors([term.name for term in model.terms])
     layers: list[Layer] = [
         Line(
-            *(([], []) if fit is None else (grid, fit.p_values[term.name])),
+            [] if fit is None else grid,
+            [] if fit is None else fit.p_values[term.name],
             color=palette[term.name],
             label=term.title,
         )

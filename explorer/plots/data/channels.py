@@ -1,4 +1,4 @@
-"""Figures of several channels: side by side, against each other, and their cross-correlation."""
+"""Figures of several channels: side by side, and against each other."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,19 +12,15 @@ from explorer.plots.common import (
     curve_names,
     curves_board,
     drawn_rows,
-    t_axis,
 )
-from explorer.plots.data.summary import FEW_CURVES, SIGNED, curves_figure
-from explorer.plots.figures import Axis, Board, ColorBar, Figure, KeptRange
-from explorer.plots.layers import Bundle, Layer, Line, Points, Rules
+from explorer.plots.data.summary import FEW_CURVES, curves_figure
+from explorer.plots.figures import Axis, Board, Figure, KeptRange
+from explorer.plots.layers import Bundle, Layer, Line, Points
 from explorer.plots.registry import plots_of
-from explorer.plots.surfaces import heat_map
 from explorer.stats.curves import Curves
 from explorer.stats.grids import spread_indices
-from explorer.stats.preparation.cross_correlation import CrossCorrelation
 
 MOST_SIDE_BY_SIDE, MOST_PLOTTED = 3, 8
-CORRELATIONS = (-1.0, 1.0)
 
 
 @plots_of(Curves)
@@ -38,14 +34,6 @@ def every_channel_board(curves: Curves) -> Board:
     if len(curves.channels) > MOST_PLOTTED:
         figures[0] = replace(figures[0], note=f"{MOST_PLOTTED} of {len(curves.channels)} channels are drawn")
     return Board([figures[at : at + MOST_SIDE_BY_SIDE] for at in range(0, len(figures), MOST_SIDE_BY_SIDE)])
-
-
-@plots_of(CrossCorrelation)
-def board(found: CrossCorrelation) -> Board:
-    against = against_figure(found.curves, *found.channels)
-    return Board(
-        [side_by_side(found.curves, found.channels), [against, cross_figure(found), same_t_figure(found)]]
-    )
 
 
 def in_view(curves: Curves, chosen: Sequence[str]) -> list[str]:
@@ -72,7 +60,8 @@ def against_figure(curves: Curves, across: str, up: str) -> Figure:
     rows, columns = drawn_rows(curves), spread_indices(curves.m, MOST_POINTS_DRAWN)
     pair = curves.channel(across), curves.channel(up)
     x, y = (np.where(own.completed, np.nan, own.values)[np.ix_(rows, columns)] for own in pair)
-    palette, shade = (colors.BLUE,), np.full(len(rows), 0.5)
+    palette: tuple[str, ...] = (colors.BLUE,)
+    shade = np.full(len(rows), 0.5)
     if curves.labels is not None:
         palette = tuple(colors.class_colors(curves.classes).values())
         shade = (np.searchsorted(np.array(curves.classes), curves.labels[rows]) + 0.5) / len(palette)
@@ -89,33 +78,5 @@ def against_figure(curves: Curves, across: str, up: str) -> Figure:
         ]
     layers += class_keys(curves.classes, palette) if curves.classes else []
     note = f"{len(rows)} of {curves.n:,} drawn" * (len(rows) < curves.n)
-    return Figure(
-        "against", f"{up} against {across}", layers, *(Axis(own.value_name) for own in pair), note=note
-    )
-
-
-def cross_figure(found: CrossCorrelation) -> Figure:
-    (first, second), axis = found.channels, t_axis(found.curves)
-    _, s, t = found.strongest
-    return Figure(
-        "cross",
-        "Cross-correlation",
-        [
-            heat_map(found.correlation.T, found.grid, CORRELATIONS, SIGNED),
-            Points([s], [t], hollow=True, size=11),
-        ],
-        replace(axis, label=f"{first}: {axis.label}"),
-        replace(axis, label=f"{second}: {axis.label}"),
-        color_bar=ColorBar(SIGNED, CORRELATIONS),
-        note="ring: the strongest",
-    )
-
-
-def same_t_figure(found: CrossCorrelation) -> Figure:
-    layers = [
-        Rules([0], vertical=False, color=colors.GREY),
-        Line(found.grid, found.at_same_t, color=colors.BLUE),
-    ]
-    return Figure(
-        "same_t", "At the same point", layers, t_axis(found.curves), Axis("correlation", CORRELATIONS)
-    )
+    x_axis, y_axis = (Axis(own.value_name) for own in pair)
+    return Figure("against", f"{up} against {across}", layers, x_axis, y_axis, note=note)

@@ -86,7 +86,8 @@ def scores(population: Population) -> Figure:
         return Figure("scores", title, message="The paths differ in one way only.")
     rows, tints = spread_indices(paths.curves.n, MOST_DOTS), class_tints(paths.cohort)
     dots = Points(
-        *population.scores[rows, :2].T,
+        population.scores[rows, 0],
+        population.scores[rows, 1],
         size=6,
         alpha=0.7,
         names=curve_names(paths.curves, rows),

@@ -33,7 +33,7 @@ class Matched(ReadOnlyArrays):
 
     @property
     def varying(self) -> Array:
-        return self.smooth.any(axis=(1, 2))
+        return np.asarray(self.smooth.any(axis=(1, 2)))
 
     def aligned(self) -> Array:
         places = self.warps.clip(0, 1)

@@ -85,7 +85,7 @@ class Slopes:
 
     @property
     def varying(self) -> Array:
-        return self.table.any(axis=(1, 2))
+        return np.asarray(self.table.any(axis=(1, 2)))
 
     def at(self, places: Array) -> tuple[Array, Array]:
         """The slopes and their derivatives, at each curve's own `places`."""

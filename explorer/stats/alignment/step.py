@@ -19,7 +19,7 @@ from explorer.stats.memo import remembered
 from explorer.stats.naming import Calendar, split_unit, with_unit
 from explorer.stats.preparation.operations import after
 from explorer.stats.result_tables import side_by_side
-from explorer.stats.spectrum import fpca
+from explorer.stats.spectrum import plain_fpca
 from explorer.stats.words import listing, number
 
 SHIFT, LANDMARKS, ELASTIC = "shift", "landmarks", "elastic"
@@ -126,7 +126,9 @@ def timing_scoring(warps: Array, most: int) -> Array:
     moves = rows_at(warps, SCORED_POINTS) - SCORED_POINTS
     if not most or np.ptp(moves, axis=0).max() < STILL:
         return np.zeros((0, len(SCORED_POINTS)))
-    scoring = fpca(Curves(moves, SCORED_POINTS), at_most=most).components * trapezoid_weights(SCORED_POINTS)
+    scoring = plain_fpca(Curves(moves, SCORED_POINTS), at_most=most).components * trapezoid_weights(
+        SCORED_POINTS
+    )
     return scoring * np.where(scoring.sum(axis=1, keepdims=True) < 0, -1, 1)
 
 

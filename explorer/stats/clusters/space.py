@@ -13,7 +13,7 @@ from explorer.stats.design import Design
 from explorer.stats.memo import cached_property, remembered
 from explorer.stats.resampling import value_ranks
 from explorer.stats.rkhs.mahalanobis import alpha_for_dimension
-from explorer.stats.spectrum import RESOLUTION, fpca
+from explorer.stats.spectrum import RESOLUTION, plain_fpca
 
 METRICS = {"l2": "L²", "mahalanobis": "α-Mahalanobis"}
 DEFAULT_DIMENSION = 5
@@ -90,7 +90,7 @@ def _space(curves: Curves) -> Space:
         raise InputError(f"Clustering needs at least 3 {unit}, and these data have {design.cells.n}.")
     varying = [(curves.channel(name), spread) for name, spread in channels]
     varying = [pair for pair in varying if pair[0].mean_variance > 0] or varying  # `fpca` refuses the rest
-    scores = np.hstack([fpca(channel).scores / spread for channel, spread in varying])
+    scores = np.hstack([plain_fpca(channel).scores / spread for channel, spread in varying])
     if design.repeated or len(varying) > 1:
         scores = _principal(centre(design.average(scores)), RESOLUTION * np.sum(scores**2))
     # The sign of a component follows the unit's sign, and the order must not.

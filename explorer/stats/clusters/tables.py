@@ -33,7 +33,7 @@ def of(found: Clusters) -> list[ResultTable]:
     ]
     if found.depths:
         about = "A row for each number that was tried. The depth is empty if the parts were too small to be judged."
-        depths = {
+        depths: Columns = {
             "clusters": list(found.depths),
             "shallowest valley (standard errors)": list(found.depths.values()),
         }

@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from explorer.stats.checks import InputError
 from explorer.stats.effects.tables import point_columns
@@ -74,7 +75,7 @@ def pointwise_tables(test: PointwiseTest, level: float) -> list[ResultTable]:
 def _sizes(test: PointwiseTest, peaks: list[int], level: float) -> Columns:
     curves, pairs = test.curves, [test.furthest_apart(peak) for peak in peaks]
     names = class_texts(curves.naming, curves.classes)
-    columns = {
+    columns: dict[str, ArrayLike] = {
         "groups furthest apart": [f"{names[higher]} − {names[lower]}" for higher, lower in pairs],
         valued("largest difference", curves.naming): test.widest_gaps[peaks],
         **point_columns(curves, "largest at", peaks),

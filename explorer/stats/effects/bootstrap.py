@@ -44,7 +44,7 @@ def least_p_values(model: LinearModel, draws: int, seed: int) -> dict[str, Array
     size = max(LEAST_BATCH, BATCH_CELLS // max(subjects.n, model.curves.m // len(model.fits)))
     for start in range(0, draws, size):
         batch, count = slice(start, start + size), min(size, draws - start)
-        drawn = {
+        drawn: dict[Scheme, Array] = {
             _flipped: subject_signs(subjects, count, rng).T,
             _exchanged: relabellings(subjects, count, rng),
         }
@@ -129,4 +129,4 @@ def _exchanged(fit: LeastSquares, errors: Array, vectors: Array, corrected: Arra
 def _donors(fit: LeastSquares) -> Array:
     """Each subject, or the next one who was seen at these points. Moving in zeros would thicken the tails."""
     seen = fit.by_subject(1.0 * fit.seen) > 0
-    return np.flatnonzero(seen).take(np.cumsum(seen) - seen, mode="wrap")
+    return np.flatnonzero(seen)[(np.cumsum(seen) - seen) % seen.sum()]

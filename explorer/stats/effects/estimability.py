@@ -42,7 +42,7 @@ def require_distinct(terms: Sequence[Term], matrix: Array, unit: str) -> None:
         raise InputError(
             f"These terms have {coefficients} coefficients, which is too many for {count(rows, unit)}: keep fewer."
         )
-    triangle = np.linalg.qr(matrix, mode="r")
+    triangle = np.asarray(np.linalg.qr(matrix, mode="r"))
     if (at := first_aliased(triangle)) is None:
         return
     owners = np.repeat(np.arange(-1, len(terms)), [1, *(term.width for term in terms)])

@@ -84,7 +84,7 @@ class Effects(Result):
 
     @cached_property
     def p_values(self) -> dict[str, Array]:
-        found = {}
+        found: dict[str, Array] = {}
         for term, names in self.comparisons.items():
             estimates = [self.model.estimates[name] for name in names]
             unadjusted = np.array([two_sided(own.statistic, own.freedom) for own in estimates])

@@ -29,7 +29,7 @@ class PointPath(LinearPath):
         self.columns = np.array(by_hand) if by_hand else _greedy_columns(adjusted, response[:, 0], room)
         self.settings = np.arange(1, len(self.columns) + 1)
         # The leading blocks of this triangle give the fit with any number of the points.
-        self._triangle: Array = np.linalg.qr(np.c_[adjusted[:, self.columns], response], mode="r")
+        self._triangle = np.asarray(np.linalg.qr(np.c_[adjusted[:, self.columns], response], mode="r"))
 
     def coef(self, setting: float) -> Array:
         count, coef = int(setting), np.zeros((self.cases.values.shape[1], 1))

@@ -81,10 +81,11 @@ class Likelihood:
 
     def totals(self, values: Array) -> Array:
         """Each class's Σ BᵀV⁻¹y."""
-        return sum(
+        parts = [
             self.sample.class_sums(block, np.vecmat(block.take(values)[0], weighted))
             for block, weighted in zip(self.sample.blocks, self.weighted, strict=True)
-        )
+        ]
+        return np.sum(parts, axis=0)
 
     def squares(self, values: Array) -> float:
         """Σ yᵀV⁻¹y."""

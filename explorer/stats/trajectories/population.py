@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from explorer.stats.checks import Array
 from explorer.stats.grids import spread_indices
@@ -128,7 +129,7 @@ class Population(Result):
         naming, numbers = self.paths.naming, np.arange(1, len(self.eigenvalues) + 1)
 
         def means() -> Columns:
-            columns = {}
+            columns: dict[str, ArrayLike] = {}
             for name, mean, *limits in zip(self.mean_names, self.means, *self.mean_band, strict=True):
                 columns |= {valued(name, naming): mean} | limit_columns(f"the {name}", np.array(limits), 0.95)
             spreads = {

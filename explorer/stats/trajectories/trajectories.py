@@ -176,7 +176,7 @@ def trajectories(curves: Curves) -> Trajectories:
 
 
 def _fitted_cohort(curves: Curves, classes: tuple) -> Cohort:
-    rows = curves.observed.any(axis=1)
+    rows = np.asarray(curves.observed.any(axis=1))
     design = Design.of(curves.n, curves.subjects, curves.labels if classes else None).select(rows)
     with one_thread():
         return Cohort(curves, fit_law(visits(curves)[rows], curves.grid, design), classes)
