@@ -23,6 +23,8 @@ RUNS = [
         "prediction",
         "covariance",
         "effects",
+        "trajectories",
+        "alignment",
         "splines",
         "distances",
         "hdlss",

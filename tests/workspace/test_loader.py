@@ -249,7 +249,8 @@ def test_each_quantity_of_a_long_table_is_a_data_set_that_names_the_other():
     visits[["SBP", "DBP"]] = np.random.default_rng(0).normal([130, 80], 5, (48, 2))
     tab = Tab("data").drop(as_file("clinic.csv", visits)).dialog("use", values="SBP")
     assert "Not read from the file: DBP." in tab.frame.caption
-    assert tab.open_dialog().dialog("use", values="DBP").titles == ["clinic.csv", "clinic.csv: DBP"]
+    titles = tab.open_dialog().dialog("use", values="DBP").titles
+    assert titles == ["clinic.csv", "clinic.csv: SBP", "clinic.csv: DBP"]  # the first has both, as channels
     assert tab.model.source.curves.values.mean() == pytest.approx(visits.DBP.mean())
 
 

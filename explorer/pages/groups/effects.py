@@ -107,7 +107,9 @@ class EffectsTab(Tab[GroupsModel]):
     @stage
     def outline(self) -> LinearModel:
         """The estimates, which the plots show while the bootstrap runs."""
-        return linear_model(plain(self.source.curves), **self.request)
+        # A link may name a comparison while another tab, with another simulation, is in view.
+        curves = self.model.simulated_trial if self.source.simulated else self.source.curves
+        return linear_model(plain(curves), **self.request)
 
     @stage
     def fitting(self) -> Job[Effects]:

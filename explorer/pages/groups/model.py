@@ -95,11 +95,13 @@ class GroupsModel(PageModel):
         measured = [name for name in response_columns(curves) if name in usable]
         return {name: name for name in [self.class_term, *measured, *usable] if name is not None}
 
+    @stage
+    def simulated_trial(self) -> Curves:
+        return ex.with_effects(self.source.paths, effect=self.effect, width=self.width, seed=self.source.seed)
+
     def simulation(self) -> Curves:
         if self.view == EFFECTS:
-            return ex.with_effects(
-                self.source.paths, effect=self.effect, width=self.width, seed=self.source.seed
-            )
+            return self.simulated_trial
         return ex.with_bump(self.source.paths, effect=self.effect, groups=self.source.k, width=self.width)
 
     @stage

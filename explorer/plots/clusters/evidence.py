@@ -37,16 +37,17 @@ def depths_figure(found: Clusters, chosen: Clusters) -> Figure:
     k, needed = found.n_clusters, found.separation.needed
     tried = dict(sorted({**chosen.depths, **({k: found.depth} if k > 1 else {})}.items()))
     numbers, depths = np.array(list(tried), float), np.array(list(tried.values()))
+    judged, own = np.isfinite(depths), numbers == k
     automatic = [chosen.n_clusters] * bool(chosen.searched)
     layers: list[Layer] = [
         Rules([needed], vertical=False, label="needed"),
         Rules([0], vertical=False, color=colors.FAINT, dash="solid"),
         Rules(automatic, color=colors.GREEN, dash="dotted", label="automatic" * len(automatic)),
         Line(numbers, depths, color=colors.GREY, width=1.5),
-        Points(numbers, depths, color=colors.GREY),
-        Points([k], [found.depth], color=colors.PURPLE, size=12),
+        Points(numbers[judged], depths[judged], color=colors.GREY),
+        Points(numbers[judged & own], depths[judged & own], color=colors.PURPLE, size=12),
     ]
-    known = [0, needed, *depths[np.isfinite(depths)]]
+    known = [0, needed, *depths[judged]]
     return Figure(
         DEPTHS,
         "Depth of the valley",

@@ -15,6 +15,7 @@ from explorer.stats.effects.bootstrap import least_p_values, two_sided
 from explorer.stats.effects.model import LinearModel, linear_model
 from explorer.stats.effects.tables import effect_tables
 from explorer.stats.memo import cached_property
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.stretches import Stretch, runs, stretches
@@ -171,6 +172,7 @@ class Effects(Result):
         return words.description(self)
 
 
+@takes_one_channel
 def effects(
     curves: Curves,
     terms: str | Sequence[str | Sequence[str]] | None = None,

@@ -230,6 +230,8 @@ class Folds:
         for done, (first, second) in enumerate(splits):
             report(done / len(splits))
             held = (folds == first) | (folds == second)
+            if not held.any():
+                continue
             training = self._trainings.get((recipe.derivative, first, second)) or recipe.training(
                 values[~held], self.grid, index[~held]
             )

@@ -13,6 +13,7 @@ from explorer.stats.curves import Curves, require_varying
 from explorer.stats.design import Design
 from explorer.stats.intake import Intake
 from explorer.stats.memo import cached_property, compute_now
+from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.threads import one_thread
 from explorer.stats.trajectories.cohort import Cohort
@@ -129,6 +130,7 @@ class Trajectories(Paths):
         return [*super().tables(), *self.population.tables()]
 
 
+@takes_one_channel
 def trajectories(curves: Curves) -> Trajectories:
     """Find each subject's smooth path through a few noisy visits, with a band and a forecast.
 
@@ -156,7 +158,6 @@ def trajectories(curves: Curves) -> Trajectories:
     460.0
     """
     require_varying(curves, FEWEST_SUBJECTS)
-    curves = curves.first_channel
     require_raw_visits(curves)
     used = curves.observed
     if (followed := len(np.unique(curves.design.subject[used.sum(axis=1) > 1]))) < FEWEST_SUBJECTS:
