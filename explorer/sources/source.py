@@ -129,9 +129,14 @@ class DataSource(Source):
         return ex.load_curves(self.data) if self.data_set is None else self.contents.curves()
 
     @stage
+    def with_subjects(self) -> Curves:
+        """With the subjects that the page's settings choose."""
+        return with_chosen_subjects(self.loaded, self.chosen_subjects)
+
+    @stage
     def real_curves(self) -> Curves:
-        """With the subjects and the channel that the page's settings choose."""
-        curves, channel = with_chosen_subjects(self.loaded, self.chosen_subjects), self.picked_channel
+        """The same, in the channel that they choose."""
+        curves, channel = self.with_subjects, self.picked_channel
         return curves if channel is None else curves.channel(channel)
 
     @property

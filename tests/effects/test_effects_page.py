@@ -8,7 +8,6 @@ import pytest
 import explorer as ex
 from explorer.cli import main
 from explorer.plots.gestures import CellPicked, Picked
-from tests.data.files import file
 from tests.page_checks import assert_fit_for_a_worker, assert_numbers_are_exported
 from tests.sessions import assert_presentable, open_session
 from tests.workspace.test_report import prose
@@ -20,7 +19,7 @@ TABLES = ["Where and by how much", "Terms", "Effect curves", "Fitted means"]
 def lab_file():
     """The walking trials as a laboratory might keep them, less a few, with a shoe for each walker."""
     table = ex.load_curves("walking_force").select(slice(7, None)).to_frame()
-    table.insert(1, "shoe", np.where(table["subject"].str[1:].astype(int) % 2, "flat", "<b>heel</b>"))
+    table.insert(3, "shoe", np.where(table["subject"].str[1:].astype(int) % 2, "flat", "<b>heel</b>"))
     return table.rename(columns={"subject": "Participant"}).to_csv(index=False)
 
 
@@ -53,8 +52,9 @@ def test_the_simulated_effect_moves_inside_axes_that_hold_still():
 
 
 @pytest.mark.sweep
-def test_a_file_with_two_factors_is_analysed_and_exported():
-    session = open_session("groups", file(lab_file()), view="effects", terms=["speed", "shoe"])
+def test_a_file_with_two_factors_is_analysed_and_exported(tmp_path):
+    (path := tmp_path / "walking.csv").write_text(lab_file())
+    session = open_session("groups", path, view="effects", terms=["speed", "shoe"])
     session.model.interactions = ["speed:shoe"]
     assert_presentable(frame := session.frame())
     assert "<b>heel" not in frame.answer

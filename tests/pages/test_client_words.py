@@ -1,6 +1,7 @@
 """Sentences, reports and scripts speak of the user's data in the user's own terms."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -104,7 +105,7 @@ def test_a_table_of_visits_stays_a_table(name, table, tmp_path):
 
 @pytest.mark.sweep
 def test_advice_is_for_the_page_and_not_for_the_report():
-    session = open_session("lasso", own_curves())
+    session = open_session("lasso", replace(own_curves(), info={}))
     frame, section = session.frame(), section_of(session.model, figures=())
     assert "Drop a table" in frame.caption
     assert "stands in" in section.scope
@@ -161,4 +162,4 @@ def test_an_error_is_written_beside_its_method_and_not_at_a_limit(tmp_path):
     model = find_page("classify")(data=saved(long_table(), tmp_path))
     error = model.results()["cv_error"]
     figure = model.tab.board().figures[0]
-    assert f"Automatic choice: {100 * error:.1f}%" in figure.y.ticks.values()
+    assert f"Automatic: {100 * error:.1f}%" in figure.y.ticks.values()

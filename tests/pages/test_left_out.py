@@ -1,5 +1,7 @@
 """A page never leaves out a row, a column or a group without saying so."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -23,8 +25,8 @@ EVERY_TAB = [
     for view in page.declared_tabs
 ]
 SERIES_TABS = ("prior", "chains")
-# One is offered only for a simulation, and the other only for a file.
-WITHOUT_OBJECTS = [("groups", "alarms"), ("data", "reading")]
+# These are offered only for a simulation, or only for a file.
+WITHOUT_OBJECTS = [("groups", "alarms"), ("regression", "slopes"), ("data", "reading")]
 
 
 def tabs_on(kind):
@@ -127,6 +129,8 @@ def test_a_page_accounts_for_every_curve_point_and_class(name, view):
         settings = {"exclude": "1-3", "stop": 411}
     elif name == "classify" or view == "outliers":  # these refuse a class of one curve
         curves = curves.select(slice(-1))
+    elif name == "regression":
+        curves = replace(curves, info={"height": curves.values[:, 5]})
     elif view == "together":
         curves = ex.Curves.of_channels({"hip": curves, "knee": ex.Curves(curves.values**2, curves.grid)})
     elif name == "covariance" and view in SERIES_TABS:

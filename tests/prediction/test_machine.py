@@ -148,3 +148,14 @@ def test_a_large_sample_is_screened_and_still_learns_a_bent_law(monkeypatch):
     fit = ex.regress(curves, curves.values[:, 5] * curves.values[:, 14], method="kernel")
     assert len(fit.weights) <= machine.MOST_REFITTED
     assert fit.validate().r_squared > 0.9
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_kernel_of_nearly_low_rank_predicts_as_well_as_it_was_said_to(seed):
+    """Curves with two degrees of freedom leave a Gaussian kernel many eigenvalues at the edge of rounding."""
+    scores, grid = np.random.default_rng(seed).uniform(-1, 1, (2, 400, 1)), np.linspace(0, 1, 12)
+    curves = ex.Curves(scores[0] + scores[1] * np.cos(np.pi * grid), grid)
+    response = (np.sin(2 * scores[0]) * scores[1] ** 2).ravel()
+    fit = ex.regress(curves.select(slice(300)), response[:300], method="kernel")
+    errors = fit.predict(curves.select(slice(300, None))) - response[300:]
+    assert np.sqrt(np.mean(errors**2)) < 0.002

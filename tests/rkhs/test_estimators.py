@@ -43,7 +43,8 @@ X, Y, GRID = GROWTH.values, GROWTH.labels, GROWTH.grid
 @pytest.mark.sweep
 def test_scikit_learns_own_checks(estimator, monkeypatch):
     for name, method in METHODS.items():  # two settings make a search, and the checks fit a hundred times
-        monkeypatch.setitem(METHODS, name, replace(method, settings=method.settings[:2]))
+        if name != "kernel":  # its ridges cost nothing
+            monkeypatch.setitem(METHODS, name, replace(method, settings=method.settings[:2]))
     results = check_estimator(estimator, on_fail=None)
     assert len(results) > 30
     assert not {

@@ -231,7 +231,7 @@ def test_the_ranked_table_leads_to_a_curve(visitor):
 @pytest.mark.integration
 def test_a_method_a_cell_and_new_curves(visitor, new_file):
     page = visitor.open("classify?data=growth&derivative=0").finished().page
-    visitor.click("errors", 0.05, -2)
+    visitor.click("errors", 0.05, -3)
     assert visitor.answer.startswith("Variable selection")
     with visitor.redrawing():
         page.locator("[data-name=confusion] tbody tr").first.locator("button").nth(2).click()

@@ -69,6 +69,7 @@ def test_a_patients_count_in_a_year_goes_from_a_file_to_a_report(clinic, capsys)
     assert "Prasad" in report
     tables = ["Subject's path", "Subject's visits", "Visit by visit", "Forecasts", "All paths"]
     assert_numbers_are_exported(session, tables)
+    capsys.readouterr()  # the script printed its summary
     main(["run", "trajectories", "--data", str(clinic), "--set", "subject=P7"])
     assert json.loads(capsys.readouterr().out)["results"]["forecast"] == pytest.approx(expected.forecast)
 
@@ -97,7 +98,9 @@ def test_in_chromium_from_a_dropped_file_to_new_patients(visitor, clinic):
     before = visitor.answer
     visitor.click("all", 18, 650)
     assert visitor.answer != before
-    visitor.open("trajectories?view=new").click("path", 25, 450)
+    with visitor.redrawing():
+        visitor.page.locator("aside").get_by_text("New", exact=True).click()
+    visitor.click("path", 25, 450)
     assert "From 2 visits" in visitor.answer
     visitor.upload([beside(clinic, "N1,drug,0,400\nN2,placebo,0,700\n")], "new_curves")
-    assert "subject N1 at month = 12" in visitor.answer
+    assert "subject N1 at month = 12" in visitor.finished().answer

@@ -72,7 +72,7 @@ class AlignModel(PageModel):
         (0, 0.6),
         step=0.01,
         label="Spread of heights",
-        doc="How much each peak's height varies, as a share of it.",
+        doc="The standard deviation of each peak's height, which is about 1.",
     )
     noise = Number(
         0.03, (0, 0.5), step=0.01, label="Noise σ", doc="At each point. The peaks are about 1 high."

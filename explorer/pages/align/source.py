@@ -6,7 +6,6 @@ from typing import Any
 from explorer.reactive import ex, plain, stage
 from explorer.sources.curves import CurveSource
 from explorer.sources.data_sets import DataSet
-from explorer.sources.source import ALL_CHANNELS
 from explorer.stats.curves import Curves
 from explorer.stats.preparation.steps import ALIGNMENT_OPTIONS
 
@@ -48,7 +47,7 @@ class UnalignedSource(CurveSource):
         if self.simulated:
             return False
         whole, curves = plain(self.whole), plain(self.curves)
-        is_whole = (curves.n, curves.m) == (whole.n, whole.m) and self.channel == ALL_CHANNELS
+        is_whole = (curves.n, curves.m) == (whole.n, whole.m) and self.picked_channel is None
         return is_whole and not (self.model.slope_steps and any(map(self.given, LATER_OPTIONS)))
 
     @stage

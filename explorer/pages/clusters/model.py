@@ -150,8 +150,7 @@ class ClustersModel(PageModel):
             return None
         if (found := plain(self.fitting.value)) is None or found.n_clusters < 2:
             return None
-        has_channels = plain(self.source.whole).further_channels
-        channel = self.source.channel if has_channels and self.source.channel != ALL_CHANNELS else ""
+        channel = self.source.picked_channel or ""
         return KeptClusters(
             found.n_clusters, found.method, self.metric, self.metric_options.get("alpha"), channel
         )

@@ -30,8 +30,7 @@ class PartitionTab(Tab[ClustersModel]):
     def controls(self) -> tuple[str, ...]:
         if self.source.simulated:
             return "n_clusters", "data", "method", "planted", "distance", "skew"
-        channel = ["channel"] if len(self.source.channel_options()) > 1 else []
-        return "n_clusters", "data", *channel, "method", "metric", "alpha", "colour", "keep"
+        return "n_clusters", "data", "method", "metric", "alpha", "colour", "keep"
 
     @property
     def found(self) -> Clusters | None:

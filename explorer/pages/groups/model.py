@@ -82,7 +82,7 @@ class GroupsModel(PageModel):
         """The name of the classes as a term, if there are several."""
         if self.source.simulated:
             return "group"
-        curves = plain(self.source.real_curves)
+        curves = plain(self.source.with_subjects)
         return class_column(curves) if len(curves.classes) > 1 else None
 
     @stage
@@ -90,7 +90,7 @@ class GroupsModel(PageModel):
         """The classes first, and then the columns that look like measurements."""
         if self.source.simulated:
             return {name: name for name in TERMS}
-        curves = plain(self.source.real_curves)
+        curves = plain(self.source.with_subjects)
         usable = covariate_columns(curves)
         measured = [name for name in response_columns(curves) if name in usable]
         return {name: name for name in [self.class_term, *measured, *usable] if name is not None}

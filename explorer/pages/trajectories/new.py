@@ -88,7 +88,14 @@ class NewTab(FittedTab):
         with suppress(InputError):
             if lists_visits(plain(table := contents.table()), plain(self.source.curves)):
                 return table
-        return contents.curves()
+        try:
+            return contents.curves()
+        except InputError as error:
+            curves = plain(self.source.curves)
+            raise InputError(
+                f"A list of new visits needs the columns {curves.t_name!r} and {curves.value_name!r}, as the data have. "
+                f"Nor could it be read as curves. {error}"
+            ) from None
 
     @stage
     def new_options(self) -> dict[str, str]:

@@ -53,8 +53,11 @@ class RidgePath:
 
     def coef(self, kept: Array) -> Array:
         """For one setting: of the features, or if there are none, of the kernel matrix's columns."""
-        axes = self.vectors / self.eigenvalues if self.axes is None else self.axes
-        return axes @ (kept[:, None] * self.projections)
+        fitted = kept[:, None] * self.projections
+        if self.axes is not None:
+            return self.axes @ fitted
+        # Rounding mixes the covariates into the faintest eigenvectors, and a small λ would magnify that.
+        return self.cases.adjusted(self.vectors @ (fitted / self.eigenvalues[:, None]))
 
     def residuals(self, kept: Array) -> Array:
         """Settings × curves × targets."""

@@ -64,6 +64,10 @@ class Learner:
         self.cases = cases
         self._known: dict[Hashable, Any] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A saved model needs none of its rivals."""
+        return {"cases": self.cases, "_known": {}}
+
     def _once(self, key: Hashable, compute: Callable[[], Any]) -> Any:
         if key not in self._known:
             self._known[key] = compute()

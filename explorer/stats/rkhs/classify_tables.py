@@ -197,7 +197,7 @@ def errors_table(comparison: ClassifierComparison) -> ResultTable:
             "held-out error": comparison.column("cv_error"),
             "lower 95% limit": low,
             "upper 95% limit": high,
-            "held-out balanced accuracy": comparison.column("cv_balanced_accuracy"),
+            "balanced accuracy": comparison.column("cv_balanced_accuracy"),
             "final rule": [TITLES[fit.method] for fit in fits],
             "its setting": [setting_text(fit) for fit in fits],
             "order of the derivative read": comparison.column("derivative"),

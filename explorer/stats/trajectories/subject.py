@@ -172,7 +172,7 @@ class SubjectPath(Result):
 
         def visits() -> Columns:
             used = np.arange(len(self.times)) < self.known
-            return naming.per_point(self.times, {cohort.value_name: self.values, "used": used})
+            return naming.per_point(self.times, {f"measured {cohort.value_name}": self.values, "used": used})
 
         def stages() -> Columns:
             counts, widths, forecasts = self.stages

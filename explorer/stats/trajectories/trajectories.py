@@ -155,7 +155,7 @@ def trajectories(curves: Curves) -> Trajectories:
     (366, 60)
     >>> patient = fit.new_subject([6], [450], ahead=12)
     >>> round(patient.forecast, -1)
-    460.0
+    450.0
     """
     require_varying(curves, FEWEST_SUBJECTS)
     require_raw_visits(curves)
