@@ -19,6 +19,7 @@ RANGES = (0.1, 0.3, 1, 3, 10)
 NOISES = (1e-4, 1e-3, 1e-2, 0.1, 0.5)
 TOLERANCE = 1e-3  # a step's change in the fitted curves, as a share of the data's standard deviation
 MOST_STEPS = 1000
+LATE_TOLERANCE = 1e-2  # after half of those: a small sample may creep along a ridge of its likelihood
 CELLS_AT_ONCE = 2_000_000
 
 
@@ -148,11 +149,12 @@ def _fit(sample: _Sample, centres: Array) -> tuple[_Model, float]:
     kernels = [variance * _matern(centres, length) for length in RANGES]
     model = _Model(mean, *sample.likeliest(residuals, kernels, variance * np.array(NOISES)), detail)
     prior, before = model.covariance, np.inf
-    for _ in range(MOST_STEPS):
+    for step in range(MOST_STEPS):
         coefficients, spread, at_visits = sample.posterior(model)
         smooth = coefficients @ basis.T
         residuals = sample.residuals(smooth + model.detail)
-        if np.sqrt(np.mean((smooth + model.detail - before) ** 2) / variance) < TOLERANCE:
+        change = np.sqrt(np.mean((smooth + model.detail - before) ** 2) / variance)
+        if change < (TOLERANCE if step < MOST_STEPS / 2 else LATE_TOLERANCE):
             pairs = sample.seen[:, 1:] & sample.seen[:, :-1]
             squares = ((residuals[:, 1:] ** 2 + residuals[:, :-1] ** 2) * pairs).sum() / 2
             memory = (residuals[:, 1:] * residuals[:, :-1]).sum() / squares if squares else 0

@@ -244,3 +244,9 @@ def test_awkward_data_give_finite_answers(name):
     if not checks:
         with pytest.raises(ex.InputError, match="several subjects"):
             fit.validate()
+
+
+def test_a_small_sample_whose_completion_creeps_is_not_refused():
+    truth = ex.simulate_visits(ex.kernels.IntegratedBrownian(), n=20, visits=5, seed=7)
+    assert np.std(truth.curves.values - truth.paths) < 0.8 * np.std(truth.paths)
+    assert truth.coverage(ex.trajectories(truth.curves)) > 0.85
