@@ -47,7 +47,7 @@ class Clusters(Result):
     sizes : ndarray
         The number of curves in each cluster.
     separated : bool
-        Whether every two clusters have a valley between them. Those of fewer than four subjects are not judged.
+        Whether every two clusters have a valley between them. Those of fewer than five subjects are not judged.
     depth : float
         Of the shallowest valley, in standard errors; NaN if there are no two clusters to judge.
     depths : dict

@@ -16,8 +16,8 @@ from explorer.stats.clusters.space import Space
 from explorer.stats.design import Design, sums_by
 
 # Depths that chance seldom reaches, by simulation. A method that adapts its metric finds deeper valleys by chance.
-NEEDED_DEPTH, NEEDED_IF_ADAPTIVE = 1.8, 2.5
-FEWEST_SUBJECTS = 4  # a depth is at most the square root of the smaller part's number
+NEEDED_DEPTH, NEEDED_IF_ADAPTIVE = 2.0, 2.5
+FEWEST_SUBJECTS = 5  # a depth is at most the square root of the smaller part's number
 FOLDS = 10
 # On a scale from one part's median, at 0, to the other's, at 1.
 PLACES, BANDWIDTHS = np.linspace(0.3, 0.7, 5), (0.1, 0.15, 0.22)
