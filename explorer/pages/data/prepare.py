@@ -86,7 +86,8 @@ class PrepareTab(Tab[DataModel]):
             return rich("{} The other pages get {}: {}.", opening, size, ", ".join(steps))
         if self.source.channel_names:
             return rich(
-                "{} To see whether the channels vary together, open “Together” on the page fpca.", opening
+                "{} To see whether the channels vary together, open “Together” on the page Components.",
+                opening,
             )
         if self.source.is_file:
             return rich("{} They follow you to the other pages.", opening)

@@ -22,6 +22,7 @@ FOLDS = 10
 # On a scale from one part's median, at 0, to the other's, at 1.
 PLACES, BANDWIDTHS = np.linspace(0.3, 0.7, 5), (0.1, 0.15, 0.22)
 BEND_LEVEL = 0.01
+ARC_DEGREE = 5
 RING_THINNESS = 0.2  # the variance about a circle, as a share of that about the line
 
 
@@ -86,7 +87,7 @@ def _separation(space: Space, recipe: Recipe, k: int) -> Separation:
         subject = np.unique(space.subject[rows], return_inverse=True)[1]
         ways = [held_out_positions(points[rows], in_second, subject, adaptive)]
         if (angles := _angles_if_bent(space.leading[rows], in_second)) is not None:
-            ways.append(angles)
+            ways += [angles, _lengths_along(angles, space.leading[rows])]
         found = [Valley((first, second), in_second, *deepest(way, in_second, subject)) for way in ways]
         valleys.append(min(found, key=lambda valley: valley.depth))
     return Separation(tuple(valleys), judged, needed_depth(recipe))
@@ -161,6 +162,17 @@ def _angles_if_bent(points: Array, in_second: Array) -> Array | None:
     plane -= np.linalg.lstsq(np.c_[2 * plane, np.ones(n)], (plane**2).sum(axis=1))[0][:2]
     is_ring = np.hypot(*plane.T).var() < RING_THINNESS * across.var()
     return np.arctan2(plane[:, 0], plane[:, 1]) if is_arc or is_ring else None
+
+
+def _lengths_along(angles: Array, points: Array) -> Array:
+    """Along a polynomial through the points. The ends of an arc curl out of its plane, and so crowd in their angles."""
+    ranks = np.argsort(np.argsort(angles))
+    powers = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(angles)), ARC_DEGREE)
+    path = powers @ np.linalg.lstsq(powers[ranks], points)[0]
+    lengths = np.r_[0, np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum()]
+    tangents = np.gradient(path, axis=0)
+    tangents /= np.linalg.norm(tangents, axis=1, keepdims=True).clip(1e-300)
+    return lengths[ranks] + np.vecdot(points - path[ranks], tangents[ranks])
 
 
 def _residuals(predictors: Array, responses: Array) -> Array:

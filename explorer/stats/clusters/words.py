@@ -76,7 +76,7 @@ def method_description(found: Clusters) -> str:
         "A subject's repeated curves within one class were averaged." * curves.design.repeated,
         _splitting(found),
         f"Between each two parts with at least {FEWEST_SUBJECTS} {_unit(found)}s, the curves were projected on a line "
-        f"that was estimated without them, in {FOLDS} folds, and also on a circle if they lay on an arc. The parts "
+        f"that was estimated without them, in {FOLDS} folds, and also along an arc if they lay on one. The parts "
         f"counted as separate if a kernel density between them lay over {found.separation.needed:g} standard errors "
         "below that at either median. This bound was set by simulation, and gives no p-value.",
         _choosing(found),
