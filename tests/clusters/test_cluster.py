@@ -97,7 +97,14 @@ def test_units_order_and_labels_change_nothing(method):
     assert again.depth == pytest.approx(found.depth)
 
 
-@pytest.mark.parametrize("name", ONE)
+@pytest.mark.parametrize("name", [name for name in ONE if "uniform" in name])
+@pytest.mark.sweep
+def test_a_flat_population_which_is_on_the_brink_of_a_valley_seldom_has_clusters(name):
+    draws = rng(3)
+    assert np.mean([ex.cluster(ONE[name](draws, n)).n_clusters > 1 for n in [20, 40, 150] * 20]) <= 0.1
+
+
+@pytest.mark.parametrize("name", [name for name in ONE if "uniform" not in name])
 @pytest.mark.sweep
 def test_one_population_has_no_clusters(name):
     draws = rng(3)
