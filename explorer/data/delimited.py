@@ -5,6 +5,7 @@ import io
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 
 from explorer.data.bulk import Lines, in_threads
@@ -46,8 +47,9 @@ def as_utf8(content: bytes, encoding: str) -> bytes:
     from charset_normalizer import from_bytes
 
     content = _without_colours(content)
-    if content.isascii() and b"\0" not in content and not encoding:  # there is nothing to decode
-        return content
+    if b"\0" not in content and not encoding:
+        with suppress(UnicodeDecodeError):  # no other encoding passes for UTF-8 by chance
+            return content if content.isascii() else content.decode("utf-8-sig").encode()
     # Among mere numbers there are too few letters to tell other code pages apart. Nearly any bytes pass for
     # UTF-16, but each of its digits has a zero byte.
     usual = ["utf_8", "cp1252", *["utf_16", "utf_16_le", "utf_16_be"] * (b"\0" in content)]

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import explorer as ex
+from explorer.data.bundled import bundled
 from explorer.data.delimited import ENCODINGS
 from explorer.data.formats import file_cells
 from explorer.data.options import Choices, Unclear
@@ -303,3 +304,9 @@ def test_the_matrices_that_are_not_chosen_stay_packed():
     content = saved(np.savez_compressed, small=VALUES, large=np.ones((1000, 1000), "i1"))
     with allowance(100_000):
         np.testing.assert_array_equal(read(content, sheet="small").values, VALUES)
+
+
+def test_utf_8_with_a_few_signs_among_numbers_is_not_taken_for_a_code_page(tmp_path):
+    rows = (bundled("sample_data") / "gait.csv").read_text().splitlines(keepends=True)[:121]
+    (path := tmp_path / "gait.csv").write_text("".join(rows).replace("-", "−"), encoding="utf-8")
+    np.testing.assert_array_equal(ex.read_curves(path).values, ex.load_curves("gait").values[:6])

@@ -8,8 +8,9 @@ from explorer.plots import colors
 from explorer.plots.colouring import Colouring
 from explorer.plots.columns import drawn, points_axis
 from explorer.plots.data.summary import SIGNED
+from explorer.plots.distances.dependence import chance_figure
 from explorer.plots.figures import Axis, Board, ColorBar, Figure
-from explorer.plots.layers import Band, Bars, Layer, Line, Points, Rules
+from explorer.plots.layers import Band, Layer, Line, Points
 from explorer.plots.registry import plots_of
 from explorer.plots.surfaces import heat_map
 from explorer.stats.axis_words import point_text, value_at
@@ -17,7 +18,6 @@ from explorer.stats.components.covariation import Covariation
 from explorer.stats.words import number
 
 Place = tuple[int, int]
-BINS = 60
 
 
 @plots_of(Covariation)
@@ -104,15 +104,4 @@ def along(result: Covariation, place: Place, rho: float | None) -> Figure:
 
 
 def chance(result: Covariation) -> Figure:
-    edges = np.linspace(0, 1, BINS + 1)
-    layers = [
-        Bars(
-            edges,
-            np.histogram(result.null, edges)[0],
-            color=colors.SKY,
-            label=f"{len(result.null):,} shuffles",
-        ),
-        Rules([result.statistic], color=colors.BLUE, dash="solid", width=3, label="observed"),
-    ]
-    axes = Axis("distance correlation", (-0.01, 1.01)), Axis("shuffles", whole=True)
-    return Figure("null", "What chance gives for the whole curves", layers, *axes)
+    return chance_figure("What chance gives for the whole curves", result.null, result.statistic)

@@ -8,7 +8,7 @@ from explorer.plots import colors
 from explorer.plots.columns import column_axis, data_points, ends_of
 from explorer.plots.distances.objects import matrix_figure
 from explorer.plots.figures import Axis, Board, Figure, Table
-from explorer.plots.layers import Bars, Line, Points, Rules
+from explorer.plots.layers import Bars, Layer, Line, Points, Rules
 from explorer.plots.registry import plots_of
 from explorer.stats.checks import Array
 from explorer.stats.distances.correlation import DistanceCorrelation
@@ -83,16 +83,16 @@ def permutation_test(result: DistanceCorrelation, waiting: bool) -> Figure:
     title = f"What chance gives when {result.shuffled} are shuffled"
     if not len(result.null):
         return Figure("null", title, message="Working…" if waiting else "No permutations were asked for.")
+    pearson = Rules([abs(result.pearson)], color=colors.ORANGE, label="|Pearson's r|")
+    return chance_figure(title, result.null, result.statistic, pearson)
+
+
+def chance_figure(title: str, null: Array, observed: float, *more: Layer) -> Figure:
     edges = np.linspace(0, 1, 101)
     layers = [
-        Bars(
-            edges,
-            np.histogram(result.null, edges)[0],
-            color=colors.SKY,
-            label=f"{len(result.null):,} shuffles",
-        ),
-        Rules([result.statistic], color=colors.BLUE, dash="solid", width=3, label="observed dCor"),
-        Rules([abs(result.pearson)], color=colors.ORANGE, label="|Pearson's r|"),
+        Bars(edges, np.histogram(null, edges)[0], color=colors.SKY, label=f"{len(null):,} shuffles"),
+        Rules([observed], color=colors.BLUE, dash="solid", width=3, label="observed dCor"),
+        *more,
     ]
     return Figure(
         "null", title, layers, Axis("distance correlation", (-0.01, 1.01)), Axis("shuffles", whole=True)
