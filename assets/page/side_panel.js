@@ -12,10 +12,11 @@ export function sidePanel(server, actions = [], ...besideExport) {
   const say = (text) => showText(problems, text)
   const inputs = controls(send, (text) => showText(help, text), files.buttons), exports = exportMenu(send)
   const report = actionButton("Report", () => send({ kind: "report", action: "open" }))
-  const footer = make("div", { className: "footer" }, help, caption,
+  const footer = make("div", { className: "footer" }, help, caption)
+  const buttons = make("div", { className: "buttons" },
     make("div", { className: "actions" }, ...actions),
     make("div", { className: "actions" }, ...besideExport, report, ...exports.elements))
-  const element = make("aside", { className: "panel", ariaLabel: "Settings" }, problems, ...inputs.elements, footer, ...files.elements)
+  const element = make("aside", { className: "panel", ariaLabel: "Settings" }, problems, ...inputs.elements, footer, buttons, ...files.elements)
 
   function show(state) {
     inputs.show(state)

@@ -31,7 +31,8 @@ def opening_settings(page: type[PageModel], workspace: Workspace, asked: Mapping
         return ({} if data_set is None else {"data": str(data_set)}) | settings
     earlier = [visit for visit in visits if visit.page == page.page_name()]
     if FOLLOWED not in asked and workspace.is_to_resume(page.page_name()):
-        return _resumed(page, earlier[-1], earlier[-1].data_set)
+        kept = listing.get(earlier[-1].place[1])  # another page may have prepared the data since
+        return _resumed(page, earlier[-1], None if kept is None else kept.data_set)
     data_set = opening_data(page.source.forms, listing, visits)
     with suppress(KeyError, InputError):
         data_set = DataSet.parse(asked[FOLLOWED]) if page.source.forms else None

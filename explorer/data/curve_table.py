@@ -6,8 +6,9 @@ import numpy as np
 
 from explorer.data.cells import number_text
 from explorer.data.curve_export import channel_headings
-from explorer.stats.classes import UNLABELLED, known_classes
+from explorer.stats.classes import known_classes
 from explorer.stats.curves import Curves, require_curves
+from explorer.stats.design import UNLABELLED
 
 
 def table_of(curves: Curves) -> Any:

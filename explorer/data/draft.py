@@ -14,7 +14,7 @@ from explorer.data.roles import Descriptor
 from explorer.data.room import require_room
 from explorer.stats.checks import Array
 from explorer.stats.gaps import FEWEST_CURVES
-from explorer.stats.scattered import on_common_grid
+from explorer.stats.scattered import moved_visits_sentence, on_common_grid
 
 
 class Draft:
@@ -57,6 +57,8 @@ class Draft:
             self.values, points = y.reshape(n, m), t.points[:m]
         else:
             self.values, points, self.filled = on_common_grid(curve, t.points, y, n, check=_fit)
+            if self.filled is not None and (moved := moved_visits_sentence(curve, t.points, y, points)):
+                self.left_out.append(moved)
         self.scale = Scale(points, t.name)
         if (
             len(self.times) > 1 and n < FEWEST_CURVES

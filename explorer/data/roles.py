@@ -12,8 +12,8 @@ from explorer.data.names import is_plain, is_split, some_of
 from explorer.data.notation import MISSING
 from explorer.data.options import NONE, Choices, pick
 from explorer.stats.checks import Array
-from explorer.stats.classes import UNLABELLED
 from explorer.stats.column_names import counts_trials, role
+from explorer.stats.design import UNLABELLED
 from explorer.stats.memo import cached_property
 
 MOST_CLASSES = 60

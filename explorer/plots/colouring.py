@@ -12,7 +12,7 @@ from explorer.plots.figures import ColorBar
 from explorer.plots.layers import Layer
 from explorer.stats.attributes import as_labels, as_numbers, holds_dates, is_text, present
 from explorer.stats.checks import Array
-from explorer.stats.classes import UNLABELLED
+from explorer.stats.design import UNLABELLED
 
 RAMP = colors.gradient("#f0c648", "#41b6c4", "#2c7fb8", "#253494")
 

@@ -36,9 +36,7 @@ def drawn_rows(curves: Curves) -> Array:
 
 
 def curve_names(curves: Curves, rows: Array) -> list[str]:
-    if curves.labels is None:
-        return [str(name) for name in curves.ids[rows]]
-    return [f"{name} ({label})" for name, label in zip(curves.ids[rows], curves.labels[rows], strict=True)]
+    return [curves.naming.curve_text(row) for row in np.arange(curves.n)[rows].tolist()]
 
 
 def curve_layers(curves: Curves, shade: Array | None = None, **style: Any) -> list[Layer]:

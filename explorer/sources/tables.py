@@ -16,10 +16,9 @@ from explorer.sources.spectra import point_columns, point_titles, spectrum_colum
 from explorer.sources.subjects import column_subject_options, told_design
 from explorer.stats.attributes import present
 from explorer.stats.checks import Array, InputError
-from explorer.stats.classes import UNLABELLED
 from explorer.stats.column_names import counts_trials, role
 from explorer.stats.curves import Curves
-from explorer.stats.design import Design
+from explorer.stats.design import UNLABELLED, Design
 from explorer.stats.identifiers import id_columns, named_column, subject_column
 
 NUMERIC_KINDS = "biufM"

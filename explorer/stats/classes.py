@@ -7,11 +7,8 @@ import numpy as np
 
 from explorer.stats.checks import Array, InputError, whole_number
 from explorer.stats.curves import Curves, centre, require_varying
-from explorer.stats.design import require_given
+from explorer.stats.design import UNLABELLED, require_given
 from explorer.stats.resampling import fold_numbers, shuffled_places, subsample_rows
-
-# The label that a reader gives to a curve whose cell is empty.
-UNLABELLED = "unlabelled"
 
 
 def known_classes(classes: Sequence[Any]) -> tuple[Any, ...]:

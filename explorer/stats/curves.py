@@ -15,12 +15,12 @@ from explorer.stats.axis_words import value_texts
 from explorer.stats.channel_input import split_channels, value_names_for
 from explorer.stats.checks import Array, InputError, ReadOnlyArrays, finite_vector, float_array, whole_number
 from explorer.stats.completion import VisitModel, fit_visit_model
-from explorer.stats.design import ClusterLabels, Design, means_by
+from explorer.stats.design import UNLABELLED, ClusterLabels, Design, is_gap, means_by
 from explorer.stats.gaps import FEWEST_CURVES, fill_gaps, in_long_gaps
 from explorer.stats.grids import interpolate, nearest_indices, spread_indices, trapezoid_weights
 from explorer.stats.memo import cached_property
 from explorer.stats.naming import UNNAMED_VALUES, CurveNaming, axis_name, renamed_t
-from explorer.stats.result_tables import ResultTable, cell_text, side_by_side
+from explorer.stats.result_tables import ResultTable, cell_text, column_texts, side_by_side
 from explorer.stats.results import table_html, untypeset
 from explorer.stats.words import some_listed
 
@@ -146,6 +146,7 @@ class Curves(ReadOnlyArrays):
     select
     thinned
     of_classes
+    with_labels
     with_names
     with_subjects
     to_frame
@@ -462,6 +463,15 @@ class Curves(ReadOnlyArrays):
         if within_class:
             entries = Design.of(self.n, entries, self.labels).cell + 1
         return replace(self, subjects=entries)
+
+    def with_labels(self, column: str) -> Curves:
+        """The same curves in the classes that a column of `info` gives. Those with a gap there are "unlabelled"."""
+        if column not in self.info:
+            raise InputError(f"There is no column {column!r}; info has {', '.join(self.info) or 'none'}.")
+        entries = self.info[column]
+        if any(gaps := [is_gap(entry) for entry in entries]):
+            entries = np.where(gaps, UNLABELLED, column_texts(entries))
+        return replace(self, labels=entries)
 
     def value_names(self, points: Array) -> list[str]:
         return value_texts(self.value_name, self.t_name, self.grid, points)

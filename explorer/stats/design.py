@@ -11,6 +11,9 @@ from numpy.typing import ArrayLike
 from explorer.stats.checks import Array, InputError, ReadOnlyArrays
 from explorer.stats.memo import cached_property
 
+# The label of a curve whose class is missing.
+UNLABELLED = "unlabelled"
+
 
 @dataclass(frozen=True, eq=False)
 class Design(ReadOnlyArrays):

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.stats.checks import Array, InputError
-from explorer.stats.result_tables import Columns, side_by_side
+from explorer.stats.memo import cached_property
+from explorer.stats.result_tables import Columns, column_texts, side_by_side
 
 MILLISECONDS = {"days": 86_400_000, "hours": 3_600_000}
 LONGEST_NAME = 120
@@ -35,8 +36,29 @@ class CurveNaming:
         """The header that the classes had in the user's file."""
         return self._header(self.labels, "label")
 
+    @cached_property
+    def trials(self) -> Mapping[str, Array]:
+        """The column, if any, that tells apart the curves which share an id and a class. Of several, the plainest."""
+        key = _codes(self.ids)
+        if self.labels is not None:
+            key = key * len(key) + _codes(self.labels)
+        if _are_distinct(key := _codes(key)):
+            return {}
+        codes = {name: _codes(column) for name, column in self.info.items()}
+        names = [name for name, own in codes.items() if _are_distinct(key * len(key) + own)]
+        return {name: self.info[name] for name in sorted(names, key=lambda name: codes[name].max())[:1]}
+
+    def trial_text(self, row: int) -> str:
+        """Such as "trial 2", or nothing."""
+        return "".join(f"{name} {column_texts(column[[row]])[0]}" for name, column in self.trials.items())
+
+    def curve_text(self, row: int) -> str:
+        """Its id, with its class and its trial if it has those."""
+        details = ["" if self.labels is None else str(self.labels[row]), self.trial_text(row)]
+        return f"{self.ids[row]}" + f" ({', '.join(filter(None, details))})" * any(details)
+
     def per_curve(self, columns: Columns, rows: Array | slice = slice(None)) -> Columns:
-        """The `columns`, which have an entry for each of the `rows`, after the ids, classes and subjects."""
+        """The `columns`, which have an entry for each of the `rows`, after the ids, classes, subjects and trials."""
         keys = [{self._header(self.ids, "id"): self.ids[rows]}]
         if self.labels is not None:
             keys.append({self.label_name: self.labels[rows]})
@@ -44,6 +66,7 @@ class CurveNaming:
             self.subjects
         ):
             keys.append({self._header(self.subjects, "subject"): self.subjects[rows]})
+        keys.append({name: column[rows] for name, column in self.trials.items() if name not in columns})
         marks = {"mostly filled in": self.mostly_filled[rows]} if self.mostly_filled.any() else {}
         return side_by_side(*keys, columns, marks)
 
@@ -78,6 +101,10 @@ class Calendar:
 
     def dates(self, points: ArrayLike) -> Array:
         return _dates(points, self.unit, self.origin)
+
+    def points(self, days: Array) -> Array:
+        """From days since 1970."""
+        return (days - self.origin_in_days) * self.steps_per_day
 
     @property
     def origin_in_days(self) -> float:
@@ -157,6 +184,14 @@ class Variable:
 def _dates(numbers: ArrayLike, unit: str, origin: str) -> Array:
     elapsed = np.round(np.asarray(numbers, float) * MILLISECONDS[unit])
     return np.datetime64(origin, "ms") + elapsed.astype("timedelta64[ms]")
+
+
+def _codes(entries: Array) -> Array:
+    return np.unique(entries.astype(str) if entries.dtype == object else entries, return_inverse=True)[1]
+
+
+def _are_distinct(codes: Array) -> bool:
+    return len(np.unique(codes)) == len(codes)
 
 
 def same_entries(column: Array, entries: Array) -> bool:

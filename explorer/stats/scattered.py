@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.stats.checks import Array, InputError
 from explorer.stats.gaps import LONGEST_GAP, is_dense
+from explorer.stats.grids import nearest_indices
 
 FEWEST_POINTS = 100
 
@@ -48,3 +49,18 @@ def on_common_grid(
         short = np.diff(np.r_[-np.inf, t[own], np.inf])[after] <= LONGEST_GAP * (grid[-1] - grid[0])
         values[row, short] = np.interp(grid[short], t[own], y[own])
     return values, grid, hits == 0
+
+
+def moved_visits_sentence(curve: Array, t: Array, y: Array, grid: Array) -> str:
+    """What an even `grid` has done to the curves that are too sparse to be interpolated."""
+    seen = ~np.isnan(y)
+    moved = seen & ~is_dense(np.bincount(curve, seen), len(grid))[curve]
+    if not moved.any():
+        return ""
+    nearest = nearest_indices(grid, t[moved])
+    merged = len(nearest) - len(np.unique(curve[moved] * len(grid) + nearest))
+    return (
+        f"The times differ from curve to curve, so each visit was moved to the nearest of {len(grid):,} even points, "
+        f"by at most {np.abs(grid[nearest] - t[moved]).max():.2g}"
+        f"{f', and {merged:,} averaged with another there' * bool(merged)}."
+    )

@@ -141,10 +141,15 @@ def _selection(data_set: DataSet, given: Curves) -> list[str]:
     for level, rows in excluded_as_outliers(data_set).items():
         reasons[f"as outlying, at the {level_text(level)} level"] = rows
     for reason, rows in reasons.items():
-        if ids := [str(given.ids[row - 1]) for row in sorted(rows)]:
+        if ids := [_curve_text(given, row - 1) for row in sorted(rows)]:
             verb = "were" if len(ids) > 1 else "was"
             sentences.append(f"The curve{'s' * (len(ids) > 1)} {listed(ids)} {verb} excluded {reason}.")
     return sentences
+
+
+def _curve_text(curves: Curves, row: int) -> str:
+    is_shared = np.count_nonzero(curves.ids == curves.ids[row]) > 1
+    return curves.naming.curve_text(row) if is_shared else str(curves.ids[row])
 
 
 def _as_sentences(notes: tuple[str, ...]) -> list[str]:

@@ -10,20 +10,17 @@ from explorer.plots.gestures import CellPicked, Picked
 from explorer.plots.text import rich
 from explorer.reactive import Choice, Job, Several, background, ex, plain, stage
 from explorer.sources.columns import SeveralColumns
-from explorer.stats.attributes import as_labels
 from explorer.stats.checks import InputError
 from explorer.stats.effects import words
 from explorer.stats.effects.inference import Effects
 from explorer.stats.effects.model import LinearModel, linear_model
 from explorer.stats.effects.simulation import INTERACTION, true_effects
-from explorer.stats.effects.terms import Contrast, holds_numbers, splittable
-from explorer.stats.prediction.variables import MOST_LEVELS
+from explorer.stats.effects.terms import Contrast, factor_columns, holds_numbers, splittable
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.words import listing, paragraph
 
 MOST_WORK_AT_ONCE = 60_000_000  # values × comparisons × draws; more is done in the background
 MOST_CROSSED = 12  # of the chosen terms, whose pairs are offered
-CURVES_PER_LEVEL = 3  # on average, in a column of numbers that may be a factor
 
 
 class EffectsTab(Tab[GroupsModel]):
@@ -71,15 +68,11 @@ class EffectsTab(Tab[GroupsModel]):
         if self.source.simulated:
             return {}
         curves = plain(self.source.real_curves)
-        most = min(MOST_LEVELS, curves.n // CURVES_PER_LEVEL)
+        factors = [self.model.class_term, *factor_columns(curves)]
         numbers = [
             name for name in self.model.terms if name in curves.info and holds_numbers(curves.info[name])
         ]
-        return {
-            name: name
-            for name in numbers
-            if name == self.model.class_term or len(set(as_labels(curves.info[name]).tolist()) - {""}) <= most
-        }
+        return {name: name for name in numbers if name in factors}
 
     @property
     def chosen_factors(self) -> list[str] | None:

@@ -25,7 +25,11 @@ from explorer.stats.words import p_value, p_value_text, paragraph, percent
 
 class MeanTestsTab(Tab[GroupsModel]):
     name, title, position = "tests", "Tests", 1
-    controls = ("effect", "level", "view", "data", "groups", "subjects", "m", "n", "seed")
+
+    @property
+    def controls(self) -> tuple[str, ...]:
+        own = ("m", "n", "seed") if self.source.simulated else ("by", "groups", "subjects")
+        return "effect", "level", "view", "data", *own
 
     @property
     def available(self) -> bool:
@@ -74,7 +78,10 @@ class MeanTestsTab(Tab[GroupsModel]):
         return self.model.test(True).result.differences if bands is None and self.source.simulated else bands
 
     def hint(self) -> str:
-        return self.refusal_of_bands
+        several = bool(plain(self.source.curves).further_channels)
+        return paragraph(
+            self.refusal_of_bands, "To see where another differs, pick it under Channel." * several
+        )
 
     def caption(self) -> str:
         first, *further = plain(self.source.curves).channels

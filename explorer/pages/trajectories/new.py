@@ -16,10 +16,13 @@ from explorer.plots.gestures import Edited, Picked
 from explorer.plots.text import rich
 from explorer.plots.trajectories import cohort, subject
 from explorer.reactive import NONE, Choice, Numbers, plain, stage
+from explorer.reactive.numbers import format_number
 from explorer.sources.data_choice import DataChoice
 from explorer.sources.data_sets import CURVES, TABLE
+from explorer.stats.attributes import as_numbers
 from explorer.stats.checks import InputError
-from explorer.stats.result_tables import ResultTable
+from explorer.stats.naming import Calendar
+from explorer.stats.result_tables import ResultTable, column_texts
 from explorer.stats.trajectories.cohort import curve_ids
 from explorer.stats.trajectories.forecasts import Forecasts
 from explorer.stats.trajectories.newcomers import like_training, lists_visits
@@ -30,12 +33,39 @@ from explorer.stats.words import paragraph
 MOST_TYPED = 100
 
 
+class TypedVisits(Numbers):
+    """On an axis of dates, the times are shown as dates, and may be typed so."""
+
+    def checked(self, model: Any, value: Any) -> Any:
+        if isinstance(value, str) and (calendar := self._calendar(model)):
+            with suppress(InputError, ValueError):
+                visits = [item.strip().rsplit(":", 1) for item in value.split(",")]
+                value = [(calendar.points(as_numbers([date]))[0], float(amount)) for date, amount in visits]
+        return super().checked(model, value)
+
+    def allowed(self, model: Any) -> str:
+        example = "2024-03-01:450" if self._calendar(model) else "3:450"
+        return f"up to {self.most} pairs of a time and a value, such as {example}, separated by commas"
+
+    def control(self, model: Any) -> dict[str, Any]:
+        control, visits = super().control(model), self.value(model)
+        if calendar := self._calendar(model):
+            dates = column_texts(calendar.dates([time for time, _ in visits]))
+            typed = (f"{date}:{format_number(value)}" for date, (_, value) in zip(dates, visits, strict=True))
+            control |= {"text": ", ".join(typed), "hint": "date:value, such as 2024-03-01:450"}
+        return control
+
+    @staticmethod
+    def _calendar(model: Any) -> Calendar | None:
+        return Calendar.of(plain(model.source.curves).t_name)
+
+
 class NewTab(FittedTab):
     position = 3
     controls = ("ahead", "visits", "label", "new_curves", "new_subject", "data")
     always_shown = ("new_curves",)
 
-    visits = Numbers(
+    visits = TypedVisits(
         lambda tab: tab.example,
         most=MOST_TYPED,
         pairs=True,
@@ -75,7 +105,13 @@ class NewTab(FittedTab):
         column = curves.m // 3
         near = slice(max(column - curves.m // 10, 0), column + curves.m // 10 + 1)
         value = np.quantile(curves.values[:, near], 0.1)
-        return ((float(curves.grid[column]), rounded(value, 10 * np.ptp(curves.values))),)
+        return ((self.typed_time(curves.grid[column]), rounded(value, 10 * np.ptp(curves.values))),)
+
+    def typed_time(self, time: float) -> float:
+        """Rounded as somebody would type it."""
+        start, stop = self.source.t_range
+        is_dated = Calendar.of(plain(self.source.curves).t_name) is not None
+        return float(np.clip(round(time) if is_dated else rounded(time, 10 * (stop - start)), start, stop))
 
     @property
     def has_file(self) -> bool:
@@ -124,7 +160,11 @@ class NewTab(FittedTab):
         sentences = forecast_sentences(self.path)
         if self.has_file:
             return rich("{} {}", sentences, paragraph(self.forecasts.conclusion(), self.paths.remark))
-        return sentences
+        return (
+            sentences
+            if self.model.is_chosen("visits")
+            else rich("This visit is only an example. {}", sentences)
+        )
 
     def caption(self) -> str:
         notes = self.paths.curves.notes if self.has_file and not self.waiting_sentence() else ()
@@ -161,8 +201,7 @@ class NewTab(FittedTab):
             return {}
         if isinstance(gesture, Picked):
             return {"new_subject": self.paths.names[cohort.clicked_row(self.paths, gesture)]}
-        (start, stop), height = self.source.t_range, np.ptp(cohort.value_limits(self.fit.cohort))
-        times = np.clip([rounded(time, stop - start) for time in gesture.x], start, stop)
+        times, height = map(self.typed_time, gesture.x), np.ptp(cohort.value_limits(self.fit.cohort))
         return {
             "visits": [(time, rounded(value, height)) for time, value in zip(times, gesture.y, strict=True)]
         }

@@ -5,6 +5,7 @@ from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.headers import level_text
 from explorer.stats.rkhs.contamination import ContaminatedCurves
+from explorer.stats.rkhs.outlier_tables import by_chance
 from explorer.stats.rkhs.outliers import Outliers
 from explorer.stats.words import class_name, count
 
@@ -22,13 +23,13 @@ def formula(curves: Curves) -> str:
 
 def verdict(found: Outliers) -> str:
     return rich(
-        "<b>{} of {} curves</b> {} at the {} level{}; chance would flag about {}.",
+        "<b>{} of {} curves</b> {} at the {} level{}; {}.",
         int(found.flagged.sum()),
         int(found.judged.sum()),
         "is an outlier" if found.flagged.sum() == 1 else "are outliers",
         level_text(found.level),
         f" within {found.within}" if found.within else "",
-        f"{found.level * found.judged.sum():.1f}",
+        by_chance(found),
     )
 
 

@@ -74,7 +74,9 @@ def planted_board(sample: ContaminatedCurves) -> Board:
 
 
 def curve_name(curves: Curves, row: int) -> str:
-    """With its row number, where a subject's trials share an id."""
+    """With its trial, or else its row number, where a subject's curves share an id."""
+    if trial := curves.naming.trial_text(row):
+        return f"{curves.ids[row]}, {trial}"
     shared = np.count_nonzero(curves.ids == curves.ids[row]) > 1
     return f"{curves.ids[row]} #{row + 1}" if shared else str(curves.ids[row])
 

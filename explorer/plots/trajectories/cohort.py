@@ -32,12 +32,8 @@ MOST_PATHS_POINTS = 100
 
 def value_limits(cohort: Cohort) -> Interval:
     """They hold every visit, so that all subjects are drawn on one scale."""
-
-    def limits() -> Interval:
-        values = cohort.curves.values[cohort.curves.observed]
-        return float(values.min() - MARGIN * np.ptp(values)), float(values.max() + MARGIN * np.ptp(values))
-
-    return remembered(cohort, "limits", limits)
+    low, high = cohort.value_range
+    return low - MARGIN * (high - low), high + MARGIN * (high - low)
 
 
 def value_axis(cohort: Cohort) -> Axis:

@@ -70,7 +70,7 @@ def _steady_limits(subject: SubjectPath, grid: Array) -> Interval:
     low, high = subject.cohort.law.mean_paths(grid).interval(0.95)
     room = 2 * MARGIN * np.mean(high - low)
     return (
-        float(min(low.min(), subject.values.min(initial=np.inf) - room)),
+        float(min(low.min(), subject.values.min(initial=np.inf)) - room),
         float(max(high.max(), subject.values.max(initial=-np.inf) + room)),
     )
 

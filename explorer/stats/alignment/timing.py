@@ -16,10 +16,11 @@ from explorer.stats.axis_words import point_text
 from explorer.stats.checks import Array, InputError, number_between
 from explorer.stats.classes import known_classes
 from explorer.stats.curves import Curves
-from explorer.stats.design import Design
+from explorer.stats.design import ClusterLabels, Design
 from explorer.stats.headers import class_texts, level_text, limit_columns, valued
 from explorer.stats.memo import cached_property
-from explorer.stats.naming import Calendar
+from explorer.stats.naming import Calendar, split_unit
+from explorer.stats.preparation.operations import Smooth
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.words import count, listing, number, p_value_text, paragraph
@@ -81,7 +82,7 @@ class Timing(Result):
     @cached_property
     def contrasts(self) -> list[Contrast]:
         """In shares of the range."""
-        if not 1 < len(self.classes) <= MOST_COMPARED:
+        if not 1 < len(self.classes) <= MOST_COMPARED or isinstance(self.curves.labels, ClusterLabels):
             return []
         return contrasts(self.times[self.rows] / np.ptp(self.curves.grid), self.design, self.level)
 
@@ -128,6 +129,8 @@ class Timing(Result):
 
     def comparison_sentence(self) -> str:
         if not self.contrasts:
+            if isinstance(self.curves.labels, ClusterLabels):
+                return "The classes are clusters that were found in these curves, so they are not tested."
             if len(self.classes) > MOST_COMPARED:
                 return (
                     f"No more than {MOST_COMPARED} classes are compared, and there are {len(self.classes):,}."
@@ -352,4 +355,7 @@ def _feature_name(curves: Curves, turn: Turn, aligner: Aligner) -> str:
         other for other in aligner.matcher.turns if (other.sign, other.channel) == (turn.sign, turn.channel)
     ]
     name = f"the {turn.kind}" if len(alike) == 1 else f"{turn.kind} {alike.index(turn) + 1}"
+    own = curves.each_channel[turn.channel]
+    if any(isinstance(step, Smooth) and step.derivative for step in own.preparation):
+        return f"{name} of the {split_unit(own.value_name)[0]}"
     return name + f" of {curves.channels[turn.channel]}" * (len(curves.channels) > 1)

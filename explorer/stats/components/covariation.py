@@ -11,7 +11,7 @@ from explorer.stats.checks import Array, InputError, whole_number
 from explorer.stats.components.joint import channel_naming
 from explorer.stats.components.pairing import Pairing
 from explorer.stats.curves import Curves, require_curves
-from explorer.stats.design import Design, means_by
+from explorer.stats.design import ClusterLabels, Design, means_by
 from explorer.stats.distances.correlation import exchange_test
 from explorer.stats.distances.exchanges import Exchanges
 from explorer.stats.distances.products import MOST_HELD, Objects
@@ -232,6 +232,8 @@ def covariation(
     names = _two_channels(curves, channels)
     permutations = whole_number("permutations", permutations, 19, 10**6)
     rng = np.random.default_rng(whole_number("seed", seed, 0))
+    # Within clusters that were found in them, even independent channels are linked.
+    within_classes = within_classes and not isinstance(curves.labels, ClusterLabels)
     design = curves.design if within_classes else Design.of(curves.n, curves.design.subject)
     pairing = _checked_pairing(design)
     deviations = [_deviations(curves.channel(name), name, pairing) for name in names]

@@ -10,7 +10,8 @@ from explorer.stats.axis_words import stretch_text
 from explorer.stats.covariance.design_words import groups_in_words, resampling_sentences
 from explorer.stats.covariance.group_moments import FEWEST_SEEN
 from explorer.stats.curves import Curves
-from explorer.stats.headers import class_texts
+from explorer.stats.headers import class_texts, classed_by
+from explorer.stats.naming import split_unit
 from explorer.stats.stretches import Stretch, size_text
 from explorer.stats.words import count, listing
 
@@ -23,12 +24,15 @@ MOST_REGIONS_NAMED = 4
 
 def where_words(test: PointwiseTest, level: float) -> str:
     """Such as "the means differ from 14 to 18 years (boy above girl by up to 13.9 cm)"."""
+    curves = test.curves
+    channel = split_unit(curves.picked.name)[0] if curves.picked and curves.picked.others else ""
+    means = f"the means{f' of {channel}' * bool(channel)} differ"
     if not (found := test.stretches(level)):
-        return "no point shows a difference"
+        return f"no point shows a difference{f' in {channel}' * bool(channel)}{classed_by(curves)}"
     if len(found) <= MOST_REGIONS_NAMED:
-        return "the means differ " + listing(_sized(test, stretch) for stretch in found)
+        return f"{means} " + listing(_sized(test, stretch) for stretch in found)
     largest = max(found, key=lambda stretch: test.widest_gaps[stretch.peak])
-    return f"the means differ on {len(found)} stretches, and most {_sized(test, largest)}"
+    return f"{means} on {len(found)} stretches, and most {_sized(test, largest)}"
 
 
 def _sized(test: PointwiseTest, stretch: Stretch) -> str:

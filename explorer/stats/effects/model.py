@@ -96,8 +96,13 @@ class LinearModel:
 
     @property
     def leading_contrast(self) -> Contrast:
-        """The one to look at first. An interaction qualifies the terms in it, so it comes before them."""
-        return self.largest(max(self.terms, key=lambda term: len(term.names)).name)
+        """Of the clearest term. An interaction qualifies the terms in it, so it comes before them."""
+
+        def rank(term: Term) -> tuple[int, float]:
+            statistics = [self.estimates[own.name].statistic for own in self.contrasts_of(term.name)]
+            return len(term.names), np.abs(statistics).max()
+
+        return self.largest(max(self.terms, key=rank).name)
 
     def least_freedom(self, term: str) -> float:
         return min(float(self.estimates[own.name].freedom.min()) for own in self.contrasts_of(term))

@@ -19,16 +19,23 @@ from explorer.stats.attributes import as_labels, holds_dates, present
 from explorer.stats.checks import Array, InputError
 from explorer.stats.classes import known_classes
 from explorer.stats.curves import Curves
-from explorer.stats.design import means_by
+from explorer.stats.design import means_by, require_given
 from explorer.stats.memo import cached_property
 from explorer.stats.naming import same_entries
-from explorer.stats.prediction.variables import MOST_LEVELS, Covariate, column, number_share
+from explorer.stats.prediction.variables import (
+    MOST_LEVELS,
+    Covariate,
+    column,
+    covariate_columns,
+    number_share,
+)
 from explorer.stats.result_tables import column_texts
 from explorer.stats.words import count, listing
 
 MOST_COMPARISONS = 200  # in a term
 MOST_COEFFICIENTS = 100
 MOST_CROSSED = 3
+CURVES_PER_LEVEL = 3
 FEWEST_CHANGING = 10  # subjects, for a slope within them to be advised
 ALIASED = 1e-7  # the share of a column's length that other columns leave unexplained
 SHOWN_QUANTILES = 0.1, 0.9  # of a number, for the fitted means
@@ -175,6 +182,13 @@ def class_column(curves: Curves) -> str | None:
     return name
 
 
+def factor_columns(curves: Curves) -> list[str]:
+    """Those with a few values, each of which comes several times on average."""
+    most = min(MOST_LEVELS, curves.n // CURVES_PER_LEVEL)
+    levels = {name: set(as_labels(curves.info[name]).tolist()) - {""} for name in covariate_columns(curves)}
+    return [name for name, own in levels.items() if len(own) <= most]
+
+
 def holds_numbers(entries: Array) -> bool:
     return entries.dtype.kind != "b" and (holds_dates(entries) or number_share(entries) > 0.5)
 
@@ -295,7 +309,10 @@ def _crossings(terms: Any, known: Collection[str], classes: str | None) -> list[
 
 
 def _entries(curves: Curves, name: str, classes: str | None) -> Array:
-    return np.asarray(curves.labels) if name == classes else column(curves, name, "term")
+    if name != classes:
+        return column(curves, name, "term")
+    require_given(curves.labels)
+    return np.asarray(curves.labels)
 
 
 def _predictor(curves: Curves, name: str, entries: Array, as_factor: bool) -> Predictor:

@@ -29,8 +29,15 @@ def conclusion(result: Outliers) -> str:
     return (
         f"{flagged:,} of {judged:,} curves {'is an outlier' if flagged == 1 else 'are outliers'} at the "
         f"{level_text(result.level)} level{f' within {result.within}' * bool(result.within)}; "
-        f"chance would flag about {result.level * judged:.1f}."
+        f"{by_chance(result)}."
     )
+
+
+def by_chance(result: Outliers) -> str:
+    together = (
+        " on average, but a subject's curves are often flagged together" * result.curves.design.repeated
+    )
+    return f"chance would flag about {result.level * result.judged.sum():.1f}{together}"
 
 
 def ranked_table(result: Outliers) -> ResultTable:

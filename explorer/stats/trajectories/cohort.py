@@ -46,9 +46,14 @@ class Cohort:
         return split_unit(self.value_name)[0]
 
     @cached_property
+    def value_range(self) -> tuple[float, float]:
+        values = self.curves.values[self.curves.observed]
+        return float(values.min()), float(values.max())
+
+    @property
     def is_never_negative(self) -> bool:
         """As with counts. A sentence then gives no limit below 0."""
-        return bool(self.curves.values[self.curves.observed].min() >= 0)
+        return self.value_range[0] >= 0
 
     def reach(self, ahead: float | None) -> float:
         if ahead is None:

@@ -33,8 +33,8 @@ def like_training(new: Any, training: Curves) -> Curves:
     if own is None or wanted is None:
         return new
     # Each file counts from its own first date.
-    days = new.grid / own.steps_per_day + own.origin_in_days - wanted.origin_in_days
-    return replace(new, grid=days * wanted.steps_per_day, t_name=training.t_name)
+    days = new.grid / own.steps_per_day + own.origin_in_days
+    return replace(new, grid=wanted.points(days), t_name=training.t_name)
 
 
 def _from_rows(table: Any, training: Curves) -> Curves:

@@ -152,6 +152,15 @@ class SubjectPath(Result):
             "A measurement then lies between {} and {}, with probability {}.".format(
                 *cohort.amounts(low, high), level
             ),
+            self._caution(),
+        )
+
+    def _caution(self) -> str:
+        least, most = self.cohort.value_range
+        if ((least <= self.values) & (self.values <= most)).all():
+            return ""
+        return "A visit lies outside the data's values, {} to {}, so check it, and trust this less.".format(
+            *self.cohort.amounts(least, most)
         )
 
     def key_figures(self) -> dict[str, Any]:
