@@ -74,3 +74,7 @@ def test_children_who_are_measured_at_their_own_ages(step, jitter, shrinkage):
     assert np.median(np.abs(found.times - expected.times)) < 0.2
     assert found.differences == pytest.approx(expected.differences, rel=shrinkage)
     assert ("Between visits" in found.conclusion()) == (step == 1)
+
+
+def test_a_peak_of_a_derivative_is_named_as_one():
+    assert "the peak of the slope of height" in spurts(GROWTH).conclusion()

@@ -109,3 +109,9 @@ def test_a_page_for_tables_takes_the_chosen_channel_as_its_columns(name):
 def test_a_table_of_several_measurements_is_still_a_table_where_one_will_do():
     for name in ("spline", "fisher"):
         assert Tab(name).drop(study()).model.source.data_set.form == "table"
+
+
+def test_the_pointwise_test_names_its_channel():
+    tab = Tab("groups").drop(study())
+    assert "in hip" in tab.frame.answer
+    assert "in knee" in tab.set(channel="knee").frame.answer

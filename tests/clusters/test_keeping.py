@@ -21,7 +21,7 @@ from tests.workspace.visiting import Tab, study
 REFUSAL = "clusters that were found in the curves"
 CURVES = ex.simulate_clusters(ex.kernels.Brownian(), n_clusters=2, distance=10, n=30, m=12)
 ON_LABELS = """mean_test pointwise_test common_pca classify compare_classifiers logistic l2_logistic select_points
-    centroid_rule svm tune_svm discriminant cross_validated_discriminant shuffle_test"""
+    centroid_rule svm tune_svm discriminant cross_validated_discriminant shuffle_test effects"""
 NEEDED = {"select_points": {"n_points": 2}, "centroid_rule": {"n_components": 2}}
 
 
@@ -52,6 +52,18 @@ def test_they_are_refused_as_a_column_too(found):
     ]:
         with pytest.raises(ex.InputError, match=REFUSAL):
             call()
+
+
+def test_their_timing_is_described_and_not_tested():
+    timing = ex.align(ex.cluster(ex.load_curves("pinch"), 2).labelled).timing()
+    assert not timing.contrasts
+    assert "so they are not tested" in timing.conclusion()
+
+
+def test_two_channels_are_not_compared_within_them():
+    gait = ex.load_curves("gait")
+    within, pooled = (ex.covariation(own, permutations=99) for own in (ex.cluster(gait, 2).labelled, gait))
+    assert within.conclusion().startswith(pooled.conclusion())
 
 
 def test_labels_that_were_given_are_tested_even_if_the_clusters_match_them(found):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import explorer as ex
+from explorer.app.export import export
 from explorer.cli import main
 from explorer.plots.gestures import CellPicked, Picked
 from tests.page_checks import assert_fit_for_a_worker, assert_numbers_are_exported
@@ -31,6 +32,22 @@ def test_the_tests_name_each_stretch_with_its_size():
     frame = open_session("groups", "walking_force").frame()
     assert "from 35 to 67% (slow above fast by up to 0.555)" in frame.answer
     assert frame.board.figures[1].title == "Differences, with 95% bands"
+
+
+def test_the_groups_may_come_from_any_factor(tmp_path):
+    (path := tmp_path / "walking.csv").write_text(lab_file())
+    session = open_session("groups", path, by="shoe")
+    by_shoe = ex.read_curves(path).with_labels("shoe")
+    assert session.model.source.curves.classes == by_shoe.classes == ("<b>heel</b>", "flat")
+    assert by_shoe.design.subject.max() == 9
+    assert '.with_labels("shoe")' in export(session.model, "py").content.decode().replace("'", '"')
+    with pytest.raises(ex.InputError, match="There is no column 'hat'"):
+        by_shoe.with_labels("hat")
+
+
+def test_a_gap_in_the_factor_is_no_group():
+    curves = ex.Curves(np.eye(4), info={"dose": [1, 2, np.nan, 2]}).with_labels("dose")
+    assert curves.labels.tolist() == ["1", "2", "unlabelled", "2"]
 
 
 def test_a_click_on_a_row_or_a_plot_follows_that_comparison():

@@ -25,6 +25,14 @@ def sensor_file():
     return as_file("sensors.csv", curves.to_frame())
 
 
+def test_trials_of_one_subject_are_told_apart():
+    walking = ex.load_curves("walking_force")
+    table = ex.outliers(walking).to_frame()
+    assert not table.duplicated(["subject", "speed", "trial"]).any()
+    assert walking.naming.curve_text(3) == "S1 (slow, trial 3)"
+    assert GROWTH.naming.trials == {}
+
+
 def missing(tab, every):
     return sorted(set(every) - set(tab.model.source.curves.ids))
 

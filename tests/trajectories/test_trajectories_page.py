@@ -60,6 +60,39 @@ def test_visits_are_placed_by_hand_and_all_can_be_removed():
     assert "With no visit known" in frame.answer
 
 
+def dated_visits(tmp_path):
+    rng = np.random.default_rng(0)
+    rows = [
+        (f"P{number}", np.datetime64("2024-01-01") + day, round(level + rng.normal(0, 20)))
+        for number, level in enumerate(rng.normal(500, 50, 80))
+        for day in np.sort(rng.choice(700, 5, replace=False))
+    ]
+    pd.DataFrame(rows, columns=["patient", "date", "count"]).to_csv(
+        path := tmp_path / "dated.csv", index=False
+    )
+    return path
+
+
+def test_on_a_calendar_visits_are_typed_as_dates_and_a_slip_is_pointed_out(tmp_path):
+    session = open_session("trajectories", dated_visits(tmp_path), view="new")
+    assert "only an example" in session.frame().answer
+    frame = session.frame([{"visits": "2024-03-01:450"}])
+    assert [own["text"] for own in frame.controls if own["name"] == "visits"] == ["2024-03-01:450"]
+    assert "at 2024-07-19 (140 days after the last visit)" in frame.answer
+    assert "example" not in frame.answer
+    assert "outside" not in frame.answer
+    assert "A visit lies outside" in session.frame([{"visits": "2024-03-01:4500"}]).answer
+
+
+def test_visits_that_were_moved_onto_a_grid_are_owned_up_to(tmp_path, clinic):
+    with pytest.warns(UserWarning, match="each visit was moved"):
+        curves = ex.read_curves(dated_visits(tmp_path))
+    notes = " ".join(curves.notes)
+    assert f"by at most {np.diff(curves.grid)[0] / 2:.2g}" in notes
+    assert f"and {400 - curves.observed.sum()} averaged" in notes
+    assert "moved" not in " ".join(ex.read_curves(clinic).notes)
+
+
 @pytest.mark.sweep
 def test_a_patients_count_in_a_year_goes_from_a_file_to_a_report(clinic, capsys):
     session = open_session("trajectories", clinic, subject="P7", ahead=12)

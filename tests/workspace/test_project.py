@@ -61,6 +61,12 @@ def test_a_project_brings_back_every_data_set_and_every_page(work):
         assert (again.address, again.frame.answer) == (tab.address, tab.frame.answer)
 
 
+def test_a_page_of_a_project_follows_a_later_preparation(work):
+    restored = Tab("fpca").drop(saved(work[-1]))
+    restored.go_to("data").set(exclude="1-8")
+    assert Tab("mahalanobis", restored.workspace).model.source.curves.n == 16
+
+
 def test_a_project_is_json_and_the_original_files(work):
     with zipfile.ZipFile(io.BytesIO(saved(work[0]).content)) as archive:
         index = json.loads(archive.read("project.json"))
