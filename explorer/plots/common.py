@@ -9,7 +9,7 @@ from explorer.plots.colors import FAINT, INK, class_colors
 from explorer.plots.columns import points_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.gestures import Picked
-from explorer.plots.layers import Band, Bundle, Layer, Points
+from explorer.plots.layers import Band, Bundle, Layer, LegendKey, Points
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.grids import interpolate, spread_indices
@@ -129,7 +129,9 @@ def class_legend(classes: Sequence[object], palette: Sequence[str]) -> dict[str,
 
 def class_keys(classes: Sequence[object], tints: Sequence[str]) -> list[Layer]:
     """Empty layers that put the classes' colours in a legend."""
-    return [Points([], [], color=color, label=name) for color, name in class_legend(classes, tints).items()]
+    return [
+        LegendKey([], [], color=color, label=name) for color, name in class_legend(classes, tints).items()
+    ]
 
 
 def normal_density(x: Array, mean: float, sd: float) -> Array:

@@ -66,6 +66,11 @@ class Handles(Points):
 
 
 @dataclass(frozen=True, eq=False)
+class LegendKey(Points):
+    """It has no points, and only puts a colour in the legend."""
+
+
+@dataclass(frozen=True, eq=False)
 class Text(Marks):
     text: Sequence[str] = ()
     align: Literal["left", "center", "right"] = "center"

@@ -23,7 +23,7 @@ const flat = this.data[column], [count, size] = flat.shape
 return Array.from({length: count}, (_, i) => new Float64Array(flat.buffer, flat.byteOffset + 8 * i * size, size))
 """
 # A renderer is tied to the first kind of style, and can follow changes of the second.
-FIXED_STYLE = ("marker", "hollow", "palette", "vertical", "align", "outlined")
+FIXED_STYLE = ("marker", "hollow", "vertical", "align", "outlined")
 LIVE_STYLE = ("color", "alpha", "width", "dash", "size")
 CROWD = 3000  # vertices
 DASHES: dict[str, Any] = {"solid": [], "dashed": [6, 4], "dotted": [2, 3]}
@@ -31,7 +31,8 @@ DASHES: dict[str, Any] = {"solid": [], "dashed": [6, 4], "dotted": [2, 3]}
 
 def style_key(layer: Layer) -> Hashable:
     """Layers with equal keys can share a renderer from frame to frame."""
-    return type(layer), getattr(layer, "names", None) is None, *_style(layer, FIXED_STYLE)
+    is_named, is_shaded = getattr(layer, "names", None) is not None, bool(getattr(layer, "palette", None))
+    return type(layer), is_named, is_shaded, *_style(layer, FIXED_STYLE)
 
 
 def _style(layer: Layer, names: tuple[str, ...]) -> tuple[Any, ...]:
@@ -43,8 +44,11 @@ class LiveLayer:
         self.source = bk.ColumnDataSource(**shared.selection)
         self._look, self._style = look, _style(layer, LIVE_STYLE)
         self.mapper: Any = None
-        if palette := getattr(layer, "palette", None):
-            self.mapper = bk.LinearColorMapper(palette=list(palette), low=0, high=1, nan_color="#00000000")
+        self._palette = getattr(layer, "palette", ())
+        if self._palette:
+            self.mapper = bk.LinearColorMapper(
+                palette=list(self._palette), low=0, high=1, nan_color="#00000000"
+            )
         plain: dict[str, Any] = dict.fromkeys(("selection_glyph", "nonselection_glyph", "muted_glyph"))
         self.renderer = GlyphRenderer(
             data_source=self.source,
@@ -56,6 +60,8 @@ class LiveLayer:
         self.update(layer)
 
     def update(self, layer: Layer) -> None:
+        if (palette := getattr(layer, "palette", ())) != self._palette:
+            self._palette, self.mapper.palette = palette, list(palette)
         if isinstance(layer, kinds.Image):
             self.mapper.update(low=layer.limits[0], high=layer.limits[1])
         if (style := _style(layer, LIVE_STYLE)) != self._style:

@@ -10,7 +10,7 @@ from bokeh import models as bk
 
 from explorer.plots.figures import Figure
 from explorer.plots.gestures import Gesture
-from explorer.plots.layers import Image, Layer, Points
+from explorer.plots.layers import Image, Layer, LegendKey, Points
 from explorer.plots.look import Look
 from explorer.ui.glyphs import LiveLayer, style_key
 from explorer.ui.grips import LiveGrips
@@ -115,6 +115,10 @@ class LiveFigure:
         seen: Counter[Hashable] = Counter()
         self._drawn = []
         for layer in figure.layers:
+            if isinstance(
+                layer, LegendKey
+            ):  # a renderer that comes or goes makes Bokeh lay the plot out again
+                continue
             style = style_key(layer)
             seen[style] += 1
             if (live := self._layers.get((style, seen[style]))) is not None:
