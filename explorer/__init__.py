@@ -15,6 +15,7 @@ from explorer.stats.distances.api import *  # noqa: F403
 from explorer.stats.effects.api import *  # noqa: F403
 from explorer.stats.hdlss.api import *  # noqa: F403
 from explorer.stats.lasso.api import *  # noqa: F403
+from explorer.stats.overview.api import *  # noqa: F403
 from explorer.stats.prediction.api import *  # noqa: F403
 from explorer.stats.preparation.api import *  # noqa: F403
 from explorer.stats.regularisation.api import *  # noqa: F403

@@ -1,5 +1,7 @@
 """A figure's title and legend as HTML above the plot, where they can never cover the data."""
 
+from urllib.parse import urlencode
+
 from markupsafe import Markup
 
 from explorer.plots import layers as kinds
@@ -20,10 +22,21 @@ def caption(figure: Figure, *, on_page: bool = False) -> Markup:
         keys.append(Markup('<span class="note">{}</span>').format(figure.note))
     if figure.hint and on_page:
         keys.append(Markup('<span class="note gesture">{}</span>').format(figure.hint))
-    heading = Markup('<h2>{}</h2><p class="legend">{}</p>').format(figure.title, Markup(" ").join(keys))
+    heading = Markup('<h2>{}</h2>{}<p class="legend">{}</p>').format(
+        figure.title, _sentence(figure), Markup(" ").join(keys)
+    )
+    if figure.link and on_page:
+        heading += Markup('<a class="opens" href="{}?{}" aria-label="Open: {}"></a>').format(
+            figure.link.page, urlencode(figure.link.settings, safe=",:@;="), figure.title
+        )
     if figure.table is None:
         return heading
     return heading + _table(figure.table, clickable=on_page and figure.gesture == "pick")
+
+
+def _sentence(figure: Figure) -> Markup:
+    template = Markup('<p class="sentence{}">{}</p>')
+    return template.format(" found" * figure.stands_out, figure.sentence) if figure.sentence else Markup()
 
 
 def _table(table: Table, clickable: bool) -> Markup:

@@ -73,6 +73,14 @@ class KeptRange:
         return self.start, float(grid[max(place, min(first + 1, len(grid) - 1))])
 
 
+@dataclass(frozen=True)
+class Link:
+    """Another page of the app, in the state that these settings give."""
+
+    page: str
+    settings: Mapping[str, str]
+
+
 @dataclass(frozen=True, eq=False)
 class Figure:
     """`name` identifies it from frame to frame. A `message` or a `table` stands in place of the plot.
@@ -94,6 +102,9 @@ class Figure:
     equal_scales: bool = False  # a unit is as long across as up
     crop: KeptRange | None = None
     hint: str = ""  # what a click or a drag does; only a page shows it
+    sentence: str = ""  # what the figure shows, under its title
+    stands_out: bool = False  # among figures that each have a sentence
+    link: Link | None = None  # a click on the figure follows it; only a served page shows it
 
     @property
     def is_plot(self) -> bool:

@@ -37,6 +37,7 @@ class Illustration:
     html: Markup
     is_wide: bool
     remark: str = ""
+    sentence: str = ""
 
 
 @dataclass(frozen=True)
@@ -147,7 +148,7 @@ def _plot(figure: Figure, is_wide: bool) -> Illustration:
         image = image_html(drawn, "image/svg+xml", figure.title)
     else:
         image = image_html(picture(bare, "png", size, dpi=PNG_DPI), "image/png", figure.title)
-    return Illustration(figure.title, image, is_wide, figure.note)
+    return Illustration(figure.title, image, is_wide, figure.note, figure.sentence)
 
 
 def _table(figure: Figure) -> Illustration:

@@ -1,0 +1,114 @@
+"""Whether the curves predict the numbers or the classes that come with them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.stats.checks import InputError
+from explorer.stats.classes import known_classes
+from explorer.stats.curves import Curves
+from explorer.stats.effects.terms import class_column, factor_columns
+from explorer.stats.memo import compute_now
+from explorer.stats.overview.check import Check, column_word, either, quick_part
+from explorer.stats.prediction.regress import regress
+from explorer.stats.prediction.task import SMOOTH
+from explorer.stats.prediction.validation import RegressionValidation
+from explorer.stats.prediction.variables import response_columns
+from explorer.stats.rkhs.classify import Classifier, classify
+from explorer.stats.words import listing, number, percent, some_listed
+
+MOST_RESPONSES = 4
+CLASSIFIER = "kernel"
+WIDER_INTERVAL = (
+    1.6  # than the error's 95% one, which alone would raise as many false alarms as the whole level allows
+)
+
+
+@dataclass(frozen=True, eq=False)
+class PredictedNumbers(Check):
+    topic, title = "regression", "Do the curves predict a number?"
+
+    validations: tuple[RegressionValidation, ...]
+
+    @classmethod
+    def of(cls, curves: Curves, seed: int) -> "PredictedNumbers":
+        groupings = {class_column(curves), *factor_columns(curves)}
+        part, validations, refusals = quick_part(curves, seed), [], []
+        for name in [name for name in response_columns(curves) if name not in groupings][:MOST_RESPONSES]:
+            try:
+                validations.append(regress(part, name, method=SMOOTH, seed=seed).validate())
+            except InputError as error:
+                refusals.append(error)
+        if not validations:
+            raise refusals[0] if refusals else InputError("No column holds a measurement to predict.")
+        return cls(tuple(validations))
+
+    @property
+    def questions(self) -> int:
+        return len(self.validations)
+
+    @property
+    def predicted(self) -> list[RegressionValidation]:
+        return [validation for validation in self.validations if validation.beats_baseline]
+
+    @property
+    def shown(self) -> RegressionValidation:
+        return (self.predicted or self.validations)[0]
+
+    def findings(self, level: float) -> list[str]:
+        names = [validation.response_name for validation in self.predicted]
+        return [f"the curves predict {name}" for name in names]
+
+    def gist(self, level: float) -> str:
+        names = [validation.response_name for validation in self.predicted]
+        return f"the curves predict {listing(names)}" if names else ""
+
+    def sentence(self, level: float) -> str:
+        if not self.predicted:
+            names = either(own.response_name for own in self.validations)
+            return f"A linear model does not clearly predict {names} better than the mean does."
+        first, *others = self.predicted
+        also = f"; it also predicts {some_listed([own.response_name for own in others])}" if others else ""
+        return (
+            f"A linear model predicts {first.response_name} with a held-out error of {number(first.rmse)}, "
+            f"where guessing the mean has {number(first.baseline_rmse)}{also}."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class PredictedClasses(Check):
+    topic, title = "classify", "Do the curves tell the class?"
+
+    classifier: Classifier
+
+    @classmethod
+    def of(cls, curves: Curves, seed: int) -> "PredictedClasses":
+        if len(classes := known_classes(curves.classes)) < 2:
+            raise InputError("The curves have no classes.")
+        labelled = curves if classes == curves.classes else curves.of_classes(*classes)
+        classifier = classify(quick_part(labelled, seed), method=CLASSIFIER, seed=seed)
+        compute_now(classifier, "cv_interval")
+        return cls(classifier)
+
+    @property
+    def name(self) -> str:
+        return column_word(self.classifier.curves.naming.label_name)
+
+    @property
+    def guessing(self) -> float:
+        """The error of always naming the largest class."""
+        sizes = np.bincount(self.classifier.true_index)
+        return float(1 - sizes.max() / sizes.sum())
+
+    def findings(self, level: float) -> list[str]:
+        error, (_, high) = self.classifier.cv_error, self.classifier.cv_interval
+        is_better = error + WIDER_INTERVAL * (high - error) < self.guessing
+        return [f"the curves tell the {self.name}"] * int(is_better)
+
+    def sentence(self, level: float) -> str:
+        error = self.classifier.cv_error
+        verdict = "against" if self.findings(level) else "which is not clearly under"
+        return (
+            f"A classifier gets the {self.name} wrong for {percent(error)} of held-out curves, "
+            f"{verdict} {percent(self.guessing)} for guessing."
+        )
