@@ -15,6 +15,7 @@ RUNS = [
     "spline_noise",
     "clusters",
     "clusters rates",
+    "first_look",
     *(
         "first_methods",
         "data",

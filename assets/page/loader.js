@@ -76,5 +76,5 @@ export function loader(server) {
     toast.parentNode.classList.toggle("lacking", Boolean(workspace.lacks))
     toast.parentNode.classList.toggle("nameable", Boolean(workspace.nameable))
   }
-  return { elements: [filePicker, folderPicker, toast, dialog.element], buttons, show, onReply, listenTo }
+  return { elements: [filePicker, folderPicker, toast, dialog.element], buttons, show, onReply, listenTo, load }
 }

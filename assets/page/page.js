@@ -1,6 +1,7 @@
 // The whole page: the side panel and the results, with a lesson, the address and the ways of viewing.
 import { watchConnection } from "fda-explorer/connection.js"
 import { makePage } from "fda-explorer/dom.js"
+import { handedOver } from "fda-explorer/handover.js"
 import { steps } from "fda-explorer/history.js"
 import { lesson } from "fda-explorer/lesson.js"
 import { link } from "fda-explorer/link.js"
@@ -73,5 +74,6 @@ export function render({ model, view, el }) {
   if (guide.scene()?.query && [...asked.keys()].every((name) => VIEWING.includes(name))) restore(guide.scene().query)
   if (model.owns_address) watchConnection(model, page)
   server.start()
+  if (model.owns_address) handedOver().then(side.load)
   return page
 }

@@ -33,5 +33,5 @@ export function sidePanel(server, actions = [], ...besideExport) {
     if (frame) Object.assign(element.dataset, { frame, working: Boolean(work?.running) })
     if (element.ariaBusy === "false") inputs.advance()
   }
-  return { element, show, onBusy, onPainted, listenTo: files.listenTo, onLoader: files.onReply, play: inputs.play }
+  return { element, show, onBusy, onPainted, listenTo: files.listenTo, load: files.load, onLoader: files.onReply, play: inputs.play }
 }

@@ -7,15 +7,18 @@ import jinja2
 from markupsafe import Markup
 
 from explorer.app.catalogue import all_pages
+from explorer.app.gallery import gallery_words, search_entries
 from explorer.data.bundled import bundled
 from explorer.pages import PageModel
 
 
 @cache
 def _templates() -> jinja2.Environment:
-    return jinja2.Environment(
+    templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(bundled("assets") / "templates"), autoescape=True
     )
+    templates.globals.update(gallery_words=gallery_words, search_entries=search_entries)
+    return templates
 
 
 def render(template: str, current: type[PageModel] | None = None, **values: object) -> Markup:

@@ -8,6 +8,7 @@ import pandas as pd
 
 import explorer as ex
 from explorer.stats.memo import remembered
+from tests.overview.noise import with_idle_columns
 
 LEVEL = 0.05
 PERMUTATIONS = 199
@@ -25,7 +26,7 @@ class Promise:
 
 FALSE_ALARMS = Promise(LEVEL, 0, 0.07, 0.2)
 BAND_MISSES = Promise(0.05, 0, 0.10, 0.2)
-NO_CLUSTERS = Promise(0.05, 0, 0.10, 0.2)
+NOTHING_FOUND = Promise(0.05, 0, 0.10, 0.2)
 CHANCE = Promise(0.5, 0.45, 1, 0.07)
 FLAGGED = Promise(0.01, 0, 0.04, 0.02)
 
@@ -289,9 +290,15 @@ def _(study):
     return ex.mean_test(kept, permutations=PERMUTATIONS).p_value <= LEVEL
 
 
-@checked("`cluster`: clusters found in one population", NO_CLUSTERS, slow=True)
+@checked("`cluster`: clusters found in one population", NOTHING_FOUND, slow=True)
 def _(study):
     return ex.cluster(study.curves).n_clusters > 1
+
+
+@checked("`first_look`: anything found", NOTHING_FOUND, slow=True)
+def _(study):
+    rng = np.random.default_rng(int(1e6 * abs(study.curves.values[0, 0])))
+    return bool(ex.first_look(with_idle_columns(rng, study.curves)).findings)
 
 
 def as_rows(study):

@@ -31,7 +31,7 @@ ANALYSIS = [
         "Describe, and find outliers",
         "describe",
         DATA | {"Principal components": "components.md"} | RKHS | {"Outliers": "outliers.md"} | DIMENSIONS,
-        """summarise fpca covariation mahalanobis outliers directional_outlyingness sun_genton_boxplot
+        """first_look summarise fpca covariation mahalanobis outliers directional_outlyingness sun_genton_boxplot
         ica minimise_kurtosis""",
     ),
     Task("Align curves", "align", {"Alignment": "alignment.md"}, "align"),

@@ -43,7 +43,7 @@ class OddCurves(Check):
         search = self.at(level)
         rows, curves = search.ranking[: search.flagged.sum()], search.curves
         if not len(rows):
-            return f"None of the {search.judged.sum():,} curves is clearly odd{self._doubtful()}."
+            return f"No curve is clearly odd{self._doubtful()}."
         names, where = (
             some_listed([curves.naming.curve_text(row) for row in rows], MOST_NAMED),
             search.odd_stretch(int(rows[0])).where,
