@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 import pytest
 
-from explorer.app.catalogue import find_page
+from explorer.app.catalogue import find_page, page_names
 from explorer.app.lessons import lesson_file, read_lesson
 from explorer.ui.requests import Restore
 from tests.manual.links import APP, DOCS, MANUAL, ROOT, all_pictures, anchors, targets
@@ -68,6 +68,17 @@ def test_a_link_to_the_app_opens_without_a_problem(link):
     frame = open_session(name).frame([Restore(settings)])
     assert not frame.failure
     assert_presentable(frame)
+
+
+def test_every_page_has_a_guide():
+    assert {path.stem for path in DOCS.glob("guides/*.md")} == set(page_names())
+
+
+def test_the_index_lists_the_whole_manual():
+    """The Python reference has an index of its own."""
+    index = DOCS / "README.md"
+    chapters = {path for path in DOCS.rglob("*.md") if path.parent.name != "reference"} - {index}
+    assert chapters - {DOCS / target for target in targets(index)} == set()
 
 
 def test_the_pictures_are_those_that_the_manual_shows():

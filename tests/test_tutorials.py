@@ -38,7 +38,7 @@ class Reader:
 
     def export(self, label):
         self.page.get_by_role("button", name="Export").click()
-        return self.download(".menu:popover-open", label)
+        return self.download(".menu", label)
 
     def sees(self, *quotations):
         """The sentence under the page's title may be reworded, but must have the same numbers."""
