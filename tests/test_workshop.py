@@ -79,7 +79,7 @@ def test_the_command_copies_everything_and_overwrites_nothing(tmp_path, monkeypa
         Path(line).relative_to("fda-workshop").as_posix() for line in capsys.readouterr().out.splitlines()
     }
     assert copied == {"README.md", *NAMES, *(f"solutions/{name}" for name in NAMES)}
-    assert len(NAMES) == 3
+    assert len(NAMES) == 4
     assert all(
         (tmp_path / "fda-workshop" / name).read_bytes() == (WORKSHOP / name).read_bytes() for name in copied
     )
