@@ -4,7 +4,6 @@ from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 import pytest
-from pytest import approx
 
 from explorer.ui.requests import Restore
 from tests.manual.links import APP, DOCS, targets
@@ -49,11 +48,11 @@ def test_week_3_two_components_are_warmth_and_season():
 
 @pytest.mark.parametrize("method", ["elastic", "shift"])
 def test_week_4_shifts_do_as_well_as_warps(method):
-    assert results("align?data=pinch", method=method)["timing_share"] == approx(0.96, abs=0.005)
+    assert results("align?data=pinch", method=method)["timing_share"] == pytest.approx(0.96, abs=0.005)
 
 
 def test_week_5_the_norm_is_a_half():
-    assert results("kernels?f=0.25:1,0.75:-1")["squared_norm"] == approx(0.5)
+    assert results("kernels?f=0.25:1,0.75:-1")["squared_norm"] == pytest.approx(0.5)
 
 
 def test_week_6_the_gaussian_law_flags_too_many():
@@ -63,8 +62,8 @@ def test_week_6_the_gaussian_law_flags_too_many():
 
 def test_week_7_only_the_classical_distance_grows():
     found = results("grip?data=phoneme&statistic=mahalanobis")
-    assert found["naive"]["growth"] == approx(np.sqrt(2), abs=0.05)
-    assert found["functional"]["growth"] == approx(1, abs=0.05)
+    assert found["naive"]["growth"] == pytest.approx(np.sqrt(2), abs=0.05)
+    assert found["functional"]["growth"] == pytest.approx(1, abs=0.05)
 
 
 def test_week_8_ignoring_the_subjects_marks_more_points():
@@ -75,13 +74,15 @@ def test_week_8_ignoring_the_subjects_marks_more_points():
 
 def test_week_9_a_second_wavelength_helps_most():
     errors = [results("logistic?data=tecator&n_points=1", n_points=count)["cv_error"] for count in "123"]
-    assert errors == approx([0.3, 0.06, 0.01], abs=0.005)
+    assert errors == pytest.approx([0.3, 0.06, 0.01], abs=0.005)
 
 
 def test_week_10_the_automatic_model_beats_pls():
     link = "regression?data=tecator&response=protein&method=pls"
     pls, automatic = results(link), results(link, method="auto")
-    assert [pls["cv_rmse"], automatic["cv_rmse"], pls["baseline_rmse"]] == approx([0.7, 0.5, 3], abs=0.05)
+    assert [pls["cv_rmse"], automatic["cv_rmse"], pls["baseline_rmse"]] == pytest.approx(
+        [0.7, 0.5, 3], abs=0.05
+    )
 
 
 def test_week_11_only_one_separation_is_real():
@@ -89,10 +90,10 @@ def test_week_11_only_one_separation_is_real():
         results(f"fisher?data={name}&view=shuffled") for name in ("cortical_outline", "growth")
     )
     assert outlines["training_error"] == growth["training_error"] == 0
-    assert outlines["shuffled"]["cv_error"] == approx(0.5, abs=0.05)
+    assert outlines["shuffled"]["cv_error"] == pytest.approx(0.5, abs=0.05)
     assert growth["shuffled"]["p_value"] < 0.01 < 0.1 < outlines["shuffled"]["p_value"]
 
 
 def test_week_12_the_forecast_is_below_the_visit():
     found = results("trajectories?view=new&visits=6:900&ahead=12")
-    assert [found["forecast"], *found["forecast_interval"]] == approx([700, 300, 1300], abs=50)
+    assert [found["forecast"], *found["forecast_interval"]] == pytest.approx([700, 300, 1300], abs=50)
