@@ -14,6 +14,7 @@ from explorer.app import site
 from explorer.app.visitors import COOKIE, Visitors
 
 CODE_COOKIE = "fda_explorer_code"
+TYPED = "code-typed"  # the form sends it, and a link does not
 # No letter that is easily taken for another. Ten of them are 49 bits.
 CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
@@ -64,7 +65,8 @@ class Door(RequestHandler):
         given = self.get_query_argument("code", "")
         if not (gate.admits(request) or gate.is_code(given)):
             self.set_status(403)
-            return self.write(site.render("door.html", wrong=bool(given), others=self._other_arguments()))
+            reason, others = self._why_asked(given), self._other_arguments()
+            return self.write(site.render("door.html", reason=reason, others=others, typed=TYPED))
         if not gate.serves(request):
             self.set_status(404)
             return self.write(site.render("missing.html", home=f"{gate.prefix}/"))
@@ -74,6 +76,16 @@ class Door(RequestHandler):
             self.set_cookie(COOKIE, Visitors.identify(self.get_cookie(COOKIE)), samesite="Lax")
         self.redirect(f"{request.path}?{urlencode(self._other_arguments())}".removesuffix("?"))
 
+    def _why_asked(self, given: str) -> str:
+        """It is told from the request alone, so the form cannot confirm that a code was ever right."""
+        earlier = self.get_cookie(CODE_COOKIE, "")
+        if earlier and given.strip().lower() in ("", earlier):
+            return "changed"
+        if not given:
+            return "new"
+        return "mistyped" if TYPED in self.request.query_arguments else "old link"
+
     def _other_arguments(self) -> list[tuple[str, str]]:
         arguments = self.request.query_arguments
-        return [(name, arguments[name][-1].decode(errors="replace")) for name in arguments if name != "code"]
+        names = [name for name in arguments if name not in ("code", TYPED)]
+        return [(name, arguments[name][-1].decode(errors="replace")) for name in names]

@@ -46,6 +46,26 @@ def test_without_the_code_nothing_is_served(link, path):
     assert "access code" in text
 
 
+@pytest.mark.parametrize(
+    ("query", "cookie", "told"),
+    [
+        ("", "", "Type the access code that your lecturer gave"),
+        ("", "oldcode234", "has changed since you joined"),
+        ("?code=oldcode234", "oldcode234", "has changed since you joined"),
+        ("?code=OLDCODE234&code-typed=1", "oldcode234", "has changed since you joined"),
+        ("?code=oldcode234", "", "the link may be an old one"),
+        ("?code=misspelt&code-typed=1", "", "That is not the access code"),
+        ("?code=misspelt&code-typed=1", "oldcode234", "That is not the access code"),
+    ],
+)
+def test_the_form_says_why_it_asks_and_repeats_no_code(link, query, cookie, told):
+    status, text = get(link, f"/kernels{query}", Cookie=f"fda_explorer_code={cookie}")
+    assert status == 403
+    assert told in text
+    assert ("restarted" in text) == ("changed" in told or "old" in told)
+    assert not re.search(f"oldcode|misspelt|{link.partition('code=')[2]}", text, re.IGNORECASE)
+
+
 def test_the_websocket_needs_the_code_and_our_own_origin(link):
     token = re.search(r'"token":\s*"([^"]+)"', get(link, "/kernels", **admitted(link))[1]).group(1)
 
@@ -111,6 +131,23 @@ def test_typing_the_code_leads_to_the_page_asked_for_and_a_lost_connection_is_to
         assert "code" not in visitor.page.url
     expect(visitor.page.locator(".lost")).to_contain_text("connection to the server is lost")
     visitor.close()
+
+
+@pytest.mark.integration
+def test_after_a_restart_the_form_explains_itself_and_leads_back_to_the_same_settings(chromium):
+    with serving(*SHARE) as old_link:
+        visitor = Visitor(chromium, old_link)
+        visitor.page.goto(old_link)
+    with serving(*SHARE) as link:  # a cookie holds for every port
+        page, address = visitor.page, link.partition("?")[0]
+        for query in (old_link.partition("?")[2], "data=growth"):
+            page.goto(f"{address}mahalanobis?{query}")
+            expect(page.locator("main")).to_contain_text("because the server was restarted")
+        page.get_by_label("access code").fill(link.partition("code=")[2])
+        page.get_by_text("Join").click()
+        expect(visitor.ready().page.locator(".answer")).to_contain_text("the other 92")
+        assert "code" not in page.url
+        visitor.close()
 
 
 def test_an_address_needs_a_code(capsys):
