@@ -73,7 +73,7 @@ export function controls(send, explain, loaderButtons) {
   const more = make("details", {}, make("summary", { textContent: "More settings" }), folded)
   const mainButtons = loaderButtons({ name: "data" }), alone = make("div", { className: "loading-alone" })
   const built = new Map(), lastSent = new Map()
-  let shown = []
+  let shown = [], wasUnfolded = false
 
   function one(control, index, state) {
     const { name, kind } = control, key = `${kind} ${name} ${control.label}`
@@ -98,6 +98,9 @@ export function controls(send, explain, loaderButtons) {
     place(inView, where(false))
     place(folded, where(true))
     more.hidden = !folded.children.length
+    const unfolds = state.controls.some((control) => control.unfolds)
+    if (unfolds && !wasUnfolded) more.open = true
+    wasUnfolded = unfolds
   }
 
   return { elements: [alone, inView, more], show, advance: () => shown[0]?.advance?.(), play: () => shown[0]?.play?.() }

@@ -22,7 +22,8 @@ export function heading(model, send) {
   }
   new ResizeObserver(() => requestAnimationFrame(fit)).observe(answer)
 
-  function show({ answer: html, work }) {
+  function show({ question, answer: html, work }) {
+    showText(title.firstChild, question || model.question)
     showHtml(answer, html)
     working.hidden = !work
     // Measuring forces a layout, so it waits for the one that the next paint needs anyway.

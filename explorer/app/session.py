@@ -192,6 +192,7 @@ class Session:
         if self.whereabouts.lacks_data(self.model):
             self.model.contents_of("data")  # raises, in words that ask for the file
         tab = self.model.tab
+        frame.question = tab.question
         frame.formula, frame.caption = tab.formula(), f"{tab.caption()} {tab.hint()}".strip()
         frame.board, frame.answer = tab.board(), self.model.answer()
 
@@ -213,15 +214,20 @@ class Session:
         in_view = [headline, *others] if "view" in [headline, *others] else [headline, "view", *others]
         if "channel" not in in_view:  # it is as much a part of the choice of data as the file is
             in_view.insert(in_view.index("data") + 1 if "data" in in_view else len(in_view), "channel")
+        set_aside = model.set_aside()
+        in_view = [name for name in in_view if name not in set_aside]
         self._controls = {}
         for name in dict.fromkeys([*in_view, *settings]):
             if name in shown and name in settings and (control := self._control(name)):
+                label, help_text = model.wording(name)
                 self._controls[name] = control | {
                     "name": name,
-                    "label": settings[name].label,
-                    "help": settings[name].doc,
+                    "label": label,
+                    "help": help_text,
                     "folded": name not in in_view,
                     "changed": name in model.chosen,
+                    # More settings opens for it. Moving it out would pull a slider from under the pointer.
+                    "unfolds": name in set_aside and name in model.chosen,
                 }
 
     def _control(self, name: str) -> dict[str, Any] | None:

@@ -4,6 +4,7 @@ import inspect
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar, Generic, Self, TypeVar, get_args
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from explorer.plots.figures import Board
 from explorer.plots.text import rich
-from explorer.reactive import Choice
+from explorer.reactive import Choice, Wording
 from explorer.reactive.model import Model, Part
 from explorer.reactive.reads import recording
 from explorer.sources.bringing import brought, with_reading_options
@@ -124,6 +125,23 @@ class PageModel(Model):
         data_set = self.param[name].data_set(self)
         return None if data_set is None else Contents.fetch(data_set, self.workspace)
 
+    def wording(self, name: str) -> Wording:
+        """The label and help of a setting, which for one of the simulation's depend on the data."""
+        setting = self.settings()[name]
+        if (real := setting.on_real_data) is not None:
+            with recording(), suppress(InputError):
+                if self.tab.uses_data and not self.source.simulated:
+                    return Wording(real.label, setting.evaluate(real.doc, self))
+        return Wording(str(setting.label), setting.doc)
+
+    def set_aside(self) -> set[str]:
+        """The simulation's controls on a visitor's own data, but for the one that the tab is about."""
+        with recording(), suppress(InputError):
+            if self.source.is_own and self.tab.uses_data:
+                names = {name for name, setting in self.settings().items() if setting.on_real_data}
+                return names - set(self.tab.controls[:1])
+        return set()
+
     def answer(self) -> str:
         """The tab's sentence, and then the design that its numbers rest on."""
         with recording():
@@ -167,6 +185,8 @@ class Tab(PagePart[ModelType], ABC):
     position = 1
     # These may be properties.
     title: Any  # on its button; by default "Scree"
+    question: Any = property(lambda tab: tab.model.question)  # the heading, if it is not the page's
+    random_parts: Any = ""  # what the seed decides on real data, such as "the folds"
     available: Any = True
     # The controls in view, the headline first. The other settings that the tab depends on are folded away, and a
     # control that it does not depend on is hidden, unless it is `always_shown`, as for what a click will add.

@@ -8,6 +8,6 @@ from explorer.reactive.dates import DatedPairs, NumberOrDate
 from explorer.reactive.jobs import Job, background
 from explorer.reactive.lists import Numbers, Rows
 from explorer.reactive.numbers import POSITIVE, Integer, Number, Seed
-from explorer.reactive.settings import NONE
+from explorer.reactive.settings import NONE, Wording
 from explorer.reactive.stages import stage
 from explorer.reactive.tracing import ex, plain

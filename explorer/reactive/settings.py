@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import param
 
@@ -24,12 +24,20 @@ NONE = "(none)"  # in a link, where empty text means the default
 LONGEST_QUOTE = 40
 
 
+class Wording(NamedTuple):
+    """A control's label and help text. The latter may be a rule."""
+
+    label: str
+    doc: Any
+
+
 class Setting(_Base):
     """Mixed into one of param's types.
 
     The default, the bounds and the options may each be a rule: a function of the model, or of the part of it
     that declares the setting. Rules may compute, so they run only when somebody looks.
     `reset_by` names the settings whose change returns this one to its default.
+    `on_real_data` marks a control of the simulation, and words what it does when the data are real.
     """
 
     name: Any
@@ -39,10 +47,17 @@ class Setting(_Base):
     announced: dict[str, Any] = {}  # noqa: RUF012 (replaced, never changed)
 
     def __init__(
-        self, default: Any, *, label: str, doc: str, reset_by: tuple[str, ...] = (), **own: Any
+        self,
+        default: Any,
+        *,
+        label: str,
+        doc: str,
+        reset_by: tuple[str, ...] = (),
+        on_real_data: Wording | None = None,
+        **own: Any,
     ) -> None:
         super().__init__(label=label, doc=doc, allow_refs=True, **own)
-        self.default_rule, self.reset_by = default, reset_by
+        self.default_rule, self.reset_by, self.on_real_data = default, reset_by, on_real_data
         self.default = None if callable(default) else self.public(default)
 
     def __copy__(self) -> Self:

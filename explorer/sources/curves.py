@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from explorer.data.samples import CURVE_SAMPLES
-from explorer.reactive import NONE, Choice, Integer, ex, plain, stage
+from explorer.reactive import NONE, Choice, Integer, Wording, ex, plain, stage
 from explorer.sources.kernels import KERNEL_NAMES, build_kernel, hurst_slider, length_scale_slider, nu_slider
 from explorer.sources.omissions import Omission, omitted_classes
 from explorer.sources.preparation import FINEST_SIMULATED, MOST_SIMULATED
@@ -51,7 +51,11 @@ class CurveSource(DataSource):
         log=True,
         reset_by=("data",),
         label="Curves n",
-        doc="How many curves. On real data, a random part of them.",
+        doc="How many curves are simulated.",
+        on_real_data=Wording(
+            "Curves used n",
+            "Uses only a random subset of the curves, to see what a smaller study would show.",
+        ),
     )
     m = Integer(
         lambda source: source.option("default_m") if source.simulated else source.whole.m,
@@ -62,6 +66,10 @@ class CurveSource(DataSource):
         reset_by=("data",),
         label="Grid size m",
         doc="At how many points each curve is seen. The curves themselves stay the same.",
+        on_real_data=Wording(
+            "Points used m",
+            "Uses only this many of the grid's points, to see what a coarser grid would show.",
+        ),
     )
 
     def built_in(self) -> dict[str, str]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from explorer.data.described import free_title
 from explorer.data.samples import CURVE_SAMPLES, TABLE_SAMPLES
-from explorer.reactive import Choice, Seed, ex, plain, stage
+from explorer.reactive import Choice, Seed, Wording, ex, plain, stage
 from explorer.reactive.model import Part
 from explorer.sources.contents import Contents
 from explorer.sources.data_choice import SIMULATED, DataChoice
@@ -24,6 +24,8 @@ class Source(Part):
     by_case = False  # whether it takes curves as a table with a row for each
     default_data = SIMULATED
     decides: tuple[str, ...] = ()  # the options of a data set that the page's own settings change
+    simulated: Any = True
+    is_own: Any = False  # whether the data are the visitor's, and neither a simulation nor a sample
 
     @property
     def source(self) -> "Source":
@@ -84,7 +86,11 @@ class DataSource(Source):
         label="Data",
         doc="A simulation, a real data set, or your own. Files can be dropped anywhere on the page.",
     )
-    seed = Seed(label="New sample", doc="Fixes every random choice: simulations, subsets and folds.")
+    seed = Seed(
+        label="New sample",
+        doc="Simulates other data. The same seed always gives the same data, subsets and folds.",
+        on_real_data=Wording("Draw again", lambda source: source.redrawing_help()),
+    )
     channel = Choice(
         None,
         lambda source: source.channel_options(),
@@ -103,6 +109,16 @@ class DataSource(Source):
     @property
     def simulated(self) -> bool:
         return self.data == SIMULATED
+
+    @property
+    def is_own(self) -> bool:
+        return self.data_set is not None and bool(self.data_set.digest)
+
+    def redrawing_help(self) -> str:
+        is_subset = any(omission.reason == "random" for omission in self.left_out)
+        parts = ["the random subset that is used" * is_subset, self.model.tab.random_parts]
+        drawn = ", and ".join(filter(None, parts)) or "whatever is random here"
+        return f"Draws {drawn} again, to show how much is due to chance. The data stay as they are."
 
     @stage
     def data_set(self) -> DataSet | None:

@@ -95,7 +95,7 @@ class Board(_Live):
 
     def _send_state(self, frame: Frame, state: dict[str, Any]) -> None:
         state |= self._board.draw(frame.board, self._live.look, afresh=frame.subject != self._subject)
-        state["answer"] = str(escape(frame.answer))
+        state |= {"question": frame.question, "answer": str(escape(frame.answer))}
         self._subject = frame.subject
         self.formula.object = f"${frame.formula}$" if frame.formula else ""
         if self._board.panes == self.plots:

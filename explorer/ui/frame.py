@@ -18,6 +18,7 @@ class Download:
 
 @dataclass
 class Frame:
+    question: str = ""  # the tab's; if empty, the page's
     formula: str = ""
     answer: str = ""
     board: Board = Board([])  # noqa: RUF009 (it is frozen)

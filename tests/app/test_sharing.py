@@ -144,7 +144,7 @@ def test_after_a_restart_the_form_explains_itself_and_leads_back_to_the_same_set
             page.goto(f"{address}mahalanobis?{query}")
             expect(page.locator("main")).to_contain_text("because the server was restarted")
         page.get_by_label("access code").fill(link.partition("code=")[2])
-        page.get_by_text("Join").click()
+        page.get_by_role("button").click()
         expect(visitor.ready().page.locator(".answer")).to_contain_text("the other 92")
         assert "code" not in page.url
         visitor.close()

@@ -22,7 +22,7 @@ class Gap:
 
 def page_report(model: PageModel) -> str:
     """The report of one analysis, with all its figures."""
-    return html_report(model.question, [section_of(model)], [model])
+    return html_report(model.tab.question, [section_of(model)], [model])
 
 
 def html_report(title: str, sections: Sequence[Section | Gap], models: Sequence[PageModel]) -> str:

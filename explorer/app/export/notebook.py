@@ -22,7 +22,7 @@ METADATA = {
 def notebook(*models: PageModel) -> str:
     """The JSON of an .ipynb file, whose cells have not been run."""
     whole = program(models)
-    title = models[0].question if len(models) == 1 else "Analyses"
+    title = models[0].tab.question if len(models) == 1 else "Analyses"
     cells = [_words(f"# {_escaped(title)}", f"Written by FDA Explorer {__version__}."), _code(whole.imports)]
     if whole.needs or whole.data_steps:
         cells.append(_words("## The data", *map(_escaped, whole.needs)))

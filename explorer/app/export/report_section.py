@@ -91,7 +91,7 @@ def section_of(model: PageModel, figures: Collection[str] | None = None) -> Sect
     with recording():
         return Section(
             heading=heading_of(model),
-            question=model.question,
+            question=tab.question,
             conclusion=conclusion,
             data=accounts,
             is_simulated=not has_data or model.source.simulated,  # type: ignore[attr-defined]
@@ -183,7 +183,7 @@ def _settings(model: PageModel, read: Collection[str]) -> list[tuple[str, str]]:
         if name not in read or is_told:
             continue
         if (value := setting.value(model)) not in (NONE, []) or (value == NONE and model.is_chosen(name)):
-            label = "Random seed" if isinstance(setting, Seed) else str(setting.label)
+            label = "Random seed" if isinstance(setting, Seed) else model.wording(name).label
             told.append((label, _value_in_words(model, setting, value)))
     return told
 

@@ -13,6 +13,7 @@ FEATURE = "feature"
 
 class TimingTab(AlignedTab):
     position = 2
+    question = "Which curves run early, and which late?"
     controls = ("at", "measure", "method", "data", "view", "derivative")
 
     measure = Choice(

@@ -30,6 +30,7 @@ MISTAKES = "mistakes"
 
 
 class ComparisonTab(Tab[ClassifyModel]):
+    random_parts = "the folds of the cross-validation"
     controls = (
         "certainty",
         "method",

@@ -17,6 +17,7 @@ PREVIEW_SAMPLES = 100
 
 class EfficiencyTab(CommonPcaTab):
     name, title, position = "efficiency", "Monte Carlo", 2
+    random_parts = "the simulated samples"
     default_n = 400  # enough for the limits to hold
 
     samples = Integer(

@@ -94,6 +94,7 @@ class CovarianceModel(PageModel):
 
 
 class CovarianceTab(Tab[CovarianceModel]):
+    random_parts = "the samples from the prior and the posterior"
     shows_posterior = True
 
     @property

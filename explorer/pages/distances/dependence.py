@@ -60,6 +60,8 @@ def _side_picker(side: int, *, label: str, doc: str) -> Several:
 
 class DependenceTab(Tab[DistancesModel]):
     name, title, position = "dependence", "Correlate", 3
+    question = "Do two things depend on each other?"
+    random_parts = "the shuffles"
     controls = (
         "scatter",
         "data",

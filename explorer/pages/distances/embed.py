@@ -27,6 +27,7 @@ class EmbedTab(Tab[DistancesModel]):
     """The tab that places a new object builds on this one."""
 
     name, title, position = "embed", "Embed", 1
+    random_parts = "the pairs that are held out, hidden or disturbed"
     controls: tuple[str, ...] = ("lam", "data", "square", "noise", "missing", "subjects", "seed")
     further_notes = ()
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from explorer.pages import PageModel, tab_choice
 from explorer.pages.distances.source import ObjectSource
-from explorer.reactive import Job, Number, background, ex, stage
+from explorer.reactive import Job, Number, Wording, background, ex, stage
 from explorer.stats.distances.dissimilarities import Dissimilarities
 from explorer.stats.distances.embedding import LAM_SHARES, EmbeddingTuning
 
@@ -30,6 +30,9 @@ class DistancesModel(PageModel):
         reset_by=("data",),
         label="Noise added",
         doc="Each dissimilarity is multiplied by exp(noise × a standard normal).",
+        on_real_data=Wording(
+            "Noise added", "Disturbs the dissimilarities on purpose, to see how well the embedding holds up."
+        ),
     )
     missing = Number(
         lambda model: 0 if model.source.data_set else 0.2,
@@ -38,6 +41,10 @@ class DistancesModel(PageModel):
         reset_by=("data",),
         label="Share of pairs lost",
         doc="These pairs are hidden from the embedding.",
+        on_real_data=Wording(
+            "Share of pairs hidden",
+            "Hides random pairs on purpose, to see how well the embedding recovers them.",
+        ),
     )
     lam = Number(
         None,

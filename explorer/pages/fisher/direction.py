@@ -17,6 +17,7 @@ from explorer.stats.words import percent
 
 class DirectionTab(RuleTab):
     name, title, position = "direction", "The direction", 1
+    random_parts = "the folds of the cross-validation"
 
     repeats = Integer(
         1,

@@ -14,6 +14,7 @@ from explorer.stats.words import percent
 
 class ShuffledTab(RuleTab):
     name, title, position = "shuffled", "Shuffled labels", 2
+    random_parts = "the shuffles and the folds"
 
     shuffles = Integer(199, (19, 999), log=True, label="Shuffles", doc="How often the labels are shuffled.")
 

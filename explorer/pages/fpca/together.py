@@ -31,6 +31,8 @@ def point_slider(side: int, label: str) -> Number:
 
 class TogetherTab(Tab[FpcaModel]):
     position = 4
+    question = "Do two channels vary together?"
+    random_parts = "the shuffles"
     controls = ("s", "t", "rho", "data", "first", "second", "within_classes", "subjects")
 
     s = point_slider(0, "Point s")

@@ -17,6 +17,7 @@ MOST_CURVES = 200  # in each sample
 
 class AlarmsTab(Tab[GroupsModel]):
     name, title, position = "alarms", "False alarms", 3
+    question = "How often do the tests raise a false alarm?"
     controls = ("level", "view", "data", "n", "seed")
 
     samples = Integer(200, (50, 5000), log=True, label="Samples", doc="How many are simulated.")

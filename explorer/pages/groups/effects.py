@@ -25,6 +25,8 @@ MOST_CROSSED = 12  # of the chosen terms, whose pairs are offered
 
 class EffectsTab(Tab[GroupsModel]):
     name, title, position = EFFECTS, "Effects", 2
+    question = "What changes the curves, and where?"
+    random_parts = "the bootstrap samples"
     controls = ("effect", "level", "view", "data", "terms", "interactions", "split", "comparison")
 
     interactions = Several(

@@ -25,6 +25,7 @@ from explorer.stats.words import p_value, p_value_text, paragraph, percent
 
 class MeanTestsTab(Tab[GroupsModel]):
     name, title, position = "tests", "Tests", 1
+    random_parts = "the shuffles and bootstrap samples"
 
     @property
     def controls(self) -> tuple[str, ...]:

@@ -29,6 +29,7 @@ NO_CONVERGENCE = "<b>The search did not converge</b>, so there is no direction t
 
 class DirectionsTab(Tab[IcaModel]):
     name, title, position = "directions", "Directions", 1
+    random_parts = "the search's starts and the folds"
 
     best = Integer(
         3, (1, 10), label="Best few", doc="How many directions the classifier picks, within each fold."

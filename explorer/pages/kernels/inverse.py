@@ -11,6 +11,7 @@ SMALLEST_EIGENVALUE_SHARE = 1e-3
 
 class InverseTab(KernelsTab):
     name, title, position = "operator", "Eigenpairs and K⁻¹", 2
+    random_parts = "the noise that is added to g"
 
     @property
     def default_terms(self) -> int:

@@ -91,7 +91,10 @@ class KernelsModel(PageModel):
         elif outside := [t for t in points if not 0 <= t <= 1]:
             raise InputError(f"The point {outside[0]:g} lies outside the curves' range, 0 to 1.")
         f = ex.rkhs_function(self.covariance, points=points, coef=coef)
-        return ex.kernel_space(f, self.source.curves, simulated=self.source.simulated, seed=self.source.seed)
+        simulation: dict[str, Any] = (
+            {"simulated": True, "seed": self.source.seed} if self.source.simulated else {}
+        )
+        return ex.kernel_space(f, self.source.curves, **simulation)
 
     @stage
     def inversion(self) -> KernelInversion:

@@ -40,6 +40,7 @@ def lam_slider(penalty: str, label: str, doc: str) -> Number:
 
 
 class PathTab(LassoTab):
+    random_parts = "the folds of the cross-validation"
     columns: Any  # the matrix that explains the response
     column_noun: str
     standardised: bool

@@ -21,6 +21,7 @@ MOST_ROWS_AT_ONCE = 1000
 
 class SpikesTab(LassoTab):
     name, title, position = "spikes", "Spikes", 3
+    question = "Can spikes be told from a smooth curve?"
     default_noise = 0.2
 
     spikes = Integer(10, (0, 20), label="True spikes", doc="How many to simulate.")

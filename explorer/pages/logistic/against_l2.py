@@ -27,6 +27,7 @@ CASE_VERDICTS = {
 
 class AgainstL2Tab(FitTab):
     name, title, position = "l2", "Against L²", 3
+    question = "Is the slope a function in L², or in H(K)?"
 
     case = Choice(
         "rkhs",

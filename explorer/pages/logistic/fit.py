@@ -27,6 +27,7 @@ class FitTab(Tab[LogisticModel]):
     """The other tabs build on this one, and show its figures where no estimate exists."""
 
     name, title, position = "fit", "Fit", 1
+    random_parts = "the folds of the cross-validation"
     controls: Any = (
         "n_points",
         "points",

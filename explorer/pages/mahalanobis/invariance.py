@@ -11,6 +11,7 @@ from explorer.stats.words import percent
 
 class InvarianceTab(MahalanobisTab):
     name, title, position = "invariance", "Invariance", 3
+    question = "Which maps keep the distance?"
     controls = ("amount", "isometry", "alpha", "data", "kernel", "seed")
 
     isometry = Choice("rotation", ISOMETRIES, label="Isometry U", doc="A map that keeps every L² distance.")

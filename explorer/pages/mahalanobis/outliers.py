@@ -15,6 +15,7 @@ from explorer.stats.words import count, p_value_text
 
 class OutliersTab(OutlierSearch, MahalanobisTab):
     name, title, position = "outliers", "Outliers", 2
+    question = "Which curves are too far from the rest?"
 
     @property
     def controls(self) -> tuple[str, ...]:

@@ -28,6 +28,7 @@ SMALLEST_VISIBLE_ERROR = 0.005
 
 class BayesTab(Tab[NearPerfectModel]):
     name, title, position = "bayes", "The Bayes rule", 1
+    random_parts = "the folds of the cross-validation"
     default_gamma_over_boundary = 0.5
 
     @property

@@ -26,6 +26,8 @@ KERNEL_FORMULA = r"\hat y(x)=a+\sum_ic_i\,K(x,x_i),\qquad c=(K+\lambda I)^{-1}(y
 class OneModelTab(Tab[RegressionModel]):
     """What the tabs that show the chosen method share."""
 
+    random_parts = "the folds of the cross-validation"
+
     def formula(self) -> str:
         return FORMULAS.get(self.model.method, KERNEL_FORMULA)
 

@@ -12,6 +12,7 @@ from explorer.stats.words import count
 
 class BayesTab(FitTab):
     name, title, position = "bayes", "Bayes", 3
+    random_parts = "the curves from the prior and the posterior"
     controls = (*(name for name in FitTab.controls if name not in ("loss", "quantile")), "draws")
 
     draws = Integer(200, (1, 2000), log=True, label="Draws N", doc="How many posterior curves are averaged.")

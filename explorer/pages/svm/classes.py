@@ -18,6 +18,7 @@ TITLES = {
 
 class ClassesTab(MachinesTab):
     name, title, position = "classes", "Classes", 3
+    question = "How can a machine choose among many classes?"
     examples = THREE_CLASS_EXAMPLES
     default_example = "no-majority"
     varied_option = "strategy"

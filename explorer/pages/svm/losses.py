@@ -13,6 +13,7 @@ TITLES = {
 
 class LossesTab(MachinesTab):
     name, title, position = "losses", "Losses", 2
+    question = "What does each loss estimate?"
     default_example = "wave"
     machines = tuple(TITLES)
 

@@ -24,6 +24,7 @@ from explorer.stats.words import paragraph, percent
 
 
 class MachinesTab(Tab[SvmModel]):
+    random_parts = "the folds of the cross-validation"
     always_shown = ("new_class", "added_classes")
 
     examples = TWO_CLASS_EXAMPLES

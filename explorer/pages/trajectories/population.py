@@ -10,6 +10,7 @@ from explorer.stats.trajectories.population import MOST_COMPONENTS
 class PopulationTab(FittedTab):
     title = "Cohort"
     position = 2
+    question = "How do the subjects' paths vary?"
     controls = ("k", "data", *SIMULATION)
 
     k = Integer(

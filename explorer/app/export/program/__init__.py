@@ -188,7 +188,7 @@ def _groups_of_numbers(pages: list[_Page]) -> dict[Expression, str]:
 
 
 def _heading(model: PageModel) -> str:
-    return f"{model.question} ({model.tab.title})" if len(model.tabs) > 1 else model.question
+    return f"{model.tab.question} ({model.tab.title})" if len(model.tabs) > 1 else model.question
 
 
 def _imports(every: list[Expression]) -> str:
