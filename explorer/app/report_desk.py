@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from explorer.app.export.remaking import missing_data, report_download
-from explorer.app.export.report_section import heading_of, reportable
+from explorer.app.export.report_section import reportable
 from explorer.app.whereabouts import as_query
 from explorer.pages import PageModel
 from explorer.plots.text import plain_text
@@ -30,7 +30,7 @@ def add_to_report(model: PageModel, figure: str) -> str:
     if not names:
         raise InputError("The page no longer shows that figure, so it was not added to the report.")
     sentence = plain_text(model.tab.conclusion())
-    entry = Entry(model.page_name(), model.address(), names, heading_of(model), str(sentence))
+    entry = Entry(model.page_name(), model.address(), names, model.tab.heading, str(sentence))
     before = {one.key: one.figures for one in model.workspace.report().entries}
     after = model.workspace.edit_report(partial(Report.extended_by, other=Report(entries=(entry,))))
     number = [one.key for one in after.entries].index(entry.key) + 1

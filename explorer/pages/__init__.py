@@ -211,6 +211,12 @@ class Tab(PagePart[ModelType], ABC):
             cls.title = vars(cls).get("title", words.replace("-", " ").capitalize())
             pages[0].add_tab(cls())  # type: ignore[attr-defined]
 
+    @property
+    def heading(self) -> Any:
+        """In a report. A tab whose title needs the buttons beside it to be understood gives its own."""
+        page = self.model.title
+        return page if len(self.model.declared_tabs) == 1 or self.title == page else f"{page}: {self.title}"
+
     @abstractmethod
     def formula(self) -> str:
         """In LaTeX."""

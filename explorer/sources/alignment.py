@@ -29,7 +29,7 @@ def stiffness_slider(automatic: Callable[[Any], float], default: Any = None) -> 
         automatic=automatic,
         reset_by=("data",),
         label="Warps' stiffness λ",
-        doc="The price of leaving the identity; it has no units. Automatic: from the misfit and the warps' spread.",
+        doc="A larger λ keeps the warps closer to no warp at all. Automatic: from the noise and the warps' spread.",
     )
 
 

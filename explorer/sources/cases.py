@@ -18,7 +18,7 @@ from explorer.stats.words import count
 
 LABEL_NAMES = ("label", "class", "group", "y")
 MOST_CLASSES = 20
-STAND_IN = " They stand in for Marron's corpus callosum outlines: the same diagnosis, another structure."
+STAND_IN = " They stand in for the corpus callosum outlines on which J. S. Marron showed these methods."
 
 
 class CaseSource(TableSource):

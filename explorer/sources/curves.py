@@ -14,6 +14,7 @@ from explorer.sources.subjects import subject_options, told_design
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.kernels import Kernel
+from explorer.stats.words import count
 
 
 class CurveSource(DataSource):
@@ -159,13 +160,21 @@ class CurveSource(DataSource):
         curves = self.curves
         channels = f", in {plain(curves).channels_text}" if plain(curves).further_channels else ""
         parts = [f"{curves.n:,} curves at {curves.m:,} points{channels}"]
-        if filled := curves.n_filled:
-            size = curves.filled.size * len(curves.channels)
-            share = f" ({filled / size:.0%})" * int(filled >= size / 100)
-            parts.append(f"{filled:,} missing value{'s' * int(filled > 1)}{share} filled in")
+        if curves.n_filled:
+            parts.append(filling_text(plain(curves)))
         if mostly := np.count_nonzero(curves.mostly_filled):
             parts.append(f"{mostly:,} {'curves are' if mostly > 1 else 'curve is'} mostly filled in")
         return ". ".join(parts) + "."
+
+
+def filling_text(curves: Curves) -> str:
+    """They are not called missing: visits at times of their own leave most of a common grid empty."""
+    filled, size = curves.n_filled, curves.filled.size * len(curves.channels)
+    if curves.sparse:
+        measured = f"{(size - filled) / size * curves.m:,.1f}".removesuffix(".0")
+        return f"On average a curve was measured at {measured} of the points, and is estimated at the others"
+    share = f" ({filled / size:.0%})" * (filled >= size / 100)
+    return f"{count(filled, 'unmeasured value')}{share} filled in"
 
 
 def filled_marks(curves: Curves) -> Array | None:

@@ -10,6 +10,7 @@ from explorer.stats.result_tables import column_texts
 from explorer.stats.words import listing, t_text
 
 Points = Sequence[float] | Array
+TIME_UNITS = ("second", "minute", "hour", "day", "week", "month", "year")
 
 
 def points_text(t_name: str, grid: Array, points: Points, join: Callable[[list[str]], str] = listing) -> str:
@@ -22,9 +23,11 @@ def point_text(t_name: str, grid: Array, t: float) -> str:
 
 
 def stretch_text(t_name: str, grid: Array, start: float, stop: float) -> str:
-    """As in "from 15 to 60 min", or "at 15 min" if it is one point."""
+    """As in "from 15 to 60 min", "from hour 6 to 19" or "from t = 0.2 to 0.7"; or "at 15 min" if it is one point."""
     first, last = tick_texts(t_name, grid, [start, stop])
-    return _with_unit(t_name, f"at {first}" if start == stop else f"from {first} to {last}")
+    if start == stop:
+        return f"at {_measured(t_name, first)}"
+    return f"from {_measured(t_name, f'{first} to {last}')}"
 
 
 def range_text(t_name: str, grid: Array) -> str:
@@ -66,8 +69,11 @@ def axis_title(t_name: str) -> str:
 
 def _measured(t_name: str, numbers: str) -> str:
     """A number without a unit needs the name of its axis."""
-    says_itself = Calendar.of(t_name) or split_unit(t_name)[1]
-    return _with_unit(t_name, numbers) if says_itself else f"{t_name} = {numbers}"
+    if Calendar.of(t_name) or split_unit(t_name)[1]:
+        return _with_unit(t_name, numbers)
+    if (name := t_name.lower()).removesuffix("s") in TIME_UNITS:
+        return f"{numbers} {name}" if name.endswith("s") else f"{name} {numbers}"
+    return f"{t_name} = {numbers}"
 
 
 def _with_unit(t_name: str, text: str) -> str:

@@ -6,6 +6,8 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 
 import explorer as ex
+from explorer.app.lessons import lesson_file, read_lesson
+from explorer.pages.ica.model import IcaModel
 from explorer.stats.hdlss.sphering import sphered
 from tests.invariance import disguised
 
@@ -72,8 +74,24 @@ def test_the_remedies_tame_the_outliers_of_the_outlines():
     assert np.linalg.matrix_rank(terms, 1e-6) == 9
 
 
+def test_the_lessons_plain_search_is_caught_in_a_cycle_and_not_merely_slow(monkeypatch):
+    scene = next(scene for scene in read_lesson(lesson_file(IcaModel)) if "stabilise" in scene.settings)
+    monkeypatch.setattr("explorer.stats.hdlss.pursuit.MOST_ITERATIONS", 20_000)
+    fit = IcaModel(**scene.settings).components.result
+    assert not fit.converged.any()
+    assert len(steps := fit.steps[0]) == 19_999
+    np.testing.assert_allclose(steps[400:], 0.307, atol=1e-3)
+
+    z, start = fit.sphered.z, fit.rotation[0]
+    w = start
+    for _ in range(2):
+        w = z.T @ (z @ w) ** 3 / len(z) - 3 * w
+        w /= np.linalg.norm(w)
+    assert abs(w @ start) == pytest.approx(1, abs=1e-9)
+
+
 def test_what_has_not_converged_is_no_answer():
-    cycling = ex.ica(OUTLINES, contrast="kurtosis", search="simultaneous", stabilise=False)
+    cycling = ex.ica(OUTLINES, n_components=8, contrast="kurtosis", stabilise=False)
     assert not cycling.converged.any()
     assert not any(cycling.outliers)
     with pytest.raises(ex.InputError, match="No direction converged"):

@@ -97,7 +97,9 @@ def _curves_account(contents: Contents, name: str, origin: str) -> DataAccount:
     if filled := given.n_filled:
         gaps = np.hstack([own.filled for own in given.each_channel])
         gapped = count(int(gaps.any(axis=1).sum()), "curve")
-        about.append(f"Missing values: {filled:,} ({percent(filled / gaps.size)}), in {gapped}.")
+        about.append(
+            f"Grid values without a measurement: {filled:,} ({percent(filled / gaps.size)}), in {gapped}."
+        )
     about += _as_sentences(given.notes)
     outcome = [f"After preparation there were {_size(curves)}."] if data_set.is_prepared else []
     if clusters := data_set.option("clusters"):

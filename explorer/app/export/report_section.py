@@ -69,12 +69,6 @@ class Section:
     comment: str = ""
 
 
-def heading_of(model: PageModel) -> str:
-    """The page's title, and the tab's if there are several."""
-    is_one = len(model.declared_tabs) == 1 or model.tab.title == model.title
-    return model.title if is_one else f"{model.title}: {model.tab.title}"
-
-
 def reportable(board: Board) -> list[Figure]:
     """A message in place of a plot tells a visitor what to do, and is no result."""
     return [figure for figure in board.figures if not figure.message]
@@ -90,7 +84,7 @@ def section_of(model: PageModel, figures: Collection[str] | None = None) -> Sect
     chosen = [figure for figure in reportable(board) if figures is None or figure.name in figures]
     with recording():
         return Section(
-            heading=heading_of(model),
+            heading=tab.heading,
             question=tab.question,
             conclusion=conclusion,
             data=accounts,

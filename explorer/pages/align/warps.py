@@ -25,7 +25,7 @@ class WarpsTab(AlignedTab):
         (0, 1),
         step=0.01,
         label="From raw to aligned",
-        doc="The share of its warp that each curve is drawn with. The numbers are those of the whole warps.",
+        doc="Moves the drawn curves from raw (0) to aligned (1). The numbers always belong to the full alignment.",
     )
     curve = Integer(
         1,
@@ -60,7 +60,9 @@ class WarpsTab(AlignedTab):
                 percent(fit.amplitude_share),
             )
         if truth is not None:
-            errors = "The warps miss the true ones by <b>{}</b>, where no alignment would miss by {} (root mean square)."
+            errors = (
+                "The warps miss the true ones by <b>{}</b>, against {} without alignment (root mean square)."
+            )
             return rich("{} " + errors, answer, truth.error(fit), truth.spread)
         return rich("{} {}", answer, fit.move_sentence())
 

@@ -90,7 +90,7 @@ class AnovaModel(PageModel):
         lambda model: model.recipe.response,
         numeric=False,
         label="Response y",
-        doc="Numbers get squared loss, and a column with two values gets Bernoulli's.",
+        doc="Numbers are fitted by least squares, and a column with two values by logistic regression.",
     )
     event = Choice(
         lambda model: model.levels[-1] if model.levels else NONE,
@@ -99,7 +99,9 @@ class AnovaModel(PageModel):
         label="Model the odds of",
         doc="A positive effect makes this value of the response more likely.",
     )
-    east = _coordinate(0, label="Place: east", doc="With the next, makes a variable of two coordinates.")
+    east = _coordinate(
+        0, label="Place: east", doc="With “Place: north”, it makes one variable of two coordinates."
+    )
     north = _coordinate(1, label="Place: north", doc="In the same unit as the east coordinate.")
     sphere = Toggle(
         lambda model: model.spans_the_globe,
@@ -112,7 +114,7 @@ class AnovaModel(PageModel):
         lambda model: model.candidates,
         reset_by=("data",),
         label="Main effects",
-        doc="Numbers get a cubic spline, text a factor, and the place a thin plate.",
+        doc="Numbers get a cubic spline, words a level each, and a place a thin-plate spline.",
     )
     interactions = _some(
         "interactions", lambda model: model.pairs, label="Interactions", doc="Pairs that may act together."

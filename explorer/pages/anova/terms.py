@@ -37,7 +37,9 @@ class TermsTab(Tab[AnovaModel]):
         if first is not None:
             text += rich(" Of the main effects, <b>{}</b> adds most.", first)
         if idle:
-            text += rich(" Little is added by {} alone.", ", ".join(idle[:3]) + ", …" * (len(idle) > 3))
+            text += rich(
+                " Little is added by the main effect of {}.", ", ".join(idle[:3]) + ", …" * (len(idle) > 3)
+            )
         for name, slope in list(fit.slopes.items())[:1]:
             variable = fit.layout.margins[name].variable
             per_day = " a day" * (variable.dates and not variable.log)

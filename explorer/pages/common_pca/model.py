@@ -36,7 +36,7 @@ class CommonPcaModel(PageModel):
         (0, MOST_CONTRAST),
         step=0.01,
         label="Contrast in eigenvalues",
-        doc="At 0 the groups have the same λ. At 1 the first has (4, 2, 0.5) and the last (40, 2.5, 2).",
+        doc="At 0 the groups have the same eigenvalues. At 1 the first has (4, 2, 0.5) and the last (40, 2.5, 2).",
     )
     scale = Number(
         1, (0.1, 10), log=True, label="Scale ρ", doc="Multiplies all of the last group's eigenvalues."
@@ -52,13 +52,14 @@ class CommonPcaModel(PageModel):
         "efficient",
         {"pooled": "Proposal 1: pooled", "efficient": "Proposal 2: efficient", "flury": "Flury's estimator"},
         label="Estimator",
-        doc="Proposal 2 turns the pooled components to suit every group. Flury also updates the eigenvalues.",
+        doc="Proposal 1 takes the pooled covariance's components, and Proposal 2 turns them to suit every group. "
+        "Flury's also updates the eigenvalues.",
     )
     moments = Choice(
         "estimated",
         {"estimated": "Estimated", "gaussian": "Gaussian"},
         label="Fourth moments",
-        doc="Bands, intervals and tests rest on them. Gaussian ones are too hopeful for heavy tails.",
+        doc="Bands, intervals and tests rest on them. Assuming Gaussian ones makes them too narrow if the tails are heavy.",
     )
 
     @property

@@ -16,6 +16,7 @@ PREVIEW_DRAWS = 20
 
 class FunctionsTab(PosteriorTab):
     name, position = "functions", 4
+    heading = "Covariance: The mean and the eigenfunctions"
 
     @property
     def title(self) -> str:

@@ -47,7 +47,12 @@ class CovarianceModel(PageModel):
         finest_grid=500,
         finest_real=1000,
     )
-    prior = Choice("inverse-wishart", PRIORS, label="Prior", doc="The series prior has to be sampled.")
+    prior = Choice(
+        "inverse-wishart",
+        PRIORS,
+        label="Prior",
+        doc="The inverse Wishart and its mixture have a posterior in closed form; that of the series has to be sampled.",
+    )
     view = tab_choice(
         "The covariance surface V, the mean and eigenfunctions, or the errors over many samples.",
         default=lambda model: "chains" if model.is_series else "surface",
@@ -65,7 +70,7 @@ class CovarianceModel(PageModel):
         (2.1, STRONGEST_PRIOR),
         log=True,
         label="Prior strength δ",
-        doc="δ = dₘ − m + 1. The prior counts as much as δ − 2 curves.",
+        doc="The prior counts as much as δ − 2 curves. On m points it has dₘ = δ + m − 1 degrees of freedom.",
     )
     base_kernel = BaseKernel()
     series = Series()

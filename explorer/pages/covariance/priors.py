@@ -15,7 +15,7 @@ class BaseKernel(PagePart):
         lambda part: "auto" if part.model.is_series else "ornstein-uhlenbeck",
         lambda part: ({"auto": "Automatic"} if part.model.is_series else {}) | KERNEL_NAMES,
         label="Base kernel B",
-        doc="The prior's mean. Automatic: Cox's exp(−|s − t|), or a Matérn kernel if the curves conflict with it.",
+        doc="The prior's mean. Automatic: exp(−|s − t|), or a Matérn kernel if the curves conflict with it.",
     )
     base_hurst = hurst_slider("Hurst index of B")
     base_length_scale = length_scale_slider(
@@ -25,7 +25,7 @@ class BaseKernel(PagePart):
     match_variance = Toggle(
         True,
         label="Scale B to the data",
-        doc="Gives B the curves' average variance, so that their units do not matter. Cox leaves it unscaled.",
+        doc="Gives B the curves' average variance, so that their units do not matter.",
     )
 
     @stage

@@ -89,7 +89,7 @@ class PrepareTab(Tab[DataModel]):
                 "{} To see whether the channels vary together, open “Together” on the page Components.",
                 opening,
             )
-        if self.source.is_file:
+        if self.source.is_own:
             return rich("{} They follow you to the other pages.", opening)
         return rich("{} Here are {}; drop a file on the page to see your own.", opening, size)
 
@@ -121,7 +121,11 @@ class PrepareTab(Tab[DataModel]):
             )
         if self.source.data in CURVE_SAMPLES:
             return CURVE_SAMPLES[self.source.data].story
-        return "Gaussian paths with the chosen kernel." if self.source.simulated else "Your own curves."
+        return (
+            "Gaussian paths with the chosen kernel."
+            if self.source.simulated
+            else "These are your own curves."
+        )
 
     def _steps_in_words(self) -> list[str]:
         model, steps = self.model, self.model.steps

@@ -60,6 +60,7 @@ def _side_picker(side: int, *, label: str, doc: str) -> Several:
 
 class DependenceTab(Tab[DistancesModel]):
     name, title, position = "dependence", "Correlate", 3
+    heading = "Distance correlation"
     question = "Do two things depend on each other?"
     random_parts = "the shuffles"
     controls = (

@@ -27,6 +27,7 @@ class EmbedTab(Tab[DistancesModel]):
     """The tab that places a new object builds on this one."""
 
     name, title, position = "embed", "Embed", 1
+    heading = "An embedding of the dissimilarities"
     random_parts = "the pairs that are held out, hidden or disturbed"
     controls: tuple[str, ...] = ("lam", "data", "square", "noise", "missing", "subjects", "seed")
     further_notes = ()
@@ -105,9 +106,11 @@ class EmbedTab(Tab[DistancesModel]):
         model, fit, exact = self.model, self.fit, self.source.dissimilarities
         n, against_truth = len(fit.coordinates), rich("")
         if model.observed is not exact:
-            against_truth = rich(", and the true ones, lost pairs included, by <b>{}</b>", fit.error(exact))
+            against_truth = rich(
+                ", and from the true ones, lost pairs included, by <b>{}</b>", fit.error(exact)
+            )
         return rich(
-            "From {} of {} pairs, at λ = {}{}, the {} objects lie in <b>{}</b>. Their squared distances miss the "
+            "From {} of {} pairs, at λ = {}{}, the {} objects lie in <b>{}</b>. Their squared distances differ from the "
             "measured ones by {} on average{}.",
             f"{fit.dissimilarities.pair_count:,}",
             f"{n * (n - 1) // 2:,}",

@@ -23,6 +23,7 @@ from explorer.stats.words import count, number, paragraph, percent
 
 class PlaceTab(EmbedTab):
     name, title, position = "place", "Place", 2
+    heading = "A new object in the embedding"
     controls = ("lam", "data", "square", "new", "noise", "missing", "subjects", "seed")
 
     new = Integer(
@@ -122,7 +123,7 @@ class PlaceTab(EmbedTab):
         source, fit, found = self.source, self.fit, self.further_results()
         name = None if self.left_out is None else self.model.observed.ids[self.left_out]
         text = rich(
-            "At λ = {}, {} lands <b>nearest to {}</b>, and nothing else moves.",
+            "At λ = {}, {} is placed <b>nearest to {}</b>; the others stay where they are.",
             fit.lam,
             "the new object" if name is None else f"{'row' if source.kind == 'table' else 'object'} {name}",
             self.nearest,
@@ -148,7 +149,7 @@ class PlaceTab(EmbedTab):
         if is_text(self.source.outcomes):
             return f"errs on {percent(error)} of held-out objects"
         spread = predictor.path.y.std(ddof=1)
-        return f"misses held-out objects by {number(np.sqrt(error), 2)}, and the mean by {number(spread, 2)}"
+        return f"has a held-out error of {number(np.sqrt(error), 2)}, against {number(spread, 2)} for guessing the mean"
 
     def new_object(self) -> tuple[Array, int | None]:
         return self.placed, self.left_out

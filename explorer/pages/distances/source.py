@@ -58,7 +58,7 @@ class ObjectSource(TableSource):
         step=0.01,
         share_of="the shape's standard deviation",
         label="Noise",
-        doc="Its standard deviation, relative to the shape's.",
+        doc="The noise's standard deviation, as a share of that of the shape it is added to.",
     )
     n = Integer(200, (10, 2000), log=True, label="Rows n", doc="How many rows to simulate.")
 

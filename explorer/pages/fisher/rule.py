@@ -54,7 +54,9 @@ class RuleTab(Tab[FisherModel]):
         if (fit := self.model.fit) is None:
             return "The rule has not been fitted yet."
         if fit.piled:
-            training = rich("each class <b>piles on one point</b>, {} from the other", fit.gap)
+            training = rich(
+                "each class's projections <b>pile up on one point</b>, and the piles are {} apart", fit.gap
+            )
         else:
             training = rich("the rule gets <b>{}</b> of its training data wrong", percent(fit.training_error))
         return rich("At d = {:,} {}. {}", self.model.d, training, self.verdict(fit))

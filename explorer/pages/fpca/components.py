@@ -14,11 +14,13 @@ from explorer.stats.curves import Curves
 from explorer.stats.headers import valued
 from explorer.stats.result_tables import Columns, ResultTable, side_by_side
 from explorer.stats.spectrum import FPCA
+from explorer.stats.stretches import size_text
 from explorer.stats.words import count, percent
 
 
 class ComponentsTab(ScoresTab):
     title = "Plain"
+    heading = "Principal components"
 
     @property
     def controls(self) -> tuple[str, ...]:
@@ -42,7 +44,7 @@ class ComponentsTab(ScoresTab):
         pca, k, row = model.fit, model.k, model.curve - 1
         needed = int(np.searchsorted(pca.cumulative, 0.99)) + 1
         held = rich(
-            "<b>{}</b> hold{} <b>{}</b> of the variance, and 99% takes {}.",
+            "<b>{}</b> hold{} <b>{}</b> of the variance; it takes {} to hold 99%.",
             count(k, "component"),
             "s" * (k == 1),
             percent(pca.explained[:k].sum()),
@@ -51,12 +53,14 @@ class ComponentsTab(ScoresTab):
         if isinstance(pca, JointFPCA):
             shares = " ".join(map(pca.share_sentence, dict.fromkeys([model.across - 1, model.up - 1])))
             return rich("{} Each channel weighs the same. {}", held, shares)
+        curves = self.source.curves
+        errors = (float(pca.reconstruction_error(curves, terms, rows=row)) for terms in (k, 0))
         return rich(
             "{} Curve {}{} is rebuilt to within {} (root mean square), against {} from the mean alone.",
             held,
             pca.ids[row],
             ", which is mostly filled in," * int(pca.mostly_filled[row]),
-            *(float(pca.reconstruction_error(self.source.curves, terms, rows=row)) for terms in (k, 0)),
+            *(size_text(error, curves.value_name) for error in errors),
         )
 
     def hint(self) -> str:

@@ -58,8 +58,8 @@ class FpcaModel(PageModel):
     )
     centred = Toggle(
         True,
-        label="Rebuild less the mean",
-        doc="The mean is the same for every curve, and can hide what the components add.",
+        label="Subtract the mean",
+        doc="In the plot of the rebuilt curve. The mean is the same for every curve, and can hide what the components add.",
     )
     colour = colour_picker("A column that describes the curves, to see which scores go with it.")
     first = Choice(

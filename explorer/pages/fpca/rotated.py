@@ -14,6 +14,7 @@ MOST_TOLD = 4
 
 class RotatedTab(ScoresTab):
     title, position = "Rotate", 3
+    heading = "Rotated principal components"
     controls = ("varimax", "smooth", "data", "channel", "kernel", "colour", "across", "up")
 
     varimax = Integer(

@@ -20,6 +20,7 @@ MOST_AT_ONCE = 150  # of curves or of points, whichever are fewer; with more, λ
 
 class SmoothedTab(ScoresTab):
     title, position = "Smooth", 2
+    heading = "Smoothed principal components"
     controls = ("lam", "periodic", "data", "channel", "kernel", "n", "colour")
 
     lam = Number(

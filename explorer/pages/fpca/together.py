@@ -31,6 +31,7 @@ def point_slider(side: int, label: str) -> Number:
 
 class TogetherTab(Tab[FpcaModel]):
     position = 4
+    heading = "Dependence between two channels"
     question = "Do two channels vary together?"
     random_parts = "the shuffles"
     controls = ("s", "t", "rho", "data", "first", "second", "within_classes", "subjects")

@@ -33,7 +33,8 @@ class BallsTab(GeometryTab):
         volume = number(ball.volume) if abs(ball.log10_volume) < 100 else rich("10<sup>{}</sup>", power)
         limit = norms.equal_volume_limit
         return rich(
-            "the {} unit ball has <b>volume {}</b>. Rescaled to volume 1, it has the data at <b>{} radii</b>{}. "
+            "the {} unit ball has <b>volume {}</b>. Rescaled to volume 1, it has the data "
+            "at a distance of <b>{} radii</b>{}. "
             "Balls of equal volume differ most along the axes and diagonals, where almost no data lie.",
             norm_name(ball.p),
             volume,

@@ -38,7 +38,7 @@ class GripModel(PageModel):
             "tests": "Pointwise tests",
         },
         label="Statistic",
-        doc="Each comes in two versions, of which one minds the grid refinement invariance principle.",
+        doc="Each comes in two versions, of which only one settles down as the grid is refined.",
     )
     storage = Choice(
         "grid",

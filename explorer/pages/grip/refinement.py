@@ -54,13 +54,13 @@ class RefinementTab(Tab[GripModel]):
         if path is None:
             return text
         text += rich(
-            "At the fine end, doubling m multiplies the first by <b>{}</b> and the second by <b>{}</b>. ",
+            "On the finest grids, doubling m multiplies the first by <b>{}</b> and the second by <b>{}</b>. ",
             path.functional.growth,
             path.naive.growth,
         )
         if (model.statistic, model.storage) == ("eigenvalues", "fourier"):
             return text + "An orthonormal basis needs no weights."
-        return text + "An answer that survives has a factor near 1."
+        return text + "A factor near 1 means that the grid no longer matters."
 
     def board(self) -> Board:
         model = self.model

@@ -40,14 +40,14 @@ class DirectionsTab(Tab[IcaModel]):
         step=1,
         reset_by=("example",),
         label="Angle θ",
-        doc="Turns a direction of your own, in the sphered scale. At first, the one of ICA's with the lower kurtosis.",
+        doc="Turns a direction of your own, in the sphered scale. It starts at the ICA direction with the lower kurtosis.",
     )
     direction = Integer(
         lambda tab: 1 if (fit := tab.model.fit) is None else fit.converged.argmax() + 1,
         lambda tab: (1, tab.model.n_components),
         reset_by=("data", "example"),
         label="Direction to follow",
-        doc="Its number in the table.",
+        doc="The number of the direction, as in the table, that the lower figures show.",
     )
     case = Integer(
         lambda tab: 1 if (fit := tab.model.fit) is None else fit.farthest_rows[tab.direction - 1] + 1,

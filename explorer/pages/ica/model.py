@@ -68,7 +68,7 @@ class IcaModel(PageModel):
     stabilise = Toggle(
         True,
         label="Break cycles",
-        doc="Restarts or damps an iteration that oscillates. Off, it is the plain FastICA that Marron used.",
+        doc="Restarts or damps an iteration that oscillates. Off, it is plain FastICA.",
     )
     starts = Integer(50, (2, 300), log=True, label="Starts", doc="Random starts for each direction.")
     trim = Toggle(

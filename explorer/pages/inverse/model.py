@@ -67,7 +67,7 @@ class InverseModel(PageModel):
         log=True,
         share_of="the spread of the exact observations",
         label="Noise",
-        doc="As a share of the spread of the exact observations.",
+        doc="As a share of the standard deviation of the exact observations.",
     )
     rho = rho_slider()
     noise_is = noise_choice()

@@ -62,18 +62,22 @@ class RecoveryTab(Tab[InverseModel]):
             return WAITING
         if model.operator == "derivative":
             text = rich(
-                "Easily: going back from a derivative <b>damps</b> the noise; f is taken to start at 0. "
+                "Yes, easily: integrating a derivative <b>damps</b> its noise. Here f is taken to start at 0. "
             )
         else:
             waves = count(model.tuned.result.singular.informative, "slowest wave")
             text = rich(
-                "Only the <b>{}</b> of f{} can rise above the noise. ", waves, " − guess" * model.guessing
+                "In the data, only the <b>{}</b> of f{} can be told from the noise. ",
+                waves,
+                " − guess" * model.guessing,
             )
         text += lam_sentence(model.tuned.result, fit)
         if self.source.simulated and self.relative_error < 1:
-            text += rich(" The error is <b>{}</b> of f's spread.", percent(self.relative_error))
+            text += rich(" The error is <b>{}</b> of f's standard deviation.", percent(self.relative_error))
         elif self.source.simulated:
-            text += rich(" The error is <b>{} times</b> f's spread.", number(self.relative_error, 2))
+            text += rich(
+                " The error is <b>{} times</b> f's standard deviation.", number(self.relative_error, 2)
+            )
         return text + noise_sentence(fit) + caveats(fit)
 
     def board(self) -> Board:

@@ -26,7 +26,7 @@ class InverseTab(KernelsTab):
         values, terms = model.fit.spectrum.eigenvalues, model.terms
         return rich(
             "The first {} hold <b>{}</b> of the variance. K⁻¹ divides by λ<sub>j</sub>, which falls from {} to {}, "
-            "so noise of {} in g swells to <b>{} times</b> the size of h = K⁻¹g. Fewer terms tame it.",
+            "so noise of {} in g swells to <b>{} times</b> the size of h = K⁻¹g. Keeping fewer terms damps the noise.",
             count(terms, "term"),
             percent(values[:terms].sum() / values.sum()),
             values[0],

@@ -15,7 +15,7 @@ from explorer.stats.lasso.regression import Lasso, LassoPath
 from explorer.stats.words import number, paragraph
 
 PENALTIES = ("l1", "l2")
-WHY_IT_CHOOSES = "The pull of ℓ₁ does not fade near 0."
+WHY_IT_CHOOSES = "Unlike ℓ₂, an ℓ₁ penalty shrinks small coefficients all the way to 0."
 MOST_CELLS_AT_ONCE = 40_000
 # Shown by a slider while the paths are being computed.
 PENDING_LAM = 0.1

@@ -19,7 +19,7 @@ from explorer.stats.words import count, paragraph, percent
 CASE_VERDICTS = {
     "both": "The mean difference μ is Kb for some function b, so <b>both models hold</b>.",
     "rkhs": "The mean difference μ is in H(K), but no function b gives μ = Kb, so <b>only the RKHS model holds</b>: "
-    "the L² slope chases two spikes.",
+    "the L² slope would have to be two spikes.",
     "neither": "The mean difference μ is outside H(K), so <b>neither model holds</b>, "
     "and a finer grid lowers the Bayes error.",
 }
@@ -33,13 +33,13 @@ class AgainstL2Tab(FitTab):
         "rkhs",
         CASES,
         label="Mean difference μ",
-        doc="The three cases of the theorem on Gaussian classes, from the smoothest shift to the roughest.",
+        doc="From the smoothest difference, which both models can describe, to the roughest, which neither can.",
     )
     penalty = Choice(
         "components",
         {"components": "Principal components", "ridge": "A ridge"},
-        label="L² model tamed by",
-        doc="Without either, the L² model has more coefficients than the curves can fix.",
+        label="Regularise the L² model by",
+        doc="Without either, the L² model has more coefficients than the curves can determine.",
     )
     n_components = Integer(
         5,

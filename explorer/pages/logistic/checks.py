@@ -43,7 +43,7 @@ class ChecksTab(FitTab):
         )
         if chosen is not None:
             text += rich(
-                " The point chosen most often is <b>{}</b>, in {} of random halves; {} came up at all.",
+                " The point chosen most often is <b>{}</b>, in {} of random halves; {} got chosen at least once.",
                 places(chosen.curves, chosen.grid[[chosen.shares.argmax()]]),
                 f"{chosen.shares.max():.0%}",
                 count(int((chosen.shares > 0).sum()), "point"),

@@ -14,7 +14,12 @@ class InvarianceTab(MahalanobisTab):
     question = "Which maps keep the distance?"
     controls = ("amount", "isometry", "alpha", "data", "kernel", "seed")
 
-    isometry = Choice("rotation", ISOMETRIES, label="Isometry U", doc="A map that keeps every L² distance.")
+    isometry = Choice(
+        "rotation",
+        ISOMETRIES,
+        label="Isometry U",
+        doc="A map that keeps every L² distance. The tilt beside it is an invertible map that does not.",
+    )
     amount = Number(0.5, (0, 1), step=0.01, label="Amount", doc="How far the isometry and the tilt go.")
 
     @stage

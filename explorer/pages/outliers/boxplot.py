@@ -62,7 +62,7 @@ class BoxplotTab(ScreeningTab):
             outlier_words.planted_among(parts.outside, self.search.contaminated),
             level_text(found.level),
             count(int(found.flagged.sum()), "curve"),
-            f", and the two rules share {(found.flagged & parts.outside).sum():,}"
+            f", with {(found.flagged & parts.outside).sum():,} found by both rules"
             * bool(found.flagged.any() and parts.outside.any()),
         )
 

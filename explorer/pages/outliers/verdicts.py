@@ -20,6 +20,7 @@ MOST_CHANNELS_DRAWN = 2
 
 
 class VerdictsTab(ScreeningTab):
+    heading = "Outliers"
     selected = Rows(
         lambda tab: tab.source.curves.n,
         hint="draw a loop, or type 3,7-9",

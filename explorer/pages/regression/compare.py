@@ -17,6 +17,7 @@ from explorer.stats.result_tables import ResultTable
 
 class CompareTab(Tab[RegressionModel]):
     position = 2
+    heading = "Regression: The methods compared"
     question = "Which method predicts best?"
     random_parts = "the folds of the cross-validation"
     controls = ("method", *DATA, "noise")

@@ -26,6 +26,7 @@ NOTHING_NEW = (
 
 class PredictTab(OneModelTab):
     position = 3
+    heading = "Regression: Predictions"
     question = "What does a new curve predict, and how surely?"
     controls = ("level", "new_curves", "method", *SETTINGS, "data", "response")
     always_shown = ("new_curves",)

@@ -15,6 +15,7 @@ from explorer.stats.words import number
 
 class LimitTab(MadeUpTab):
     name, title, position = "limit", "Limit", 4
+    heading = "Separation in large samples"
     controls = ("ratio", "view", "signal", "data", "seed")
 
     ratio = Number(
@@ -43,7 +44,7 @@ class LimitTab(MadeUpTab):
         return rich(
             "At this signal the threshold is <b>h = {} points per curve</b>. {} it, the chance of an MLE "
             "<b>tends to {}</b> as n grows. The full RKHS model may read as many points as it likes, "
-            "so it is always beyond: more curves do not save its MLE.",
+            "so it always exceeds h, and more curves do not bring its MLE back.",
             number(threshold, 2),
             side,
             end,

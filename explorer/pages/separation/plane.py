@@ -19,11 +19,11 @@ FRAME = ((-6.0, 6.0), (-3.0, 3.0))
 SNAP = 0.25
 VERDICTS = {
     "overlap": "<b>Overlap</b>: every line has a point on its wrong side, so the likelihood has a peak and "
-    "<b>the MLE exists</b>, with slopes of size {0}. Firth's are smaller: {1}.",
+    "<b>the MLE exists</b>, with a vector of slopes of length {0}. Firth's is shorter: {1}.",
     "quasi-separation": "<b>Quasi-separation</b>: a line has no point on its wrong side, and {2} on it. Steeper is "
-    "always likelier, so <b>no MLE exists</b>. Firth's slopes have size {1}.",
+    "always likelier, so <b>no MLE exists</b>. Firth's vector of slopes has length {1}.",
     "separation": "<b>Separation</b>: a line has each class on its own side. The steeper the slope, the nearer the "
-    "likelihood is to 1, so <b>no MLE exists</b>. Firth's slopes stay finite, at size {1}.",
+    "likelihood is to 1, so <b>no MLE exists</b>. Firth's vector of slopes stays finite, with length {1}.",
 }
 
 

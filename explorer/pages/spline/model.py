@@ -136,7 +136,7 @@ class SplineModel(PageModel):
         {"free": "Free", "positive": "Positive", "increasing": "Increasing", "decreasing": "Decreasing"},
         reset_by=("data",),
         label="Shape",
-        doc="Side information, imposed at the λ chosen without it.",
+        doc="What you know of the curve's shape. It is imposed at the λ that was chosen without it.",
     )
     periodic = Toggle(False, reset_by=("data",), label="Periodic", doc="Makes f and its derivatives join up.")
     period = Number(

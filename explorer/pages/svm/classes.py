@@ -11,8 +11,8 @@ from explorer.stats.svm.sample import LabelledRows
 from explorer.stats.words import percent
 
 TITLES = {
-    "sum-to-zero": "Sum to zero: the likeliest class",
-    "one-against-rest": "One against the rest: a class with a majority",
+    "sum-to-zero": "Functions that sum to zero",
+    "one-against-rest": "Each class against the rest",
 }
 
 

@@ -5,9 +5,9 @@ from explorer.plots.svm.decisions import decision
 from explorer.plots.text import rich
 
 TITLES = {
-    "hinge": "Hinge: the likelier class",
-    "logistic": "Logistic: the log odds",
-    "exponential": "Exponential: half the log odds",
+    "hinge": "Fitted with the hinge loss",
+    "logistic": "Fitted with the logistic loss",
+    "exponential": "Fitted with the exponential loss",
 }
 
 

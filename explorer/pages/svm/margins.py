@@ -28,9 +28,14 @@ class MarginsTab(MachinesTab):
     def verdict(self) -> str:
         fit, n = self.model.fit, len(self.model.fit.support)
         if self.loss != "hinge":
-            return rich("<b>All {}</b>: at λ = {} the {} loss gives every point a say.", n, fit.lam, fit.loss)
+            return rich(
+                "<b>All {} points</b> shape the boundary: at λ = {} the {} loss charges every one of them.",
+                n,
+                fit.lam,
+                fit.loss,
+            )
         return rich(
-            "The <b>{} support vectors</b> of {}, on or inside the margins, at λ = {}: the others have no say.",
+            "Only the <b>{} support vectors</b> do: those of the {} points that lie on or inside the margins at λ = {}.",
             f"{fit.support.sum():,}",
             f"{n:,}",
             fit.lam,

@@ -28,21 +28,21 @@ class AddedPoints(PagePart):
         hint="0.5:1",
         reset_by=NEW_DATA,
         label="Added points",
-        doc="Their places.",
+        doc="The coordinates of the points that you have added by clicking.",
     )
     added_classes = Numbers(
         (),
         most=MOST_ADDED,
         hint="1, 2",
         reset_by=NEW_DATA,
-        label="Their classes",
+        label="Added points' classes",
         doc="For each added point, its class's number in sorted order; 1 if there is none.",
     )
     added_to = Choice(
         NONE,
         {NONE: "Any"} | TWO_CLASS_EXAMPLES | THREE_CLASS_EXAMPLES,
         reset_by=NEW_DATA,
-        label="Their example",
+        label="Added points' example",
         doc="It stays when the tab changes. A tab that cannot take it shows another, without the points.",
     )
 

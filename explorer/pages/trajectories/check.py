@@ -11,6 +11,7 @@ from explorer.stats.trajectories.validation import TrajectoryValidation
 
 class CheckTab(FittedTab):
     position = 4
+    heading = "Trajectories: A check of the forecasts"
     question = "How good are the forecasts?"
     random_parts = "the folds of the cross-validation"
     controls = ("level", "data", *SIMULATION)

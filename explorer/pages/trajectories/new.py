@@ -62,6 +62,7 @@ class TypedVisits(Numbers):
 
 class NewTab(FittedTab):
     position = 3
+    heading = "Trajectories: A new subject"
     controls = ("ahead", "visits", "label", "new_curves", "new_subject", "data")
     always_shown = ("new_curves",)
 

@@ -38,7 +38,7 @@ class SubjectTab(FittedTab):
         lambda tab: (0, max(tab.visit_count, 1)),
         reset_by=("data", "subject"),
         label="Visits known",
-        doc="The path rests on so many of the subject's first visits. The later ones are drawn hollow.",
+        doc="The path is estimated from this many of the subject's first visits. The later ones are drawn hollow.",
     )
 
     @stage

@@ -91,5 +91,5 @@ def _listed(found: Timing) -> Figure:
         "Each curve",
         table=Table(["Curve", found.quantity[0].upper() + found.quantity[1:], ""], cells),
         note=f"the first {len(rows)} of {curves.n:,}" * (len(rows) < curves.n),
-        hint="Export has them as CSV",
+        hint="Export saves this table as CSV",
     )

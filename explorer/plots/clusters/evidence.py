@@ -50,7 +50,7 @@ def depths_figure(found: Clusters, chosen: Clusters) -> Figure:
     known = [0, needed, *depths[judged]]
     return Figure(
         DEPTHS,
-        "Depth of the valley",
+        "How far the density dips",
         layers,
         Axis("clusters k", (0.5, max([ALWAYS_TRIED, *tried]) + 0.5), whole=True),
         Axis("standard errors", (min(-3, min(known) - 0.5), max(known) + 1)),
@@ -64,7 +64,9 @@ def valley_figure(found: Clusters, chosen: Clusters) -> Figure:
     k = 2 if is_trial else found.n_clusters
     if (valley := Separation.of(found.space, found.recipe, k).shallowest) is None:
         return Figure(
-            "valley", "Shallowest valley", message="There are no two parts large enough to be compared."
+            "valley",
+            "The least separated pair",
+            message="There are no two parts large enough to be compared.",
         )
     positions = valley.positions
     tints = (
@@ -82,7 +84,7 @@ def valley_figure(found: Clusters, chosen: Clusters) -> Figure:
     names = ("one half", "the other") if is_trial else [f"cluster {own + 1}" for own in valley.parts]
     return Figure(
         "valley",
-        "The best split in two" if is_trial else "Shallowest valley",
+        "The best split in two" if is_trial else "The least separated pair",
         layers,
         Axis("position between the medians", (EDGES[0], EDGES[-1]), ticks=dict(enumerate(names))),
         Axis("averaged curves" if found.curves.design.repeated else "curves", whole=True),

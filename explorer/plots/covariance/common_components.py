@@ -62,7 +62,7 @@ def component_figure(fit: CommonComponents, j: int, tints: colors.Palette) -> Fi
         layers,
         x,
         Axis("φ" + str(j + 1).translate(SUBSCRIPTS), (-reach, reach)),
-        note="in colour, each group's own",
+        note="in colour: each group's own estimate",
     )
 
 
@@ -79,7 +79,14 @@ def scores_figure(fit: CommonComponents, tints: colors.Palette, extremes: Array 
     if extremes is not None:
         reaches = (3.2 * np.sqrt(extremes.max(axis=0))).tolist()
         axes = [Axis(axis.label, (-reach, reach)) for axis, reach in zip(axes, reaches, strict=False)]
-    return Figure("scores", "Scores in each group", layers, axes[0], axes[1], note="a tilt means other axes")
+    return Figure(
+        "scores",
+        "Scores in each group",
+        layers,
+        axes[0],
+        axes[1],
+        note="a tilted ellipse has other directions",
+    )
 
 
 def eigenvalue_figure(fit: CommonComponents, tints: colors.Palette, extremes: Array | None) -> Figure:
@@ -111,12 +118,12 @@ def ladder_figure(ladder: FluryLadder) -> Figure:
         for model, statistic, df, p, overall in steps
     ]
     table = Table(
-        ["Model", "χ²", "df", "p vs next", "p vs all"],
+        ["Model", "χ²", "df", "p vs next", "p vs unrelated"],
         [*rows, [MODELS[-1], "", "", "", ""]],
         MODELS.index(ladder.verdict()),
     )
-    note = "p-values are corrected: not those of the χ² shown"
-    return Figure("ladder", "The ladder", table=table, note=note)
+    note = "the p-values are corrected, and so differ from those of χ²"
+    return Figure("ladder", "The ladder: from equal to unrelated", table=table, note=note)
 
 
 @plots_of(CommonPcaEfficiency)

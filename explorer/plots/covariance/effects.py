@@ -158,7 +158,7 @@ def p_value_figure(model: LinearModel, fit: Effects | None, level: float) -> Fig
     ]
     layers.append(Rules([1 - level], vertical=False))
     y = Axis("adjusted p-value", (floor / 1.5, 1.5), log=True)
-    return Figure("p-values", "Each whole term, at every point", layers, t_axis(model.curves), y)
+    return Figure("p-values", "Each term's p-value at every point", layers, t_axis(model.curves), y)
 
 
 def comparisons_figure(model: LinearModel, fit: Effects | None, chosen: Contrast) -> Figure:

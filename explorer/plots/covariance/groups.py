@@ -152,7 +152,7 @@ def p_value_figure(test: PointwiseTest, level: float) -> Figure:
     ]
     layers = [*lines, Rules([level], vertical=False, label=f"level {level:g}")]
     y = Axis("p-value", (min(floor, level) / 1.5, 1.5), log=True)
-    note = f"{SHADING}; cut off at {floor:.2g}"
+    note = f"{SHADING}; drawn down to {floor:.2g}"
     figure = Figure("p-values", "A p-value at every point", layers, y=y, width=3, note=note)
     return shaded(test.curves, test.p_values <= level, figure)
 

@@ -124,7 +124,7 @@ def errors_board(table: CovarianceErrors) -> Board:
     diagonal = np.quantile(table.errors[:, -1, 0], [0, 1])
     singles = Figure(
         "singles",
-        f"One sample decides little: each at m = {table.sizes[-1]}",
+        f"The errors of single samples, at m = {table.sizes[-1]}",
         [*scatter, Line(diagonal, diagonal, color=tints[0], width=2, label="no better, no worse")],
         Axis("error of the sample covariance", log=True),
         Axis("error of the posterior mean", log=True),

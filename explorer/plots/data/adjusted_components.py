@@ -17,7 +17,7 @@ from explorer.stats.grids import spread_indices
 from explorer.stats.spectrum import Spectrum
 from explorer.stats.words import number, percent
 
-ERRORS_TITLE = "What held-out curves lose"
+ERRORS_TITLE = "Variance missed in held-out curves"
 CHANNEL_COLORS = colors.PURPLE, colors.GREEN
 ZERO = Rules([0], vertical=False, color=colors.FAINT)
 

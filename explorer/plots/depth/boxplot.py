@@ -70,7 +70,7 @@ def _panel(parts: SunGentonBoxplot, panel: Panel, name: str, row: int | None, no
     if parts.box(label).peers.small:
         fences, note = fences[:0], "too few for fences"
     elif row is not None and row in rows and not note:
-        note = f"orange: {curve_name(curves, row)}"
+        note = f"orange: curve {curve_name(curves, row)}"
     outside = rows[parts.outside[rows]]
     layers: list[Layer] = [
         Band(grid, low, high, color=colors.SKY, alpha=0.55, label="central half"),
@@ -116,7 +116,7 @@ def farthest(parts: SunGentonBoxplot, found: Outliers, row: int, planted: Array 
         "farthest",
         "Farthest from the box first",
         table=Table(list(columns), list(zip(*columns.values(), strict=True)), chosen, tints),
-        note="reach in heights of the box, tinted if outside",
+        note="reach: distance from the box, in box heights; tinted if outside",
         hint="click a row",
         gesture="pick",
     )
@@ -145,6 +145,6 @@ def against_p_values(parts: SunGentonBoxplot, found: Outliers, row: int) -> Figu
         ],
         Axis("reach, in heights of the box", (-0.15, FARTHEST_DRAWN + 0.15), ticks=ticks),
         P_VALUE_AXIS,
-        note=f"ringed: {curve_name(parts.curves, row)}" * bool(np.isfinite(x[row] + y[row])),
+        note=f"ringed: curve {curve_name(parts.curves, row)}" * bool(np.isfinite(x[row] + y[row])),
         gesture="pick",
     )

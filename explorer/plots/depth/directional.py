@@ -39,8 +39,8 @@ def _figure(result: DirectionalOutlyingness, layers: list[Layer]) -> Figure:
         "magnitude-shape",
         "Magnitude against shape",
         layers,
-        Axis("magnitude ‖MO‖" if result.curves.further_channels else "magnitude MO: low to high"),
-        Axis("shape √VO"),
+        Axis("magnitude ‖MO‖" if result.curves.further_channels else "magnitude: from low to high"),
+        Axis("oddness of shape"),
         gesture="lasso",
         hint="click a point, or draw a loop",
     )

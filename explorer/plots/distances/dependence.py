@@ -57,7 +57,7 @@ def matrices(result: DistanceCorrelation) -> list[Figure]:
     both = _some_distances(result, MATRIX_SIDE)
     # Along y's leading direction, and among ties along x's, so that shared structure shows as blocks.
     order = np.lexsort([np.linalg.eigh(_centred(matrix))[1][:, 0].round(9) for matrix in both])
-    note = "both in one order" + f"; {len(order)} of {result.n:,}" * (len(order) < result.n)
+    note = "both matrices are in the same order" + f"; {len(order)} of {result.n:,}" * (len(order) < result.n)
     return [
         matrix_figure(f"distances-{side}", f"Distances: {name}", matrix[order][:, order], note)
         for side, name, matrix in zip("xy", result.names, both, strict=True)

@@ -117,7 +117,7 @@ def plane(
     share = result.eigenvalues[:2].sum() / result.eigenvalues.sum()
     return Figure(
         "embedding",
-        f"The embedding: its best plane holds {share:.0%} of tr K",
+        f"The embedding: this plane holds {share:.0%} of its variance",
         layers,
         Axis("first direction", across),
         Axis("second direction", up),

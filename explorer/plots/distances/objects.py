@@ -78,7 +78,7 @@ def pedigree_chart(pedigree: Pedigree, colouring: Colouring, chosen: int | None 
         Axis(limits=(-4.5, -0.7), hidden=True),
         color_bar=colouring.bar,
         note="women round, men square",
-        hint="click who is new" * (chosen is not None),
+        hint="click a person to make them the new one" * (chosen is not None),
         gesture=None if chosen is None else "pick",
     )
 

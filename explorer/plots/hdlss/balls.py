@@ -97,7 +97,7 @@ def volumes(ball: UnitBall) -> Figure:
     lines = {p: np.c_[d, log_ball_volume(d, p) / math.log(10)] for p in (*LANDMARKS, ball.p)}
     return Figure(
         "volumes",
-        "Second paradox: the unit balls' volumes part ways",
+        "The volumes of the unit balls",
         [*_each_ball(ball.p, lines), d_rule(ball.d)],
         Axis("dimension d", (0, 1.02 * d[-1]), whole=True),
         Axis("log₁₀ volume"),
@@ -109,7 +109,7 @@ def equal_volume_norms(norms: NormConcentration) -> Figure:
     limits = [limit for other in every if (limit := other.equal_volume_limit) is not None]
     return Figure(
         "resolved",
-        "Resolved: in balls of volume 1, the rates agree",
+        "The norms, measured in balls of volume 1",
         [
             *_each_ball(norms.p, {other.p: np.c_[d, other.equal_volume_path] for other in every}),
             Rules(limits, vertical=False, width=1, label="limits"),
@@ -117,7 +117,7 @@ def equal_volume_norms(norms: NormConcentration) -> Figure:
         ],
         d_axis(d[-1]),
         Axis("mean ‖X‖ₚ ÷ the ball's radius", (1, 7)),
-        note="the maximum alone keeps growing" * (every[2].limit is None),
+        note="only p = ∞ keeps growing" * (every[2].limit is None),
     )
 
 

@@ -75,7 +75,7 @@ def shape_change(fit: Discriminant, outline: bool, chosen: Colors | None = None)
     figure = change_figure(
         "The direction as a change of shape", cases.curves, step * fit.change, ends, outline
     )
-    return replace(figure, note=f"{number(2 * step / fit.gap, 2)} times the gap")
+    return replace(figure, note=f"magnified {number(2 * step / fit.gap, 2)} times")
 
 
 @plots_of(ShuffleTest)

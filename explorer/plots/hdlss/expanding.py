@@ -20,7 +20,9 @@ from explorer.stats.hdlss.rules import METHODS
 
 # Blue and orange are the classes'.
 METHOD_COLORS = dict(zip(METHODS, [colors.PURPLE, colors.GREEN, *colors.CLASSES[:3:-1]], strict=True))
-SHORT_NAMES = dict(zip(METHODS, ["within", "global", "mean diff.", "SVM", "DWD", "subspaces"], strict=True))
+SHORT_NAMES = dict(
+    zip(METHODS, ["Fisher, within", "Fisher, global", "means", "SVM", "DWD", "subspaces"], strict=True)
+)
 FAR = 20
 
 

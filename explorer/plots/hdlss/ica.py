@@ -71,7 +71,7 @@ def direction_figure(result: IndependentComponents, index: int, outline: bool) -
             "change", f"Direction {index + 1} by column", cases, change * cases.scale, quantity
         )
         return replace(figure, note="; ".join(filter(None, ["as the score rises by 3", figure.note])))
-    ends = [("−3 deviations", colors.GREEN), ("+3", colors.PURPLE)]
+    ends = [("−3 sd", colors.GREEN), ("+3 sd", colors.PURPLE)]
     return change_figure(f"Direction {index + 1} as a change of shape", cases.curves, change, ends, outline)
 
 
@@ -125,7 +125,7 @@ def summary(result: IndependentComponents, index: int) -> Figure:
         cells = [signed(result.kurtosis[at]), error, f"{agreed[at]:.0%}", outliers[at]]
         rows.append([str(at + 1), *(cells if converged else ["–", "–", "–", "not converged"])])
     header = ["", "kurtosis", "error", "starts", "outlier"]
-    note = "held-out error; starts that agree"
+    note = "error: on held-out cases; starts: the share that agree"
     return Figure(
         "summary",
         "The directions",
@@ -190,7 +190,8 @@ def agreement(result: IndependentComponents, index: int) -> Figure:
         Axis("random start", (0.5, starts + 0.5), ticks=_whole_ticks(starts)),
         width=3,
         color_bar=ColorBar(colors.HEAT, (0.5, 1), "correlation"),
-        note=f"{SAME} counts as the same" + "; blank: not converged" * (not result.converged.all()),
+        note=f"a correlation of {SAME} counts as the same"
+        + "; blank: not converged" * (not result.converged.all()),
         gesture="pick",
     )
 

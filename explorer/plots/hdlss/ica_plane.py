@@ -50,7 +50,7 @@ def plane_board(result: IndependentComponents, angle: float) -> Board:
                 ),
                 Figure(
                     "sphered",
-                    "Sphered: ICA's scale",
+                    "Sphered: variance 1 in every direction",
                     sphered[0],
                     *square_axes(sphered[1], "z₁", "z₂"),
                     equal_scales=True,

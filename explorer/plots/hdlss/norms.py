@@ -68,7 +68,7 @@ def shell(result: NormConcentration) -> Figure:
     points = rays * (result.scaled / unit)[:, None]
     return Figure(
         "shell",
-        "The data lie near the surface of a ball",
+        "Each vector's distance from the centre",
         [
             through(onto_ball(CIRCLE, result.p), width=1.5, label=rich("{} sphere", norm_name(result.p))),
             Points(*points.T, color=colors.BLUE, alpha=0.8, label="each vector, at its norm"),
@@ -87,7 +87,7 @@ def growth(result: NormConcentration) -> Figure:
     ]
     return Figure(
         "growth",
-        "First paradox: each norm grows at its own rate",
+        "How each norm grows with d",
         [
             Line(
                 d,

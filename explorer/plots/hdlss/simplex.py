@@ -27,7 +27,7 @@ def angles(result: SampleSimplex) -> Figure:
     theory = result.angle_probabilities(edges) / np.diff(edges)
     return Figure(
         "angles",
-        "The angle between two vectors tends to 90°",
+        "The angle between two vectors",
         [
             Bars(edges, histogram_density(result.angles, edges), color=colors.SKY, label="all pairs"),
             Line((edges[1:] + edges[:-1]) / 2, theory, width=2, label="Gaussian law: sinᵈ⁻²θ"),
@@ -42,7 +42,7 @@ def triangles(result: SampleSimplex) -> Figure:
     corners = result.triangles()[:, [0, 1, 2, 0]]
     return Figure(
         "triangles",
-        "Any three make an equilateral triangle",
+        "The triangles that three vectors make",
         [
             Bundle(
                 corners[..., 0], corners[..., 1], color=colors.BLUE, alpha=0.25, label="triples, laid flat"
@@ -78,7 +78,7 @@ def distances(result: SampleSimplex) -> Figure:
     side, limits = (0.5, result.vectors.n + 0.5), (0.5, 2.5)
     return Figure(
         "distances",
-        "All distances agree: a regular simplex",
+        "The distance between every two vectors",
         [Image(result.distance_matrix, side, side, limits, colors.HEAT)],
         Axis("vector", side, whole=True),
         Axis("vector", side, whole=True),

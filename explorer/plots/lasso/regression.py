@@ -69,9 +69,7 @@ def curves(
 def path(fit: Lasso, truth: Array | None = None) -> Figure:
     whole = fit.path
     paths, note = remembered(whole, ("paths", truth is None), lambda: _paths(whole, truth))
-    title = (
-        "ℓ₁: one after another, they reach 0" if whole.penalty == "l1" else "ℓ₂: all shrink, none reaches 0"
-    )
+    title = "ℓ₁: the coefficients as λ grows" if whole.penalty == "l1" else "ℓ₂: the coefficients as λ grows"
     layers = [*paths, Rules([fit.lam], dash="solid", width=2, label="this λ", framed=False)]
     return Figure(f"path-{whole.penalty}", title, layers, Axis("λ", log=True), Axis(_scale(whole)), note=note)
 
@@ -182,7 +180,14 @@ def validation(
                 Line(whole.lams, truths[whole.penalty], width=1.5, dash="dashed", label="true error")
             )
     axes = Axis("λ", log=True), Axis("mean squared error", log=True)
-    return Figure("validation", "Five-fold cross-validation", layers, axes[0], axes[1], note="dot: automatic")
+    return Figure(
+        "validation",
+        "Five-fold cross-validation",
+        layers,
+        axes[0],
+        axes[1],
+        note="the dot marks the automatic λ",
+    )
 
 
 def fitted_curves(fit: Lasso) -> Figure:

@@ -57,7 +57,7 @@ def residuals(fit: SmoothWithSpikes) -> Figure:
     ]
     low, high = ends_of((fit.y - fit.plain) / fit.sigma)  # which no slider changes
     y_axis = Axis("residual (y − f)/σ", (min(1.2 * low - 1, -5), max(1.2 * high + 1, 5)))
-    return Figure("residuals", "What passes τ becomes a spike", layers, _x_axis(fit), y_axis)
+    return Figure("residuals", "A residual beyond τ becomes a spike", layers, _x_axis(fit), y_axis)
 
 
 def tuning(fit: SmoothWithSpikes) -> Figure:

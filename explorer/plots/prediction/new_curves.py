@@ -93,7 +93,7 @@ def listed(found: Predictions, empty_ids: Sequence[object] = ()) -> Figure:
     note = f"{len(rows)} of {curves.n:,}" * (len(rows) < curves.n)
     rows = [[str(name), "", "", "no values"] for name in empty_ids[:ROWS_LISTED]] + rows
     table = Table(["Curve", found.response_name, f"{found.level_text} interval", ""], rows)
-    return Figure("new", "The predictions", table=table, note=note, hint="Export has them as CSV")
+    return Figure("new", "The predictions", table=table, note=note, hint="Export saves this table as CSV")
 
 
 def coverage(held_out: RegressionValidation, margin: float, level: float) -> Figure:

@@ -277,7 +277,7 @@ def errors_by_setting(fit: Regression, held_out: RegressionValidation) -> Figure
     own = fit.setting or 0
     return Figure(
         "errors",
-        "Error along the setting",
+        "Error as the model is tuned",
         [
             Line(settings, curve.training, color=colors.GREY, width=1.5, dash="dotted", label="training"),
             Line(settings, curve.choosing, color=colors.GREY, width=2, label="inner folds"),

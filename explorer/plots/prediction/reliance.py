@@ -41,7 +41,7 @@ def stretches(reliance: Reliance, width: int = 1) -> Figure:
     top = 0.53 if shares.max() < 0.53 else 1.05
     return Figure(
         "reliance",
-        "Where the model looks",
+        "Which parts the model relies on",
         _stacked_bars(reliance)
         if several
         else [
@@ -49,7 +49,7 @@ def stretches(reliance: Reliance, width: int = 1) -> Figure:
             Bars(edges, np.where(is_main, shares, 0), color=colors.GREEN),
         ],
         points_axis(reliance.t_name, (float(edges[0]), float(edges[-1]))),
-        Axis("share of its reliance", (0, top), percent=True),
+        Axis("share of the influence", (0, top), percent=True),
         width=width,
-        note="the green bars make up half" * bool(is_main.any() and not several),
+        note="the green bars hold half of the total" * bool(is_main.any() and not several),
     )

@@ -95,7 +95,7 @@ def gains_figure(fit: AnovaFit) -> Figure:
         ]
         for term, df, lam, gain in zip(*fit.summary.values(), strict=True)
     ]
-    note = f"adds: the rise in {fit.criterion} without it"
+    note = f"“adds” is the rise in {fit.criterion} without it"
     return Figure("gains", "What each term adds", table=Table(["term", "df", "λ", "adds"], rows), note=note)
 
 

@@ -100,7 +100,7 @@ def comparison_board(fit: SplineFit, tuned: SplineFit, axes: Axes, truth: Truth 
 def _prior_figure(fit: SplineFit, tuned: SplineFit, grid: Array, axes: Axes, seed: int) -> Figure:
     """The axis holds still, so that the paths are seen to calm down as λ grows."""
     paths = fit.draws(grid, count=8, seed=seed, prior=True)
-    layer = Bundle(grid, paths, color=GREEN, label="8 draws, about the stiffest fit")
+    layer = Bundle(grid, paths, color=GREEN, label="8 draws, around the smoothest fit")
     usual = tuned.draws(grid, count=8, seed=seed, prior=True)
     low, high = ends_of(np.r_[ends_of(_observed(fit)[1]), np.quantile(usual, [0.01, 0.99])])
     room = (high - low) / 20
@@ -119,7 +119,7 @@ def bayes_board(fit: SplineFit, tuned: SplineFit, axes: Axes, count: int, seed: 
     spread = np.sqrt(np.mean(fit.predict_sd(grid) ** 2))
     posterior: list[Layer] = [
         data_points(*_observed(fit)),
-        Bundle(grid, draws[:shown], color=SKY, label=f"{shown} draws", framed=False),
+        Bundle(grid, draws[:shown], color=SKY, label=count(shown, "draw"), framed=False),
         Line(grid, spline, color=BLUE, width=4, label="spline", framed=False),
         Line(
             grid,
@@ -142,10 +142,10 @@ def bayes_board(fit: SplineFit, tuned: SplineFit, axes: Axes, count: int, seed: 
                 _prior_figure(fit, tuned, grid, axes, seed),
                 Figure(
                     "average",
-                    "The average closes in on the spline",
+                    "The average's distance from the spline",
                     closing,
                     Axis("draws N", log=True),
-                    Axis("rms distance", log=True),
+                    Axis("root mean square", log=True),
                 ),
             ],
         ],

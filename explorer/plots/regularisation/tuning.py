@@ -137,7 +137,7 @@ def jump_sentence(fit: SplineFit | SurfaceFit) -> Markup:
 def caveats(fit: PenalisedFit, weighted: bool = False) -> str:
     or_weight = " or a weight of 0" * weighted
     missing = f" Left out for a gap{or_weight}: {count(fit.n_missing, 'row')}." * bool(fit.n_missing)
-    return missing + " The basis is too coarse for a rougher fit." * fit.limited
+    return missing + " A rougher fit would need more basis functions." * fit.limited
 
 
 def picked_lam(pick: Picked) -> dict[str, object]:

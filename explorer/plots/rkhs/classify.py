@@ -206,7 +206,9 @@ def predictions(
     note = f"{len(rows)} of {new.n:,}" * (len(rows) < new.n)
     rows = [[str(name), "", "", "no values"] for name in empty_ids[:ROWS_LISTED]] + rows
     table = Table(["Curve", "Class", "Chance", ""], rows)
-    return Figure("new", "The new curves", table=table, width=3, note=note, hint="Export has them as CSV")
+    return Figure(
+        "new", "The new curves", table=table, width=3, note=note, hint="Export saves this table as CSV"
+    )
 
 
 def _derivative(curves: Curves, order: int) -> Curves:

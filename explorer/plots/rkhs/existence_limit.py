@@ -33,7 +33,7 @@ def by_ratio(result: ExistenceLimit, ratio: float) -> Figure:
         Line([0, limit, limit, 1], [1, 1, 0, 0], width=1.5, dash="dashed", label="theory: n → ∞"),
         Rules([ratio], color=colors.PURPLE, dash="solid", width=2, label="this κ"),
     ]
-    return Figure("by-ratio", "With more curves, the fall sharpens into a step", layers, _RATIO, CHANCE)
+    return Figure("by-ratio", "How often an MLE exists, by points per curve", layers, _RATIO, CHANCE)
 
 
 def by_size(result: ExistenceLimit, ratio: float) -> Figure:

@@ -23,13 +23,11 @@ def board(result: Invariance) -> Board:
             [
                 curves(result, result.original, "original", "The curves", colors.GREY),
                 curves(result, result.isometric, "isometric", "After an isometry U", colors.BLUE),
-                curves(
-                    result, result.tilted, "tilted", "After a tilt: invertible, no isometry", colors.PURPLE
-                ),
+                curves(result, result.tilted, "tilted", "After a tilt, which is invertible", colors.PURPLE),
             ],
             [
-                distances(result, result.isometric, "kept", "The isometry keeps every distance", colors.BLUE),
-                distances(result, result.tilted, "changed", "The tilt does not", colors.PURPLE),
+                distances(result, result.isometric, "kept", "Distances after the isometry", colors.BLUE),
+                distances(result, result.tilted, "changed", "Distances after the tilt", colors.PURPLE),
             ],
         ]
     )

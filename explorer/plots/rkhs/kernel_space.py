@@ -106,7 +106,7 @@ def partial_sums(space: KernelSpace, terms: int) -> Figure:
     limit = space.f.norm**2 or 1.0
     return Figure(
         "partial-sums",
-        rich("Σ<sub>j≤J</sub> ⟨·, e<sub>j</sub>⟩²/λ<sub>j</sub>: f levels off, a path does not"),
+        rich("Σ<sub>j≤J</sub> ⟨·, e<sub>j</sub>⟩²/λ<sub>j</sub>: the squared norm, term by term"),
         [
             Band(index, low, high, color=colors.ORANGE, alpha=0.14, label="90% of paths"),
             Line(index, index, width=1.5, dash="dashed", label="theory: J"),
@@ -166,12 +166,12 @@ def loeve(space: KernelSpace) -> Figure:
     sample = f"variance {number(float(space.loeve.var(ddof=1)))}"
     return Figure(
         "loeve",
-        rich("Loève: Var Σ a<sub>j</sub>X(t<sub>j</sub>) = ‖f‖²<sub>K</sub>"),
+        rich("Loève's isometry: the law of Σ a<sub>j</sub>X(t<sub>j</sub>)"),
         [
             Bars(edges, histogram_density(space.loeve, edges), color=colors.SKY, alpha=0.8, label=sample),
             Line(x, theory, width=2, label=f"N(0, {number(space.f.norm**2)})"),
         ],
-        Axis("Σ aⱼX(tⱼ), one value a curve"),
+        Axis("Σ aⱼX(tⱼ), one value per curve"),
         Axis("density"),
     )
 
@@ -235,5 +235,5 @@ def inverse_of_k(space: KernelSpace, inversion: KernelInversion, terms: int) -> 
         layers.append(
             Line(grid[1:-1], -second_derivative(inversion.clean, grid), width=1.5, dash="dashed", label="−g″")
         )
-    title = f"K⁻¹ amplifies the noise {number(inversion.amplification, 2)} times"
+    title = "K⁻¹ undoes it: h from the noisy g"
     return Figure("inverse", title, layers, t_axis(space.curves), Axis("h(t)", (-reach, reach)))

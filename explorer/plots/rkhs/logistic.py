@@ -42,7 +42,7 @@ def chosen_points(fit: LogisticFit, palette: Colors) -> Figure:
     top = np.full(len(fit.points), curves.values.max())
     return Figure(
         "points",
-        "The points read",
+        "The points that the model reads",
         [
             *class_layers(curves, palette),
             Rules(fit.points, dash="solid", width=2),
@@ -66,7 +66,7 @@ def profile(fit: LogisticFit) -> Figure:
     label = (
         "each point, given the others"
         if fit.chosen_by == "hand" or fit.refine
-        else "each step, light to dark"
+        else "one line per point, light to dark"
     )
     return Figure(
         "profile",

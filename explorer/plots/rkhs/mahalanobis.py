@@ -120,7 +120,7 @@ def refinement(result: Mahalanobis) -> Figure:
         layers.append(Line(steps.sizes, steps.sizes, width=1.5, dash="dashed", label="theory: m"))
     return Figure(
         "refinement",
-        "The naive distance grows with the grid",
+        "The distances as the grid is refined",
         layers,
         Axis("grid size m", whole=True),
         Axis("squared distance"),

@@ -14,6 +14,7 @@ from explorer.stats.curves import Curves
 from explorer.stats.grids import spread_indices
 from explorer.stats.memo import remembered
 from explorer.stats.weighted_chisq import WeightedChiSquare
+from explorer.stats.words import count
 
 MOST_HIGHLIGHTED = 80
 _LAW_EDGES = np.linspace(0, 4, 33)
@@ -49,7 +50,7 @@ def against_law(
         ],
         Axis("squared distance ÷ its mean", (0, top + 0.05)),
         Axis("density ÷ its peak", (0, 1.05)),
-        note=f"last bar: {beyond} beyond {top:g}" if beyond else "",
+        note=f"the last bar includes {count(beyond, 'curve')} off the scale" if beyond else "",
     )
 
 

@@ -116,9 +116,9 @@ def departure_figure(found: Outliers, row: int) -> Figure:
     is_whole = inside.all() and len(stretch.channels) == len(found.curves.channels)
     return Figure(
         "departure",
-        f"Curve {name}, less {'the mean' if is_whole else 'what the rest of it predicts'}",
+        f"Curve {name}, minus {'the mean' if is_whole else 'what the rest of it predicts'}",
         [Rules([0], vertical=False, color=colors.GREY), *marks],
         t_axis(curves),
         Axis(valued("departure", curves.naming)),
-        note=f"{stretch.share:.0%} of its D²",
+        note=f"the stretch makes {stretch.share:.0%} of its squared distance",
     )

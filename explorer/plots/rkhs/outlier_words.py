@@ -48,8 +48,8 @@ def law(found: Outliers) -> str:
     if not (others := [group for group in found.groups if group.logarithmic or not group.gaussian]):
         return ""
     return rich(
-        " {} not Gaussian; that law would flag {}.",
-        "The curves are" if len(others) == len(found.groups) else "Some are",
+        " {} not Gaussian; assuming so would flag {}.",
+        "The curves are" if len(others) == len(found.groups) else "Some classes are",
         int((found.gaussian_p_values < found.level).sum()),
     )
 

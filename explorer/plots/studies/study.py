@@ -129,7 +129,7 @@ def table_figure(series: Series, step: int) -> Figure:
     columns["failed"] = [f"{amount:,}" for amount in failed]
     total = len(result.failed_tasks)
     note = f"{count(result.replicates, 'replicate')}; " + (
-        f"{total:,} failed in all; commonest: {next(iter(result.failures)).partition(':')[0]}"
+        f"{total:,} failed in all, most often with {next(iter(result.failures)).partition(':')[0]}"
         if total
         else "none failed"
     )
@@ -170,7 +170,7 @@ def running_figure(series: Series, step: int, wanted: int, most: int) -> Figure:
         Axis("replicates", (1, 1.15 * most), log=True, whole=True),
         _quantity_axis(series),
         width=3,
-        note="95% bands, which shrink like 1/√R",
+        note="with 95% bands",
     )
 
 

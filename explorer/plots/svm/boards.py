@@ -46,7 +46,9 @@ def margins(fit: Svm) -> Figure:
         Rules([0], color=colors.GREY, dash="dotted"),
     ]
     axes = Axis("margin yf(x)", (-2.1, 3.1)), Axis("cost", (0, 3.1))
-    return Figure("margins", "What each point costs", layers, axes[0], axes[1], note="wrong below 0")
+    return Figure(
+        "margins", "What each point costs", layers, axes[0], axes[1], note="a point below 0 is misclassified"
+    )
 
 
 def losses() -> Figure:
@@ -67,7 +69,7 @@ def probabilities(fits: Mapping[str, Svm], scene: Scene) -> Figure:
         if fit.loss != "hinge":
             layers.append(Line(x, fit.predict_proba(scene.grid)[:, 1], color=LOSS_COLORS[name], label=name))
     y_axis = Axis(f"chance p of {class_name(scene.rows.classes[1].item())}", (0, 1))
-    return Figure("chance", "Two of them give back p(x)", layers, scene.axes[0], y_axis)
+    return Figure("chance", "The chance p(x), and its estimates", layers, scene.axes[0], y_axis)
 
 
 def true_chances(scene: Scene) -> Figure:
@@ -98,7 +100,7 @@ def validation(tunings: Mapping[str, SvmTuning], lams: list[float], error: float
             here = ([], []) if error is None else (lams[:1], [error])
             layers.append(Points(*here, hollow=True, size=10))
     layers.append(Rules(lams, dash="solid", framed=False))
-    title, note = "Five-fold cross-validation", "dot: automatic"
+    title, note = "Five-fold cross-validation", "the dot marks the automatic λ"
     x_axis = Axis(
         "λ", (min(tuning.lams[-1], LAM_SPAN[0]) / 1.3, 1.3 * max(tuning.lams[0], LAM_SPAN[1])), log=True
     )

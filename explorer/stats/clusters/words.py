@@ -35,11 +35,12 @@ def verdict(found: Clusters) -> tuple[str, str]:
         return f"{parts} are too small to count as clusters.", paragraph(split, few)
     pair, needed = listing(part + 1 for part in valley.parts), found.separation.needed
     if found.separated:
-        depth = f"The shallowest valley, between {pair}, is {valley.depth:.1f} standard errors deep; {needed:g} are needed."
+        depth = (
+            f"The density dips least between clusters {pair}, by {valley.depth:.1f} standard errors; "
+            f"{needed:g} are needed."
+        )
         return f"The {curves} fall into {k} clusters{sizes}.", paragraph(split, depth, _strays(found))
-    thin = (
-        f"The {_unit(found)}s do not clearly thin out between {pair}, which may be slices of one population."
-    )
+    thin = f"The {_unit(found)}s do not clearly thin out between parts {pair}, which may be slices of one population."
     return f"{parts} are not all separate clusters.", paragraph(split, thin, _strays(found))
 
 

@@ -20,7 +20,7 @@ from explorer.stats.memo import cached_property
 from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
-from explorer.stats.words import count, number
+from explorer.stats.words import count, listing, number
 
 SEARCHES = {"sequential": pursuit.sequential, "simultaneous": pursuit.simultaneous}
 # A case drives a direction when it is this many deviations out, and holds over half of the fourth moment.
@@ -196,11 +196,12 @@ class IndependentComponents(Result):
         good = self.converged
         driven, unsteady = int((self.outlier_rows >= 0).sum()), int((good & (self.agreement < 1)).sum())
         found = [
-            f"{driven} follow{'s' * (driven == 1)} one case",
-            f"{unsteady} depend{'s' * (unsteady == 1)} on the start" * bool(self.matches.shape[1]),
+            f"{driven or 'none'} merely single{'s' * (driven <= 1)} out one outlier",
+            f"{unsteady or 'none'} change{'s' * (unsteady <= 1)} with the search's start"
+            * bool(self.matches.shape[1]),
             f"{(~good).sum()} did not converge" * (not good.all()),
         ]
-        return ", ".join(filter(None, found))
+        return listing(filter(None, found))
 
     def key_figures(self, *, even_if_slow: bool = False) -> dict[str, Any]:
         figures = self.cases.key_figures() | {

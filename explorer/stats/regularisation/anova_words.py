@@ -21,12 +21,15 @@ def verdict(fit: AnovaFit) -> tuple[str, str]:
     """Whether the variables act alone or together, in a word or two, and the rest of that sentence."""
     joint = {term: evidence for term, evidence in fit.evidence.items() if len(term) > 1}
     if not joint:
-        return "", "With no interaction in the model, each acts alone."
+        return "", "With no interaction in the model, each variable acts alone."
     term = max(joint, key=joint.__getitem__)
     if joint[term] < SOME_EVIDENCE:
-        return "Alone", f", as far as these data tell: {term_name(term)} adds next to nothing."
+        return (
+            "The variables act alone",
+            f", as far as these data tell: {term_name(term)} adds next to nothing.",
+        )
     return (
-        "Together" if joint[term] > CLEAR_EVIDENCE else "Perhaps together",
+        f"The variables {'act' if joint[term] > CLEAR_EVIDENCE else 'may act'} together",
         f": without {term_name(term)}, the cross-validation score ({fit.criterion.removeprefix('CV ')}) is "
         f"{percent(fit.gains[term])} worse.",
     )

@@ -29,7 +29,7 @@ def smoothness(fit: PenalisedFit, subject: str) -> str:
     return paragraph(
         f"{subject} has {fit.df:,.1f} degrees of freedom, with λ = {number(fit.lam, 2)} {how}.",
         "The noise is taken to be correlated." * fit.noise.correlated,
-        "The basis is too coarse for a rougher fit." * fit.limited,
+        "A rougher fit would need more basis functions." * fit.limited,
     )
 
 

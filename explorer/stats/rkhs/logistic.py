@@ -74,7 +74,7 @@ class PointStability(Result):
         return (
             f"The point chosen most often is {places(self.curves, self.grid[[self.shares.argmax()]])}, in "
             f"{self.shares.max():.0%} of {self.resamples:,} random halves; "
-            f"{words.count(int((self.shares > 0).sum()), 'point')} came up at all."
+            f"{words.count(int((self.shares > 0).sum()), 'point')} got chosen at least once."
         )
 
     def key_figures(self) -> dict[str, Any]:
