@@ -44,7 +44,7 @@ def tab_choice(doc: str, *, default: Any = None, label: str = "Show", **common: 
 class PageModel(Model):
     """The settings and stages that a page's tabs share. `workspace` has the visitor's data sets."""
 
-    question: ClassVar[str]
+    question: ClassVar[str] = ""
     title: ClassVar[str]
     chapter: ClassVar[str]
     position: ClassVar[int]  # within the chapter

@@ -14,8 +14,10 @@ GRID = np.arange(0.0, 70, 7)
 @pytest.mark.parametrize(
     ("t_name", "points", "stretch", "value"),
     [
-        ("t", "t = 7 and 21", "from 7 to 21", "x(7)"),
-        ("week", "week = 7 and 21", "from 7 to 21", "value at week = 7"),
+        ("t", "t = 7 and 21", "from t = 7 to 21", "x(7)"),
+        ("position", "position = 7 and 21", "from position = 7 to 21", "value at position = 7"),
+        ("week", "week 7 and 21", "from week 7 to 21", "value at week 7"),
+        ("Hours", "7 and 21 hours", "from 7 to 21 hours", "value at 7 hours"),
         ("time (min)", "7 and 21 min", "from 7 to 21 min", "value at 7 min"),
         ("stance (%)", "7 and 21%", "from 7 to 21%", "value at 7%"),
         (

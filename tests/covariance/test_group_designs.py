@@ -165,5 +165,5 @@ def test_the_page_gives_t_its_digits_and_p_its_floor():
     grid, labels = np.linspace(2019, 2020, 30), np.arange(40) % 2
     values = designs.gaussian(np.random.default_rng(0), 40) + 9 * labels[:, None] * (abs(grid - 2019.5) < 0.1)
     text = answer("groups", ex.Curves(values, grid, labels))
-    assert "from 2019.414 to 2019.586" in text
+    assert "from t = 2019.414 to 2019.586" in text
     assert "p ≤ 0.001" in text

@@ -56,7 +56,7 @@ def test_a_test_that_a_tiny_group_made_cautious_names_it():
 
 
 def test_a_floor_under_the_drawn_p_values_is_told():
-    assert "cut off at 0.001" in p_value_figure(pointwise(*shifted_groups([20, 20])), 0.05).note
+    assert "drawn down to 0.001" in p_value_figure(pointwise(*shifted_groups([20, 20])), 0.05).note
 
 
 @pytest.mark.sweep

@@ -35,7 +35,7 @@ def test_from_a_semicolon_file_to_a_figure_and_a_script(visitor, spectra):
 
     assert f"{100 * ex.fpca(curves).cumulative[1]:.1f}%" in visitor.go_to("fpca").answer
     visitor.go_to("logistic")
-    expect(page.locator("aside")).to_contain_text("5 missing values filled in")
+    expect(page.locator("aside")).to_contain_text("5 unmeasured values filled in")
     with page.expect_download() as figure:
         page.get_by_label("Save the figure points as SVG").click()
     assert "t (nm)" in Path(figure.value.path()).read_text(encoding="utf-8")

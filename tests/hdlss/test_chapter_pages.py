@@ -78,7 +78,7 @@ def test_without_labels_ica_works_and_fisher_says_why_not():
 @both_pages
 def test_the_stand_in_is_declared(page):
     session = open_session(page, live=True, data="cortical_outline")
-    assert "stand in for Marron's" in session.frame().caption
+    assert "stand in for the corpus callosum outlines" in session.frame().caption
     session.close()
 
 

@@ -79,8 +79,8 @@ def test_the_lessons_plain_search_is_caught_in_a_cycle_and_not_merely_slow(monke
     monkeypatch.setattr("explorer.stats.hdlss.pursuit.MOST_ITERATIONS", 20_000)
     fit = IcaModel(**scene.settings).components.result
     assert not fit.converged.any()
-    assert len(steps := fit.steps[0]) == 19_999
-    np.testing.assert_allclose(steps[400:], 0.307, atol=1e-3)
+    assert len(fit.steps[0]) == 19_999
+    np.testing.assert_allclose(fit.steps[0][400:], 0.307, atol=1e-3)
 
     z, start = fit.sphered.z, fit.rotation[0]
     w = start

@@ -127,7 +127,7 @@ def test_a_direction_that_did_not_converge_has_no_numbers(search):
     assert sum(header.startswith("score on") for header in headers) == fit.converged.sum()
     assert fit.to_frame()[~fit.converged].iloc[:, 2:].select_dtypes(float).isna().all(axis=None)
     assert "did not converge" in fit.conclusion()
-    assert "on the start" not in fit.conclusion()
+    assert "with the search's start" not in fit.conclusion()
 
 
 def test_printing_starts_no_long_cross_validation():

@@ -163,3 +163,22 @@ def test_an_error_is_written_beside_its_method_and_not_at_a_limit(tmp_path):
     error = model.results()["cv_error"]
     figure = model.tab.board().figures[0]
     assert f"Automatic: {100 * error:.1f}%" in figure.y.ticks.values()
+
+
+def test_a_tab_may_ask_its_own_question_and_a_report_heads_it_in_full():
+    session = open_session("fpca", "gait")
+    assert session.frame().question == session.model.question
+    assert section_of(session.model, figures=()).heading == "Principal components"
+    assert session.frame([{"view": "together"}]).question == "Do two channels vary together?"
+    assert section_of(session.model, figures=()).question == "Do two channels vary together?"
+
+
+def test_visits_that_were_moved_onto_a_grid_are_not_called_missing(tmp_path):
+    random = np.random.default_rng(0)
+    ids, days = np.repeat([f"P{at}" for at in range(60)], 6), random.uniform(0, 365, 360)
+    table = pd.DataFrame({"patient": ids, "day": days, "weight": 70 + days / 99 + random.normal(size=360)})
+    model = find_page("fpca")(data=saved(table, tmp_path))
+    caption, (account,) = model.source.caption(), data_accounts(model, set())
+    assert "each visit was moved" in caption
+    assert re.search(r"On average a curve was measured at (5\.9|5\.8|6) of the points", caption)
+    assert "missing" not in f"{caption} {account.about}".lower()

@@ -95,7 +95,7 @@ def test_the_anova_page(view, binary):
     assert_presentable(frame := session.frame())
     assert session.model.variables == ["age", "time"]
     assert "30 subjects, 3 to 9 rows each" in frame.answer
-    assert "Little is added by age" in frame.answer
+    assert "Little is added by the main effect of age" in frame.answer
     assert_presentable(session.frame([{"factor": "0.01"}]))
     exec(script(session.model), variables := {"data": table})
     assert variables["results"]["score"] == pytest.approx(session.model.fit.score)

@@ -162,9 +162,9 @@ def test_an_entry_whose_data_were_let_go_is_named_and_comes_back_with_them():
     assert [bool(entry["missing"]) for entry in dialog(tab)["entries"]] == [True, False]
     html, problems = made(tab.session)
     assert problems[0].startswith(
-        "Analysis 1 (Components: Plain) could not be made. The server no longer has study.csv"
+        "Analysis 1 (Principal components) could not be made. The server no longer has study.csv"
     )
-    assert "1. Components: Plain This analysis could not be made" in prose(html)
+    assert "1. Principal components This analysis could not be made" in prose(html)
     assert "2 components hold 94.5%" in prose(html)
     assert made(tab.session, "py") == ("", problems[:1])
     html, problems = made(tab.drop(study()).session)

@@ -76,7 +76,8 @@ class EfficiencyTab(CommonPcaTab):
         pooled, efficient = study.simulated.pooled[pair], study.simulated.efficient[pair]
         return rich(
             "Over {:,} Gaussian samples{}, pooling the groups (Proposal 1) has <b>{} times the variance</b> of "
-            "Proposal 2 for components {} and {}: {} against {}. Large-sample theory says σ² = {} and θ² = {}.",
+            "the efficient estimator (Proposal 2) for components {} and {}: {} against {}. "
+            "Large-sample theory says σ² = {} and θ² = {}.",
             len(study.pooled),
             "" if self.source.simulated else " with the fitted eigenvalues",
             pooled / efficient,

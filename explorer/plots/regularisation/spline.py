@@ -119,7 +119,7 @@ def bayes_board(fit: SplineFit, tuned: SplineFit, axes: Axes, count: int, seed: 
     spread = np.sqrt(np.mean(fit.predict_sd(grid) ** 2))
     posterior: list[Layer] = [
         data_points(*_observed(fit)),
-        Bundle(grid, draws[:shown], color=SKY, label=count(shown, "draw"), framed=False),
+        Bundle(grid, draws[:shown], color=SKY, label=f"{shown} draw{'s' * (shown > 1)}", framed=False),
         Line(grid, spline, color=BLUE, width=4, label="spline", framed=False),
         Line(
             grid,

@@ -122,8 +122,8 @@ class TrajectoryValidation(Result):
         )
         return (
             f"The last visits of {count(len(self.rows), 'held-out curve')} are forecast with an RMSE of {own}, and "
-            f"{percent(self.coverage(level))} of them lie in their {level_text(level)} intervals. Carrying the visit "
-            f"before forward has an RMSE of {carried}, and the mean path has {mean}."
+            f"{percent(self.coverage(level))} of them lie in their {level_text(level)} intervals. Repeating the previous "
+            f"visit has an RMSE of {carried}, and the mean path has {mean}."
         )
 
     def key_figures(self, level: float = 0.95) -> dict[str, Any]:
