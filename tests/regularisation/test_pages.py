@@ -77,7 +77,9 @@ def test_a_large_table_is_fitted_in_the_background_and_its_script_agrees(page, m
 def test_the_verdict_on_interactions():
     session = open_session("anova", data="simulated")
     assert session.frame().answer.startswith("<b>The variables act together</b>: without x1 × x2")
-    assert session.frame([{"variables": "x2,x3", "interactions": "x2:x3"}]).answer.startswith("<b>Alone</b>")
+    assert session.frame([{"variables": "x2,x3", "interactions": "x2:x3"}]).answer.startswith(
+        "<b>The variables act alone</b>"
+    )
 
 
 def test_the_ends_of_a_cliff_are_dragged_and_kept_on_the_map():
