@@ -118,7 +118,7 @@ class DataSource(Source):
         is_subset = any(omission.reason == "random" for omission in self.left_out)
         parts = ["the random subset that is used" * is_subset, self.model.tab.random_parts]
         drawn = ", and ".join(filter(None, parts)) or "whatever is random here"
-        return f"Draws {drawn} again, to show how much is due to chance. The data stay as they are."
+        return f"Changes {drawn}, to show how much is due to chance. The data stay as they are."
 
     @stage
     def data_set(self) -> DataSet | None:

@@ -53,7 +53,7 @@ def test_the_seed_comes_with_a_subset_and_says_so():
     controls = controls_of(session.frame([{"n": "20"}]))
     assert (controls["n"]["label"], controls["n"]["unfolds"]) == ("Curves used n", True)
     assert controls["seed"]["folded"]
-    assert controls["seed"]["help"].startswith("Draws the random subset that is used again")
+    assert controls["seed"]["help"].startswith("Changes the random subset that is used")
     assert ("Curves used n", "20") in section_of(session.model, figures=()).settings
 
 
