@@ -11,13 +11,14 @@ from explorer.stats.svm.sample import LabelledRows
 from explorer.stats.words import percent
 
 TITLES = {
-    "sum-to-zero": "Sum to zero: the likeliest class",
-    "one-against-rest": "One against the rest: a class with a majority",
+    "sum-to-zero": "Functions that sum to zero",
+    "one-against-rest": "Each class against the rest",
 }
 
 
 class ClassesTab(MachinesTab):
     name, title, position = "classes", "Classes", 3
+    question = "How can a machine choose among many classes?"
     examples = THREE_CLASS_EXAMPLES
     default_example = "no-majority"
     varied_option = "strategy"
