@@ -35,12 +35,35 @@ DROP = """(target, files) => {
 }"""
 
 CUT_OFF = """(elements) => elements.flatMap((element) => {
-  const wide = element.matches(".katex-html")
+  if (!element.getClientRects().length) return []
+  const wide = element.matches(".katex")
     ? element.getBoundingClientRect().width > element.getRootNode().host.getBoundingClientRect().width + 1
     : element.scrollWidth > element.clientWidth + 1
-  const tall = element.matches(".answer, aside") && element.scrollHeight > element.clientHeight + 1
+  const tall = element.matches(".answer, aside, figcaption, .telling") && element.scrollHeight > element.clientHeight + 1
   return wide || tall ? [`${element.className || element.localName}: ${element.textContent.slice(0, 60)}`] : []
 })"""
+# A title is centred on its axis, and is cut by the nearer edge of the canvas.
+CUT_TITLES = f"""() => {PLOTS}.flatMap(({{ model, frame, bbox }}) => [
+  [model.below[0], frame.bbox.hcenter, bbox.width], [model.left[0], frame.bbox.vcenter, bbox.height],
+].flatMap(([axis, middle, length]) => {{
+  const pen = document.createElement("canvas").getContext("2d"), title = axis.visible && axis.axis_label || ""
+  pen.font = `${{axis.axis_label_text_font_size}} ${{axis.axis_label_text_font}}`
+  const isCut = (line) => pen.measureText(line).width > 2 * Math.min(middle, length - middle) + 1
+  return title.split("\\n").some(isCut) || title.endsWith("…") ? [`axis of ${{model.name}}: ${{title}}`] : []
+}}))"""
+
+TOUCH = {"has_touch": True, "is_mobile": True}
+# Each device's size and its options for `Visitor`. The small phone is what is left between a browser's bars.
+DEVICES = {
+    "laptop": ((1366, 768), {}),
+    "small-laptop": ((1280, 800), {}),
+    "projector": ((1920, 1080), {}),
+    "tablet": ((820, 1180), TOUCH),
+    "tablet-sideways": ((1024, 768), TOUCH),
+    "phone": ((390, 844), TOUCH),
+    "small-phone": ((360, 640), TOUCH),
+    "phone-sideways": ((844, 390), TOUCH),
+}
 
 
 def chromium_path():
@@ -99,6 +122,11 @@ class Visitor:
     def __init__(self, browser, address, size=(1366, 768), **device):
         self.address, self.faults = address.partition("?")[0], []
         self._watch(browser.new_context(viewport={"width": size[0], "height": size[1]}, **device).new_page())
+
+    @classmethod
+    def using(cls, device, browser, address):
+        size, options = DEVICES[device]
+        return cls(browser, address, size, **options)
 
     def _watch(self, page):
         self.page = page
@@ -232,9 +260,8 @@ class Visitor:
 
     def cut_off(self):
         """The text that does not fit its place, and the side panel if it scrolls."""
-        return self.page.locator("h1, h2, .legend, .note, .answer, .rows, aside, .katex-html").evaluate_all(
-            CUT_OFF
-        )
+        texts = "h1, h2, figcaption, .legend, .note, .answer, .telling, .rows, aside, .katex"
+        return self.page.locator(texts).evaluate_all(CUT_OFF) + self.page.evaluate(CUT_TITLES)
 
     def painted(self):
         """Never wait for a view's `ready`: when a busy Bokeh cancels a timed paint, that promise stays open for good."""
