@@ -36,10 +36,10 @@ DROP = """(target, files) => {
 
 CUT_OFF = """(elements) => elements.flatMap((element) => {
   if (!element.getClientRects().length) return []
-  const wide = element.matches(".katex")
-    ? element.getBoundingClientRect().width > element.getRootNode().host.getBoundingClientRect().width + 1
+  const wide = element.matches(".typeset")
+    ? element.getBoundingClientRect().width > element.parentNode.getBoundingClientRect().width + 1
     : element.scrollWidth > element.clientWidth + 1
-  const tall = element.matches(".answer, aside, figcaption, .telling") && element.scrollHeight > element.clientHeight + 1
+  const tall = element.matches(".answer, .page:not(.setting) aside, figcaption, .telling") && element.scrollHeight > element.clientHeight + 1
   return wide || tall ? [`${element.className || element.localName}: ${element.textContent.slice(0, 60)}`] : []
 })"""
 # A title is centred on its axis, and is cut by the nearer edge of the canvas.
@@ -222,9 +222,9 @@ class Visitor:
     def loading(self):
         with self.redrawing():
             yield
-        expect(
-            self.page.locator(".toast:popover-open", has_text=re.compile("^(Loading|Reading) "))
-        ).to_have_count(0)
+        expect(self.page.locator(".toast:visible", has_text=re.compile("^(Loading|Reading) "))).to_have_count(
+            0
+        )
 
     @property
     def dialog(self):
@@ -260,7 +260,7 @@ class Visitor:
 
     def cut_off(self):
         """The text that does not fit its place, and the side panel if it scrolls."""
-        texts = "h1, h2, figcaption, .legend, .note, .answer, .telling, .rows, aside, .katex"
+        texts = "h1, h2, figcaption, .legend, .note, .answer, .telling, .rows, aside, .typeset"
         return self.page.locator(texts).evaluate_all(CUT_OFF) + self.page.evaluate(CUT_TITLES)
 
     def painted(self):

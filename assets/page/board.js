@@ -1,20 +1,23 @@
 // Lays the plots out in rows of cards.
+import { fitAxisTitles } from "fda-explorer/axis_titles.js"
 import { make, showHtml } from "fda-explorer/dom.js"
 import { enlarging } from "fda-explorer/enlarging.js"
+import { readFingers } from "fda-explorer/fingers.js"
+import { paging } from "fda-explorer/paging.js"
 import { addButton } from "fda-explorer/report_dialog.js"
 import { saveButtons } from "fda-explorer/saving.js"
 
 const REST_MS = 700
+const FEW_ROWS = 5
 
-// `onResize` hears when a plot's room has changed.
-export function board(model, send, onResize) {
-  const element = make("div", { className: "board" }), large = enlarging(element)
+export function board(model, view, send) {
+  const element = make("div", { className: "board" }), large = enlarging(element), pages = paging(element, large.close)
   let arrangement, captions, pointed
 
   const sizes = new ResizeObserver((changes) => {
     const isNewRoom = changes.some(({ target }) => target.matches(".plot") && target.knownHeight)
     for (const { target, borderBoxSize } of changes) target.knownHeight = borderBoxSize[0].blockSize
-    if (isNewRoom) onResize()
+    if (isNewRoom) view.compute_layout()
   })
   // A caption gives room back only once its words have rested, so that the plot does not jump under a dragged slider.
   function holdHeight(caption) {
@@ -23,11 +26,11 @@ export function board(model, send, onResize) {
     caption.timer = setTimeout(() => caption.style.removeProperty("--held"), REST_MS)
   }
 
-  function card({ name, width, plot }, plots) {
+  function card({ name, width, kind, gesture, plot, id }, plots) {
     const caption = make("figcaption"), save = make("div", { className: "save" })
     const figure = make("figure", { className: "card" }, caption)
-    figure.style.flex = `${width} 1 0`
-    figure.dataset.name = name
+    figure.style.setProperty("--width", width)
+    Object.assign(figure.dataset, { name, kind, gesture })
     caption.classList.toggle("alone", !plots[plot])
     caption.onclick = ({ target }) => {
       const cell = target.closest("button")?.closest("td")
@@ -36,6 +39,9 @@ export function board(model, send, onResize) {
     if (plots[plot]) {
       figure.append(make("div", { className: "plot" }, plots[plot]))
       sizes.observe(figure.lastChild)
+      const drawn = view.model.document.get_model_by_id(id)
+      fitAxisTitles(drawn)
+      readFingers(figure.lastChild, drawn, gesture, () => view.views.find_one(drawn))
       save.append(...saveButtons(name, send))
     }
     save.append(addButton(name, send))
@@ -53,7 +59,7 @@ export function board(model, send, onResize) {
       sizes.disconnect()
       element.replaceChildren(...heights.map((height, row) => {
         const line = make("div", { className: "row" }, ...cards.filter((one) => one.row === row).map((one) => card(one, plots)))
-        line.style.flex = `${height} 1 0`
+        line.style.setProperty("--height", height)
         return line
       }))
     }
@@ -62,16 +68,27 @@ export function board(model, send, onResize) {
       const scrolled = captions[index].querySelector(".rows")?.scrollTop
       holdHeight(captions[index])
       showHtml(captions[index], caption)
+      const table = captions[index].querySelector("table")
+      table?.classList.toggle("short", table.tBodies[0].rows.length <= FEW_ROWS)
       if (scrolled) captions[index].querySelector(".rows")?.scrollTo(0, scrolled)
     })
-    if (wanted !== arrangement) large.rearranged()
+    if (wanted === arrangement) return
     arrangement = wanted
+    large.rearranged()
+    markPointed()
+    pages.restore()
   }
 
-  function pointTo(name) {
-    if (name && name !== pointed) large.close(name)
-    pointed = name
-    for (const figure of element.querySelectorAll(".card")) figure.classList.toggle("pointed", figure.dataset.name === name)
+  function markPointed() {
+    for (const figure of element.querySelectorAll(".card")) figure.classList.toggle("pointed", figure.dataset.name === pointed?.look)
   }
-  return { element, show, pointTo, closeEnlarged: () => large.close() }
+  // Each scene of a lesson brings its figure into view once.
+  function pointTo(scene) {
+    if (scene === pointed) return
+    pointed = scene
+    if (scene?.look) large.close(scene.look)
+    markPointed()
+    pages.reveal(scene?.look)
+  }
+  return { element, pager: pages.element, show, pointTo, closeEnlarged: () => large.close() }
 }

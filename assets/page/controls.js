@@ -1,5 +1,5 @@
 // Builds an input for each control that the server describes. Values go back as text, as in a URL.
-import { make, place, showList, showText, textBox } from "fda-explorer/dom.js"
+import { make, place, setAria, showList, showText, textBox } from "fda-explorer/dom.js"
 import { slider } from "fda-explorer/slider.js"
 
 const NONE = "(none)" // since empty text asks for the default
@@ -22,7 +22,7 @@ const KINDS = {
     const group = make("div", { className: "tabs wide", role: "group", ariaLabel: label })
     function show({ options, value }) {
       showList(group, options, ([value, textContent]) => make("button", { value, textContent, onclick: () => send(value) }))
-      for (const button of group.children) button.ariaPressed = button.value === value
+      for (const button of group.children) setAria(button, { pressed: button.value === value })
     }
     return { parts: [group], input: group, show }
   },
@@ -58,10 +58,12 @@ const KINDS = {
 
 export function build(control, send, explain, ...besideLabel) {
   const { parts, input, show, resets, labelled, ...abilities } = KINDS[control.kind](control, send)
-  Object.assign(input, { id: control.name, ariaDescription: control.help })
-  const reset = make("button", { className: "reset", textContent: "↺", ariaLabel: `Reset ${control.label}`, onclick: () => send("") })
+  input.id = control.name
+  setAria(input, { description: control.help })
+  const reset = make("button", { className: "reset", textContent: "↺", ariaLabel: `Reset ${control.label}`, onclick() { abilities.stop?.(); send("") } })
   const label = labelled ? [] : [make("label", { htmlFor: control.name, textContent: control.label })]
   const element = make("div", { className: "control" }, ...label, ...besideLabel, reset, ...parts)
+  element.dataset.name = control.name
   element.onpointerenter = () => explain(control.help)
   element.addEventListener("focusin", element.onpointerenter)
   return { element, ...abilities, show(state) { reset.hidden = !(resets && state.changed); show(state) } }
@@ -87,11 +89,16 @@ export function controls(send, explain, loaderButtons) {
     return found
   }
 
-  function show(state) {
-    shown = state.controls.map((control, index) => one(control, index, state))
-    const where = (isFolded) => shown.filter((_, index) => state.controls[index].folded === isFolded).map(({ element }) => element)
+  // The first slider among `featured` takes the headline's place.
+  function show(state, featured = []) {
+    const lead = state.controls.find(({ name, kind }) => kind === "slider" && featured.includes(name))
+    const listed = lead ? [{ ...lead, folded: false }, ...state.controls.filter((control) => control !== lead)] : state.controls
+    const headline = shown[0]
+    shown = listed.map((control, index) => one(control, index, state))
+    if (shown[0] !== headline) headline?.stop?.()
+    const where = (isFolded) => shown.filter((_, index) => listed[index].folded === isFolded).map(({ element }) => element)
     // The loader's buttons take no room of their own where the choice of data is in view.
-    const label = shown[state.controls.findIndex(({ name, kind, folded }) => name === "data" && kind === "data" && !folded)]?.element.firstChild
+    const label = shown[listed.findIndex(({ name, kind, folded }) => name === "data" && kind === "data" && !folded)]?.element.firstChild
     if (!label && !alone.firstChild) alone.append(mainButtons)
     if (label && label.nextSibling !== mainButtons) label.after(mainButtons)
     alone.hidden = Boolean(label)
@@ -100,5 +107,6 @@ export function controls(send, explain, loaderButtons) {
     more.hidden = !folded.children.length
   }
 
-  return { elements: [alone, inView, more], show, advance: () => shown[0]?.advance?.(), play: () => shown[0]?.play?.() }
+  const ofHeadline = (ability) => () => shown[0]?.[ability]?.()
+  return { elements: [alone, inView, more], show, advance: ofHeadline("advance"), play: ofHeadline("play"), stop: ofHeadline("stop") }
 }

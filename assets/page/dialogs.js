@@ -1,22 +1,13 @@
 // What the server's replies about the report and the tables open. Each part is built when it is first needed.
-import { actionButton, make, showText } from "fda-explorer/dom.js"
 import { reportDialog } from "fda-explorer/report_dialog.js"
 import { tablesDialog } from "fda-explorer/tables_dialog.js"
+import { toast } from "fda-explorer/toast.js"
 
 const TOLD_MS = 5000
 
 function addedToast(send) {
-  let timer
-  const words = make("span"), hide = () => element.togglePopover(false)
-  const element = make("div", { className: "toast added", role: "status", popover: "manual" }, words,
-    actionButton("Open the report", () => { hide(); send({ kind: "report", action: "open" }) }))
-  function show(text) {
-    clearTimeout(timer)
-    element.togglePopover(true)
-    showText(words, text)
-    timer = setTimeout(hide, TOLD_MS)
-  }
-  return { element, show }
+  const { element, show } = toast("added"), onclick = () => send({ kind: "report", action: "open" })
+  return { element, show: (text) => show(text, { label: "Open the report", onclick, ms: TOLD_MS }) }
 }
 
 // With `isServed`, the other pages can be reached by links.

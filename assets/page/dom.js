@@ -1,8 +1,18 @@
 // Small helpers for building and updating elements.
 export function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties)
+  const element = document.createElement(tag)
+  for (const [name, value] of Object.entries(properties)) {
+    if (name === "role") element.setAttribute(name, value)
+    else if (name.startsWith("aria")) setAria(element, { [name.slice(4)]: value })
+    else element[name] = value
+  }
   element.append(...children)
   return element
+}
+
+// As attributes, since Firefox before 119 has no such properties.
+export function setAria(element, states) {
+  for (const [name, value] of Object.entries(states)) element.setAttribute(`aria-${name.toLowerCase()}`, value ?? "")
 }
 
 // The outermost element of a component. Panel gives its container the component's name, which our styles also use.

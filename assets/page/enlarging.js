@@ -1,5 +1,5 @@
 // Lets one card fill the board. It stays where it is in the page, so its plot stays live.
-import { make, showText } from "fda-explorer/dom.js"
+import { make, setAria, showText } from "fda-explorer/dom.js"
 
 export function enlarging(board) {
   let enlarged = null // the figure's name
@@ -13,7 +13,7 @@ export function enlarging(board) {
       card.inert = Boolean(large) && card !== large
       showText(button, card === large ? "✕" : "⤢")
       button.title = card === large ? "Show all the figures (Esc)" : "Enlarge"
-      button.ariaLabel = card === large ? "Show all the figures" : `Enlarge the figure ${name}`
+      setAria(button, { label: card === large ? "Show all the figures" : `Enlarge the figure ${name}` })
     }
     board.classList.toggle("covered", Boolean(large))
     if (large) board.scrollTop = 0

@@ -5,7 +5,10 @@ export function heading(model, send) {
   const answer = make("p", { className: "answer", role: "status", tabIndex: 0 })
   const bar = make("progress", { ariaLabel: "Progress" }), stop = make("button", { className: "action" })
   const working = make("div", { className: "working" }, bar, stop)
-  const formula = make("div", { className: "formula" }, model.get_child("formula"))
+  const typeset = make("div", { className: "typeset" }, model.get_child("formula")), formula = make("div", { className: "formula" }, typeset)
+  // A formula that is wider than its room is scaled down.
+  const widths = new ResizeObserver(() => (typeset.style.transform = `scale(${Math.min(formula.offsetWidth / typeset.offsetWidth || 1, 1)})`))
+  for (const element of [typeset, formula]) widths.observe(element)
 
   const verdict = make("div", { className: "verdict" }, answer, working)
 
@@ -25,6 +28,7 @@ export function heading(model, send) {
   function show({ answer: html, work }) {
     showHtml(answer, html)
     working.hidden = !work
+    verdict.classList.toggle("at-work", Boolean(work))
     // Measuring forces a layout, so it waits for the one that the next paint needs anyway.
     requestAnimationFrame(fit)
     if (!work) return
@@ -33,5 +37,5 @@ export function heading(model, send) {
     stop.onclick = () => send({ kind: "work", run: !work.running })
   }
   const title = make("header", {}, make("h1", { textContent: model.question }), formula)
-  return { elements: [title, verdict], show }
+  return { elements: [title, verdict], show, holdAnswer: (isHeld) => verdict.classList.toggle("held", isHeld) }
 }

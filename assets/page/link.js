@@ -1,5 +1,6 @@
 // A component's link to the server. Messages are numbered, and a frame tells the last one that it answers.
 import { dialogs } from "fda-explorer/dialogs.js"
+import { usesFingers } from "fda-explorer/fingers.js"
 import { receiveDownload } from "fda-explorer/transfer.js"
 
 const NO_FRAME = { frame: 0, serial: 0, controls: [], exports: [], problems: [], workspace: { entries: [] }, cards: [], heights: [], caption: "", query: "", answer: "Computing…" }
@@ -67,7 +68,7 @@ export function link(model, root, { show, onBusy, onPainted, onLoader }) {
   }
 
   function start() {
-    send({ kind: "ready" })
+    send({ kind: "ready", usesFingers })
     update()
   }
   return { send, sendChunk, update, start, awaits, state: () => state }

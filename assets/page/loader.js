@@ -1,37 +1,29 @@
 // The one way in for a visitor's files: its buttons, drops, progress, and a word on what was read.
-import { make, showText } from "fda-explorer/dom.js"
+import { make } from "fda-explorer/dom.js"
+import { toast } from "fda-explorer/toast.js"
 import { dropped, picked, upload } from "fda-explorer/transfer.js"
 import { workspaceDialog } from "fda-explorer/workspace_dialog.js"
 
 const TOLD_MS = 9000
 
 export function loader(server) {
-  let setting = "data", transfer = null, timer, workspace = { entries: [] }
+  let setting = "data", transfer = null, workspace = { entries: [] }
   const picker = (more) => make("input", { type: "file", multiple: true, hidden: true, ...more, onchange({ target }) { load(picked(target.files)); target.value = "" } })
   const filePicker = picker(), folderPicker = picker({ webkitdirectory: true })
   const dialog = workspaceDialog((message) => server().send(message), { pickFiles: () => filePicker.click(), pickFolder: () => folderPicker.click() })
-
-  const words = make("span"), action = make("button", { className: "action" })
-  const toast = make("div", { className: "toast", role: "status", popover: "manual" }, words, action)
-  function tell(text, label, onclick, lasting) {
-    clearTimeout(timer)
-    showText(words, text)
-    Object.assign(action, { textContent: label ?? "", hidden: !label, onclick })
-    toast.togglePopover(true)
-    if (!lasting) timer = setTimeout(() => toast.togglePopover(false), TOLD_MS)
-  }
+  const news = toast()
 
   async function load(files) {
     if (!files.length) return
     transfer?.abort()
     const own = (transfer = new AbortController()), name = files.length > 1 ? `${files.length} files` : files[0].file.name
-    const abort = () => { own.abort(); toast.togglePopover(false); server().send({ kind: "abort" }) }
+    const abort = () => { own.abort(); news.hide(); server().send({ kind: "abort" }) }
     const target = setting
     setting = "data"
     dialog.close()
     try {
-      await upload(files, target, server(), (share) => tell(`Loading ${name}: ${Math.round(100 * share)}%`, "Cancel", abort, true), own.signal)
-      if (transfer === own && !own.signal.aborted) tell(`Reading ${name}…`, null, null, true)
+      await upload(files, target, server(), (share) => news.show(`Loading ${name}: ${Math.round(100 * share)}%`, { label: "Cancel", onclick: abort }), own.signal)
+      if (transfer === own && !own.signal.aborted) news.show(`Reading ${name}…`)
     } catch {
       abort()
       dialog.show({ problem: `${name} could not be opened: it may have been moved or changed.` })
@@ -41,10 +33,10 @@ export function loader(server) {
   function onReply(reply) {
     if (!reply.told && !reply.problem && !reply.data) return
     transfer = null
-    toast.togglePopover(false)
+    news.hide()
     if (!reply.told) return dialog.show(reply)
     dialog.accept()
-    tell(reply.told, reply.data && "How it was read", () => { toast.togglePopover(false); dialog.open(reply.data, reply.name) })
+    news.show(reply.told, { label: reply.data && "How it was read", onclick: () => dialog.open(reply.data, reply.name), ms: TOLD_MS })
   }
 
   function buttons({ name, label }) {
@@ -56,6 +48,7 @@ export function loader(server) {
   filePicker.oncancel = () => (setting = "data")
 
   function listenTo(target) {
+    target.append(news.element) // the side panel would clip it
     target.addEventListener("nameaxes", () => dialog.open(workspace.nameable, "data", true))
     takeDropsOn(target)
   }
@@ -73,8 +66,8 @@ export function loader(server) {
 
   function show(state) {
     dialog.list((workspace = state.workspace))
-    toast.parentNode.classList.toggle("lacking", Boolean(workspace.lacks))
-    toast.parentNode.classList.toggle("nameable", Boolean(workspace.nameable))
+    filePicker.parentNode.classList.toggle("lacking", Boolean(workspace.lacks))
+    filePicker.parentNode.classList.toggle("nameable", Boolean(workspace.nameable))
   }
-  return { elements: [filePicker, folderPicker, toast, dialog.element], buttons, show, onReply, listenTo }
+  return { elements: [filePicker, folderPicker, dialog.element], buttons, show, onReply, listenTo }
 }

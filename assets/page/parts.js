@@ -1,5 +1,5 @@
 // The two halves of a page, each as a component of its own.
-import { make, makePage, showText } from "fda-explorer/dom.js"
+import { make, makePage, setAria, showText } from "fda-explorer/dom.js"
 import { link } from "fda-explorer/link.js"
 import { sidePanel } from "fda-explorer/side_panel.js"
 import { stage } from "fda-explorer/stage.js"
@@ -21,7 +21,7 @@ export function renderBoard({ model, view, el }) {
     return results.show(state)
   }
   function onBusy(busy, message) {
-    element.ariaBusy = busy
+    setAria(element, { busy })
     results.onBusy(busy, message)
   }
   const server = link(model, element, { show, onBusy })

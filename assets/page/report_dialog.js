@@ -1,5 +1,5 @@
 // The visitor's report: its title, its analyses in order, and the making of its file.
-import { actionButton, make, place, showText, textBox } from "fda-explorer/dom.js"
+import { actionButton, make, place, setAria, showText, textBox } from "fda-explorer/dom.js"
 
 const POLL_MS = 700
 const INVITATION = "The report is empty. On any page, point at a figure and press “Add to report”, or add all of them from the Export menu."
@@ -48,8 +48,8 @@ export function reportDialog(send, isServed) {
       showText(missing, now.missing)
       heading.show(now.heading)
       comment.show(now.comment)
-      up.ariaDisabled = index === 0
-      down.ariaDisabled = index === all.length - 1
+      setAria(up, { disabled: index === 0 })
+      setAria(down, { disabled: index === all.length - 1 })
     }
     return { element, show }
   }

@@ -1,5 +1,5 @@
 // Saving a figure: buttons that do it at once, and a dialog for its size, which this browser remembers.
-import { make } from "fda-explorer/dom.js"
+import { make, setAria } from "fda-explorer/dom.js"
 
 const FORMS = ["svg", "png", "pdf"], STORED = "fda-explorer-figure-size"
 // In cm. The server has the same bounds and the same standard size.
@@ -37,7 +37,7 @@ function openDialog(page, save) {
     onclick() { sides.forEach((side, at) => (side.value = lengths[at])); markPreset() },
   }))
   function markPreset() {
-    for (const preset of presets) preset.ariaPressed = preset.value === typed()
+    for (const preset of presets) setAria(preset, { pressed: preset.value === typed() })
   }
   function nameAxes() {
     dialog.close()

@@ -1,9 +1,10 @@
 // A slider, with a box for an exact value and a button that plays it.
-import { make, showText, textBox } from "fda-explorer/dom.js"
+import { make, setAria, showText, textBox } from "fda-explorer/dom.js"
 
 const STEPS = 200
 const SWEEP_MS = 9000
 const MS_PER_DAY = 86_400_000
+const PLAY = "▶\uFE0E" // as text, or a phone shows an emoji
 const KEY_STEPS = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }
 
 // A slider's positions are whole numbers; these map them to values and back.
@@ -32,14 +33,19 @@ function dateText(days) {
 export function slider(first, send) {
   let current, latest // the scale, and the value last shown or sent
   const range = make("input", { type: "range", min: 0 })
-  const box = textBox({ className: "value", ariaLabel: `${first.label}, exact value` }, send)
-  const auto = make("button", { className: "auto", textContent: "auto", onclick: () => send("auto") })
+  const box = textBox({ className: "value", ariaLabel: `${first.label}, exact value` }, set)
+  const auto = make("button", { className: "auto", textContent: "auto", onclick: () => set("auto") })
+  const stop = () => playing(null)
+  function set(text) {
+    stop()
+    send(text)
+  }
   function move() {
     const value = (latest = current.value(range.valueAsNumber))
     box.value = current.dates ? dateText(value) : value && Math.abs(value) < 1e-3 ? value.toExponential() : value
     send(value)
   }
-  range.oninput = () => { playing(null); move() }
+  range.oninput = () => { stop(); move() }
   // Several positions may round to one value, so a key goes on to the first position that passes the present value.
   range.onkeydown = (event) => {
     const direction = KEY_STEPS[event.key]
@@ -53,20 +59,20 @@ export function slider(first, send) {
   }
 
   // Playing follows the clock, and takes a step only when the last one has been painted.
-  const button = make("button", { className: "play", textContent: "▶", ariaLabel: `Play ${first.label}`, ariaPressed: false })
+  const button = make("button", { className: "play", textContent: PLAY, ariaLabel: `Play ${first.label}`, ariaPressed: false })
   let began = null, timer
   function playing(since) {
     clearTimeout(timer)
     began = since
-    button.ariaPressed = since !== null
-    showText(button, since === null ? "▶" : "■")
+    setAria(button, { pressed: since !== null })
+    showText(button, since === null ? PLAY : "■")
   }
   function advance() {
     clearTimeout(timer)
     if (began === null) return
     const before = current.value(range.valueAsNumber), share = (performance.now() - began) / SWEEP_MS
     range.value = Math.round(share * current.steps)
-    if (share >= 1) playing(null)
+    if (share >= 1) stop()
     if (current.value(range.valueAsNumber) !== before) move()
     else timer = setTimeout(advance, 30)
   }
@@ -82,11 +88,11 @@ export function slider(first, send) {
     latest = control.value
     range.max = current.steps
     if (current.value(range.valueAsNumber) !== control.value) range.value = current.position(control.value)
-    range.ariaValueText = control.text
+    setAria(range, { valueText: control.text })
     box.show(control.text)
     box.style.width = control.dates ? `${control.step < 1 || control.value % 1 ? 20 : 12}ch` : ""
     auto.hidden = control.automatic === null
-    auto.ariaPressed = control.automatic
+    setAria(auto, { pressed: control.automatic })
   }
-  return { parts: [auto, box, make("div", { className: "wide track" }, button, range)], input: range, show, play, advance, resets: first.automatic === null }
+  return { parts: [auto, box, make("div", { className: "wide track" }, button, range)], input: range, show, play, advance, stop, resets: first.automatic === null }
 }

@@ -7,7 +7,7 @@ import { heading } from "fda-explorer/heading.js"
 const STALE_MS = 700
 
 export function stage(model, view, send, update) {
-  const top = heading(model, send), figures = board(model, send, () => view.compute_layout())
+  const top = heading(model, send), figures = board(model, view, send)
   const element = make("section", { className: "stage", ariaLabel: "Results" }, ...top.elements, figures.element)
   let timer = null
   // Panel 1.9 measures new plots before they have a layout.
@@ -26,5 +26,6 @@ export function stage(model, view, send, update) {
   function onBusy(busy, message) {
     if (busy && !["export", "ready", "report", "tables"].includes(message?.kind)) timer ??= setTimeout(() => element.classList.add("stale"), STALE_MS)
   }
-  return { element, show, onBusy, pointTo: figures.pointTo, closeEnlarged: figures.closeEnlarged }
+  const { pager, pointTo, closeEnlarged } = figures
+  return { element, show, onBusy, holdAnswer: top.holdAnswer, pager, pointTo, closeEnlarged }
 }

@@ -1,5 +1,5 @@
 // The tab's tables, one at a time.
-import { actionButton, make, showList, showText } from "fda-explorer/dom.js"
+import { actionButton, make, setAria, showList, showText } from "fda-explorer/dom.js"
 
 export function tablesDialog(send) {
   const titles = make("nav", { ariaLabel: "The tables" }), heading = make("h2"), about = make("p")
@@ -14,7 +14,7 @@ export function tablesDialog(send) {
       make(tag, { textContent, className: table.numeric[column] ? "number" : "" })))
     showList(titles, table.titles, (title) =>
       make("button", { className: "entry", textContent: title, onclick: () => send({ kind: "tables", part: title }) }))
-    for (const button of titles.children) button.ariaCurrent = button.textContent === table.title
+    for (const button of titles.children) setAria(button, { current: button.textContent === table.title })
     showText(heading, table.title)
     showText(about, table.about)
     showText(extent, table.extent ? `${table.extent} The file has them all, with every digit.` : "The file has every digit.")

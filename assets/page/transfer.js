@@ -52,17 +52,19 @@ function save(download) {
 const MENU_GROUPS = { "Numbers": ["tables", "csv"], "This page": ["html", "py", "ipynb"], "Your work": ["report", "project"] }
 
 export function exportMenu(send) {
-  const list = make("div", { className: "menu", popover: "auto" })
-  const button = make("button", { className: "action", textContent: "Export ▾", popoverTargetElement: list })
-  list.onbeforetoggle = () => {
+  const list = make("dialog", { className: "menu", ariaLabel: "Export" })
+  const button = make("button", { className: "action", textContent: "Export ▾", ariaHasPopup: "dialog", onclick: open })
+  list.onclick = ({ target }) => { if (target === list) list.close() } // its backdrop
+  function open() {
     const { left, top } = button.getBoundingClientRect()
-    list.style.inset = `auto auto ${innerHeight - top + 4}px ${left}px`
     list.style.maxHeight = `${Math.max(top - 8, 120)}px`
+    list.showModal()
+    list.style.inset = `auto auto ${innerHeight - top + 4}px ${Math.max(Math.min(left, innerWidth - list.offsetWidth - 8), 0)}px`
   }
 
   function entry([form, part, textContent]) {
     const kind = ["tables", "report"].includes(form) ? form : "export"
-    return make("button", { textContent, onclick() { list.hidePopover(); send({ kind, form, part }) } })
+    return make("button", { textContent, onclick() { list.close(); send({ kind, form, part }) } })
   }
 
   function show({ exports }) {

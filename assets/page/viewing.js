@@ -2,39 +2,36 @@
 import { make, showText } from "fda-explorer/dom.js"
 
 export function viewing(model, page, send, changed) {
-  let mode = null, dark = model.dark
-  const theme = make("button", { className: "action", onclick() { remember(!dark); set(mode, !dark); changed() } })
-  const present = make("button", { className: "action", textContent: "Present", onclick() { set("present", dark); changed() } })
+  let mode = null, dark = model.dark, drawn // the look that the server draws in
+  const theme = make("button", { className: "action", onclick() { remember((dark = !dark)); changed() } })
+  const present = make("button", { className: "action", textContent: "Present", onclick() { mode = "present"; changed() } })
   const leave = make("button", { className: "reset leave", textContent: "✕", ariaLabel: "Leave presenter mode", onclick: exit })
 
   function remember(isDark) {
     if (model.owns_address) document.cookie = `fda_explorer_theme=${isDark ? "dark" : "light"}; path=/; max-age=31536000; samesite=lax`
   }
 
+  // A phone has no room for large type.
   function show() {
-    showText(theme, dark ? "Light" : "Dark")
-    for (const element of model.owns_address ? [page, document.documentElement] : [page]) {
-      element.style.colorScheme = dark ? "dark" : "light"
-      element.dataset.mode = mode ?? "full"
+    const isPhone = page.matches(".phone"), large = mode === "present" && !isPhone
+    const data = { theme: dark ? "dark" : "light", mode: mode ?? "full" }
+    for (const { dataset } of model.owns_address ? [page, document.documentElement] : [page]) {
+      if (dataset.theme !== data.theme || dataset.mode !== data.mode) Object.assign(dataset, data)
     }
-  }
-
-  function set(newMode, newDark) {
-    const redraw = newDark !== dark || (newMode === "present") !== (mode === "present")
-    mode = newMode, dark = newDark
-    show()
-    if (redraw) send({ kind: "look", dark, large: mode === "present" })
+    showText(theme, dark ? "Light" : "Dark")
+    page.classList.toggle("large", large)
+    page.classList.toggle("barred", Boolean(mode) && !isPhone)
+    if (dark !== drawn.dark || large !== drawn.large) send({ kind: "look", ...(drawn = { dark, large }) })
   }
 
   function exit() {
-    if (mode === "present") { set(null, dark); changed() }
+    if (mode === "present") { mode = null; changed() }
   }
 
-  const modeIn = (asked) => (["present", "embed"].includes(asked.get("mode")) ? asked.get("mode") : null)
-  return {
-    buttons: [present, theme], leave, exit,
-    start(asked) { mode = modeIn(asked); show() },
-    open: (asked) => set(modeIn(asked), dark),
-    parameters: () => ({ mode, theme: dark ? "dark" : null }),
+  function open(asked) {
+    mode = ["present", "embed"].includes(asked.get("mode")) ? asked.get("mode") : null
+    drawn ??= { dark, large: mode === "present" }
+    show()
   }
+  return { buttons: [present, theme], leave, exit, open, show, parameters: () => ({ mode, theme: dark ? "dark" : null }) }
 }

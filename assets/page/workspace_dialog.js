@@ -1,6 +1,6 @@
 // The visitor's data sets, and how one of them is read. Nothing changes until its button is pressed.
 import { build } from "fda-explorer/controls.js"
-import { make, place, showHtml, showList, showText } from "fda-explorer/dom.js"
+import { make, place, setAria, showHtml, showList, showText } from "fda-explorer/dom.js"
 
 const INVITATION = "Drop files anywhere on a page: text, Excel, NumPy, JCAMP-DX, MATLAB or R; several at once, a folder or a zip; or a saved project."
 const FEW_NAMES = 6 // more boxes are folded away
@@ -60,7 +60,7 @@ export function workspaceDialog(send, { pickFiles, pickFolder }) {
 
   function showEntries() {
     showList(list, entries, entry)
-    for (const one of list.querySelectorAll(".entry")) one.ariaCurrent = one.dataset.digest === shown.digest
+    for (const one of list.querySelectorAll(".entry")) setAria(one, { current: one.dataset.digest === shown.digest })
   }
 
   function show(reply) {
@@ -79,7 +79,7 @@ export function workspaceDialog(send, { pickFiles, pickFolder }) {
     place(names, (reply.names ?? []).map(option))
     naming.hidden = !reply.names?.length
     showText(help, "")
-    showHtml(preview, reply.preview ?? "")
+    showHtml(preview, (element.closest("[data-theme=dark]") ? reply.darkPreview : reply.preview) ?? "")
     Object.assign(use, { textContent: reply.verb ?? (reply.isNew ? "Add" : "Use"), hidden: !reply.data, disabled: Boolean(reply.problem) })
     showText(cancel, reply.data ? "Cancel" : "Close")
     showEntries()

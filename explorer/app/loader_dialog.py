@@ -11,6 +11,7 @@ from explorer.data.outline import Outline
 from explorer.data.reading import Reading
 from explorer.plots.captions import caption
 from explorer.plots.data import preview
+from explorer.plots.look import Look
 from explorer.sources.contents import Contents
 from explorer.sources.data_sets import CURVES, FORMS, JOIN_OPTIONS, TABLE
 from explorer.sources.loading import measured
@@ -85,6 +86,8 @@ def dialog(
             reading = contents.reading() if data_set.form == CURVES else None
     question = error if isinstance(error, Unclear) else None
     options = _Options(contents, outline, reading, question, listing)
+    is_table = data_set.form != CURVES and not error
+    cells = None if outline is None else preview.cells_figure(outline, reading, is_table=is_table)
     return {
         "data": str(data_set),
         "name": setting,
@@ -95,9 +98,8 @@ def dialog(
         "controls": [options.control(name) for name in CONTROLS if options.applies(name)],
         "names": naming_boxes(contents),
         "account": [] if error else _account(contents, summary, reading),
-        "preview": ""
-        if outline is None
-        else caption(preview.cells_figure(outline, reading, is_table=data_set.form != CURVES and not error)),
+        "preview": "" if cells is None else caption(cells),
+        "darkPreview": "" if cells is None else caption(Look(dark=True).figure(cells)),
     }
 
 

@@ -40,6 +40,7 @@ from explorer.stats.checks import InputError
 from explorer.stats.threads import keep_to_one_thread
 from explorer.ui.assets import asset_text
 from explorer.ui.components import Page
+from explorer.ui.formula import font_route
 from explorer.ui.live_page import LivePage
 from explorer.ui.private_api import request_cookies, route_first, send_without_delay
 from explorer.ui.requests import Request
@@ -206,6 +207,7 @@ def _listen(serving: Serving, workers: Workers) -> Any:
                 ) from None
         else:
             gate = Gate(pages, serving.prefix, serving.code)
+            route_first(server, font_route(serving.prefix))
             route_first(server, (gate, Door, {"gate": gate}))
             return server
     raise InputError(f"Port {port} is in use: choose another with --port.")

@@ -4,23 +4,18 @@ import json
 from base64 import b64encode
 from typing import Any, ClassVar
 
-import panel as pn
 import param
 from markupsafe import escape
 from panel.custom import Child, Children
 
 from explorer.stats.memo import cached_property
 from explorer.ui.assets import asset_text, import_map, joined_assets
+from explorer.ui.formula import formula_pane
 from explorer.ui.frame import Frame
 from explorer.ui.live_board import LiveBoard
 from explorer.ui.live_page import LivePage
 from explorer.ui.ordering import InOrder
 from explorer.ui.private_api import RenderedOnce
-
-FORMULA_STYLE = """
-:host { color: inherit; display: flex; align-items: center; justify-content: flex-end; font-size: 13.5px; }
-:host > div { width: auto !important; height: auto !important; white-space: nowrap; }
-"""
 
 
 class _Live(RenderedOnce):
@@ -90,10 +85,11 @@ class Board(_Live):
     def __init__(self, live: LivePage, **values: Any) -> None:
         self._board = LiveBoard(live.ask)
         self._subject: object = None
-        formula = pn.pane.LaTeX(renderer="katex", width=530, height=50, margin=0, stylesheets=[FORMULA_STYLE])
+        formula = formula_pane(has_fonts=values.get("owns_address", False))
         super().__init__(live, question=live.question, formula=formula, **values)
 
     def _send_state(self, frame: Frame, state: dict[str, Any]) -> None:
+        self._board.uses_fingers = self._live.uses_fingers
         state |= self._board.draw(frame.board, self._live.look, afresh=frame.subject != self._subject)
         state["answer"] = str(escape(frame.answer))
         self._subject = frame.subject

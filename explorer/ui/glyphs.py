@@ -61,6 +61,8 @@ class LiveLayer:
         if (style := _style(layer, LIVE_STYLE)) != self._style:
             self._style, wanted = style, self._glyph(layer).keywords
             self.renderer.glyph.update(**{name: wanted[name] for name in wanted.keys() - {"xs", "ys"}})
+        if isinstance(layer, kinds.Handles):  # so that the browser can tell a finger's drag from a swipe
+            self.renderer.name = "upright handles" if layer.upright else "handles"
         changed = send_changes(self.source, columns_of(layer))
         self.layer = layer
         # A crowd of lines that stands still, and should not be painted again for what moves over it.

@@ -19,7 +19,9 @@ class LiveGrips:
         self._shades = [
             BoxAnnotation(fill_color=look.color(GREY), fill_alpha=0.25, line_color=None) for _ in range(2)
         ]
-        self._bars = [Span(dimension="height", line_color=ink, line_width=2 * look.scale) for _ in range(2)]
+        self._bars = [
+            Span(name="grip", dimension="height", line_color=ink, line_width=2 * look.scale) for _ in range(2)
+        ]
         self._knobs = [
             Label(
                 x=0,

@@ -46,6 +46,11 @@ class LiveAxis:
             axis_label_standoff=3,
         )
 
+    def take_over(self, other: "LiveAxis") -> None:
+        self.limits, self._shown = other.limits, other._shown
+        ends = ("start", "end", "reset_start", "reset_end")
+        self.range.update(**{end: getattr(other.range, end) for end in ends})
+
     def update(self, figure: Figure, afresh: bool) -> None:
         spec = (figure.x, figure.y)[self.dimension]
         afresh = afresh or self.limits is None

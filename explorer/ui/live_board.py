@@ -17,6 +17,7 @@ class LiveBoard:
     def __init__(self, on_gesture: Callable[[Gesture], None]) -> None:
         self._on_gesture, self._shared = on_gesture, SharedParts()
         self._figures: dict[Hashable, tuple[LiveFigure, Any]] = {}
+        self.uses_fingers = False
 
     @property
     def panes(self) -> list[Any]:
@@ -32,18 +33,21 @@ class LiveBoard:
                     "name": figure.name,
                     "row": row,
                     "width": figure.width,
+                    "kind": "plot" if figure.is_plot else "message" if figure.message else "table",
+                    "gesture": "crop" if figure.crop else figure.gesture or "",
                     "caption": str(caption(figure, on_page=True)),
                 }
                 cards.append(card)
                 if not figure.is_plot:
                     continue
-                key = plot_key(figure), look
-                live, pane = self._figures.get(key) or (
-                    LiveFigure(figure, look, self._shared, self._on_gesture),
-                    None,
-                )
+                key = plot_key(figure)
+                live, pane = self._figures.get(key, (None, None))
+                if live is None or live.look != look:
+                    live = LiveFigure(figure, look, self._shared, self._on_gesture, replaces=live)
+                    pane = pn.pane.Bokeh(live.plot, sizing_mode="stretch_both", margin=0)
+                live.pointer.is_finger = self.uses_fingers
                 live.update(figure, afresh)
                 card |= {"plot": len(drawn), "id": live.plot.id}
-                drawn[key] = live, pane or pn.pane.Bokeh(live.plot, sizing_mode="stretch_both", margin=0)
+                drawn[key] = live, pane
         self._figures = drawn
         return {"cards": cards, "heights": list(board.heights or [1] * len(board.rows))}

@@ -37,10 +37,17 @@ def plot_key(figure: Figure) -> Hashable:
 
 class LiveFigure:
     def __init__(
-        self, figure: Figure, look: Look, shared: SharedParts, on_gesture: Callable[[Gesture], None]
+        self,
+        figure: Figure,
+        look: Look,
+        shared: SharedParts,
+        on_gesture: Callable[[Gesture], None],
+        replaces: "LiveFigure | None" = None,
     ) -> None:
-        self.axes = x, y = LiveAxis(figure.x, 0, look, shared), LiveAxis(figure.y, 1, look, shared)
-        self._look, self._shared = look, shared
+        """It takes over the axes and the zoom of the plot that it `replaces`, which had another look."""
+        x, y = LiveAxis(figure.x, 0, look, shared), LiveAxis(figure.y, 1, look, shared)
+        self.axes: tuple[LiveAxis, LiveAxis] = x, y
+        self.look, self._shared = look, shared
         self._layers: dict[Hashable, LiveLayer] = {}
         self._drawn: list[LiveLayer] = []  # from the bottom up
         self._hovers: dict[bool, Any] = {}
@@ -89,9 +96,16 @@ class LiveFigure:
         )
         self.plot.js_on_event(events.DoubleTap, shared.zoom_out)
         self.plot.on_event(events.RangesUpdate, lambda _: self._stack())
-        self._pointer = Pointer(self.plot, figure, on_gesture)
+        self.pointer = Pointer(self.plot, figure, on_gesture)
         self._grips = None if figure.crop is None else LiveGrips(self.plot, look)
-        self._frame = {"inner_width": 400.0, "inner_height": 240.0}  # until the browser tells
+        self._frame: dict[str, float] = {
+            "inner_width": 400.0,
+            "inner_height": 240.0,
+        }  # until the browser tells
+        if replaces is not None:
+            self._frame = replaces._frame.copy()
+            for axis, earlier in zip(self.axes, replaces.axes, strict=True):
+                axis.take_over(earlier)
         if figure.equal_scales:
             for side in self._frame:
                 self.plot.on_change(side, self._resize)
@@ -108,7 +122,7 @@ class LiveFigure:
 
     def update(self, figure: Figure, afresh: bool) -> None:
         """`afresh` forgets the zoom and the present axis limits."""
-        self._pointer.figure = figure
+        self.pointer.figure = figure
         if self._grips is not None and figure.crop is not None:
             self._grips.update(figure.crop)
             figure = replace(figure, x=replace(figure.x, limits=figure.crop.axis_limits))
@@ -120,7 +134,7 @@ class LiveFigure:
             if (live := self._layers.get((style, seen[style]))) is not None:
                 live.update(layer)
             else:
-                live = self._layers[style, seen[style]] = LiveLayer(layer, self._look, self._shared)
+                live = self._layers[style, seen[style]] = LiveLayer(layer, self.look, self._shared)
                 if isinstance(layer, Image) or getattr(layer, "names", None) is not None:
                     self._add_hover(live, isinstance(layer, Image))
             self._drawn.append(live)

@@ -54,7 +54,7 @@ class LivePage:
         self._worker = LatestWins(self._compute, self._show_when_safe, _supersedes)
         self._document = pn.state.curdoc
         self._is_served = bool(self._document and self._document.session_context)
-        self._has_browser = False
+        self._has_browser = self.uses_fingers = False
         session.notify = self._refresh
         if self._is_served:
             pn.state.on_session_destroyed(lambda _: session.close())
@@ -72,7 +72,7 @@ class LivePage:
         """Whether a further chunk of an upload is wanted."""
         match message["kind"]:
             case "ready":  # a frame that was sent before the browser listened may not have reached it
-                self._has_browser = True
+                self._has_browser, self.uses_fingers = True, bool(message.get("usesFingers"))
                 self.ask({})
             case "painted":
                 self._worker.confirm()

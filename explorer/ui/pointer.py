@@ -12,11 +12,12 @@ from explorer.plots.layers import Handles
 
 GRAB_DISTANCE = 0.045  # of the frame
 GRIP_HALF_WIDTH = 0.012  # of the frame
+FINGER_REACH = 26  # pixels; beyond the reach in assets/page/fingers.js, the browser takes a drag for a swipe
 
 
 class Pointer:
     def __init__(self, plot: Any, figure: Figure, emit: Callable[[Gesture], None]) -> None:
-        self.figure = figure
+        self.figure, self.is_finger = figure, False
         self._plot, self._emit = plot, emit
         self._grabbed: int | None = None
         self._cropped: Cropped | None = None  # the last one of this drag
@@ -39,6 +40,12 @@ class Pointer:
             [(x - across.start) / (across.end - across.start), (y - up.start) / (up.end - up.start)]
         )
 
+    def _reach(self) -> tuple[float, float]:
+        """How far across and up a handle may be from the pointer, as shares of the frame."""
+        if self.is_finger:
+            return FINGER_REACH / self._plot.inner_width, FINGER_REACH / self._plot.inner_height
+        return GRAB_DISTANCE, GRAB_DISTANCE / 0.6
+
     def _pick(self, event: Any) -> None:
         if event.x is None or event.y is None:
             return
@@ -55,7 +62,7 @@ class Pointer:
     def _take_grip(self, event: Any) -> None:
         """The shade beyond a grip is a handle for it too."""
         self._grabbed = self._cropped = None
-        if event.x is not None and (inside := self._inside_grips(event.x)).min() < GRAB_DISTANCE:
+        if event.x is not None and (inside := self._inside_grips(event.x)).min() < self._reach()[0]:
             self._grabbed = int(inside.argmin())
 
     def _drag_grip(self, event: Any) -> None:
@@ -86,15 +93,17 @@ class Pointer:
         self._x, self._y = np.array(handles.x, float), np.array(handles.y, float)
         here = self._share_of_frame(event.x, event.y)
         self._grabbed = None
-        if not ((here >= 0) & (here <= 1)).all():
+        is_inside = ((here >= 0) & (here <= 1)).all()
+        if not (is_inside or self.is_finger):  # a finger covers a handle on the edge from outside too
             return False
-        across, up = self._share_of_frame(self._x, self._y) - here[:, None]
-        distances = np.hypot(across, 0 if handles.upright else up * 0.6)
-        if distances.size and distances.min() < GRAB_DISTANCE * (0.7 if handles.upright else 1):
+        across, up = (self._share_of_frame(self._x, self._y) - here[:, None]) / np.c_[list(self._reach())]
+        distances = np.hypot(across, 0 if handles.upright else up)
+        if distances.size and distances.min() < (0.7 if handles.upright and not self.is_finger else 1):
             self._grabbed = int(distances.argmin())
             return True
-        self._grabbed = len(self._x)
-        self._x, self._y = np.r_[self._x, event.x], np.r_[self._y, event.y]
+        if is_inside:
+            self._grabbed = len(self._x)
+            self._x, self._y = np.r_[self._x, event.x], np.r_[self._y, event.y]
         return False
 
     def _drag(self, event: Any) -> None:
