@@ -16,15 +16,20 @@ export function stage(model, view, send, update) {
   model.on("resize", () => view.compute_layout())
   model.on("plots", update)
 
-  function show(state) {
-    if (model.get_child("plots").includes(undefined)) return false // new plots are still being built
+  function freshen() {
     timer = clearTimeout(timer)
     element.classList.remove("stale")
+  }
+  function show(state) {
+    if (model.get_child("plots").includes(undefined)) return false // new plots are still being built
+    freshen()
     top.show(state)
     figures.show(state)
   }
   function onBusy(busy, message) {
-    if (busy && !["export", "ready", "report", "tables"].includes(message?.kind)) timer ??= setTimeout(() => element.classList.add("stale"), STALE_MS)
+    // An older frame may report itself painted after its successor was shown.
+    if (!busy) freshen()
+    else if (!["export", "ready", "report", "tables"].includes(message?.kind)) timer ??= setTimeout(() => element.classList.add("stale"), STALE_MS)
   }
   const { pager, pointTo, closeEnlarged } = figures
   return { element, show, onBusy, holdAnswer: top.holdAnswer, pager, pointTo, closeEnlarged }

@@ -13,7 +13,7 @@ from explorer.data.bundled import bundled
 KATEX = f"bundled/katex/katex@{KATEX_VERSION}/dist"
 STYLE = """
 :host { color: inherit; display: flex; align-items: center; font-size: var(--formula-size, 13.5px); }
-:host > div { width: auto !important; height: auto !important; white-space: nowrap; }
+:host > div { width: auto !important; height: auto !important; min-height: 0 !important; white-space: nowrap; }
 """
 # Panel 1.9 has no fonts for KaTeX and shows MathML instead, which is cramped on a machine with no font for it.
 TYPESET_BY_KATEX = [
