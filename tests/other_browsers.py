@@ -152,7 +152,6 @@ def webkit(folder):
         environment = os.environ | {
             "DISPLAY": f":{int(screen.stdout.readline())}",
             "HOME": str(folder),
-            "WEBKIT_DISABLE_COMPOSITING_MODE": "1",
         }
         stack.enter_context(started("WebKitWebDriver", "--host=127.0.0.1", f"--port={port}", env=environment))
         connected(port).close()
