@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from copy import copy
 from urllib.parse import urlsplit
 
+import numpy as np
 from playwright.sync_api import expect, sync_playwright
 
 QUIET_FLAGS = [
@@ -39,7 +40,8 @@ CUT_OFF = """(elements) => elements.flatMap((element) => {
   const wide = element.matches(".typeset")
     ? element.getBoundingClientRect().width > element.parentNode.getBoundingClientRect().width + 1
     : element.scrollWidth > element.clientWidth + 1
-  const tall = element.matches(".answer, .page:not(.setting) aside, figcaption, .telling") && element.scrollHeight > element.clientHeight + 1
+  const tall = element.matches(".answer, .page:not(.setting) aside, figcaption, .telling") &&
+    element.scrollHeight > element.clientHeight + 1
   return wide || tall ? [`${element.className || element.localName}: ${element.textContent.slice(0, 60)}`] : []
 })"""
 # A title is centred on its axis, and is cut by the nearer edge of the canvas.
@@ -195,6 +197,19 @@ class Visitor:
         self.page.mouse.move(*end, steps=steps)
         self.page.mouse.up()
 
+    def touch(self, *strokes, steps=8):
+        """Each stroke is one finger's start and end. They move together."""
+        devtools = self.page.context.new_cdp_session(self.page)
+        for step in range(steps + 1):
+            places = [
+                np.add(start, np.subtract(end, start) * step / steps).tolist() for start, end in strokes
+            ]
+            points = [{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(places)]
+            kind = "touchMove" if step else "touchStart"
+            devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        devtools.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        devtools.detach()
+
     def click(self, figure, x, y):
         self.page.wait_for_timeout(350)  # or Bokeh takes two clicks for a double one
         with self.redrawing():
@@ -282,6 +297,16 @@ class Visitor:
                 return [box.left + view.frame.x_scale.compute(x), box.top + view.frame.y_scale.compute(y)]
             }}""",
             [figure, x, y],
+        )
+
+    def ranges(self, figure):
+        """The ends of its x axis, and then of its y axis."""
+        return self.page.evaluate(
+            f"""(name) => {{
+                const {{ x_range, y_range }} = {PLOTS}.find(view => view.model.name == name).model
+                return [x_range.start, x_range.end, y_range.start, y_range.end]
+            }}""",
+            figure,
         )
 
     @property

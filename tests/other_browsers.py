@@ -43,7 +43,8 @@ COMMANDS = {
 }
 # The page's elements are inside shadow roots.
 FIND = """const find = (selector, root = document) => root.querySelector(selector) ??
-  [...root.querySelectorAll("*")].reduce((found, { shadowRoot }) => found ?? (shadowRoot && find(selector, shadowRoot)), null);
+  [...root.querySelectorAll("*")]
+    .reduce((found, { shadowRoot }) => found ?? (shadowRoot && find(selector, shadowRoot)), null);
 """
 
 
@@ -85,7 +86,9 @@ def eventually(attempt, what):
 
 @contextmanager
 def started(*command, **options):
-    with subprocess.Popen(command, **{"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL} | options) as process:
+    with subprocess.Popen(
+        command, **{"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL} | options
+    ) as process:
         try:
             yield process
         finally:
@@ -108,7 +111,11 @@ def firefox(folder):
     (folder / "user.js").write_text("".join(lines))
     environment = os.environ | {"HOME": str(folder), "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
     options = ("--headless", "--marionette", "--no-remote", "--profile", folder)
-    with started(firefox_path(), *options, env=environment), connected(port) as link, link.makefile("rb") as replies:
+    with (
+        started(firefox_path(), *options, env=environment),
+        connected(port) as link,
+        link.makefile("rb") as replies,
+    ):
 
         def receive():
             length = b""
@@ -157,4 +164,6 @@ def webkit(folder):
         connected(port).close()
         session = "/session/" + call("POST", "/session", {"capabilities": {}})["sessionId"]
         stack.callback(call, "DELETE", session)
-        yield Tab(lambda command, content: call(COMMANDS[command][1], f"{session}/{COMMANDS[command][2]}", content))
+        yield Tab(
+            lambda command, content: call(COMMANDS[command][1], f"{session}/{COMMANDS[command][2]}", content)
+        )

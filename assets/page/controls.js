@@ -63,7 +63,7 @@ export function build(control, send, explain, ...besideLabel) {
   const reset = make("button", { className: "reset", textContent: "↺", ariaLabel: `Reset ${control.label}`, onclick() { abilities.stop?.(); send("") } })
   const label = labelled ? [] : [make("label", { htmlFor: control.name, textContent: control.label })]
   const element = make("div", { className: "control" }, ...label, ...besideLabel, reset, ...parts)
-  element.dataset.name = control.name
+  element.dataset.setting = control.name
   element.onpointerenter = () => explain(control.help)
   element.addEventListener("focusin", element.onpointerenter)
   return { element, ...abilities, show(state) { reset.hidden = !(resets && state.changed); show(state) } }

@@ -168,11 +168,14 @@ def test_a_lasso_selects_curves(visitor):
 
 
 def test_a_lesson_step_that_brings_other_data_and_plots_is_drawn_and_described(visitor):
-    before = visitor.open("fisher?d=39&method=dwd&lesson=4a").finished().answer
+    before = (
+        visitor.open("fisher?d=39&method=dwd&lesson=4a").finished().page.locator(".answer").text_content()
+    )
     with visitor.redrawing():
         visitor.page.get_by_role("button", name="Next").click()
-    after = visitor.finished().answer
+    after = visitor.finished().page.locator(".answer").text_content()  # the question holds it back
+    assert after
     assert after != before
     visitor.page.wait_for_url(lambda url: "lesson=5" in url and "d=39" not in url)
     visitor.page.reload()
-    assert visitor.ready().finished().answer == after
+    assert visitor.ready().finished().page.locator(".answer").text_content() == after

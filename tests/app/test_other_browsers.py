@@ -88,7 +88,10 @@ def test_a_page_draws_in_colour_follows_its_slider_and_turns_its_lesson(tab, add
     tab.until(IS_READY)
     tab.value("addEventListener('error', ({ message }) => (window.fault = message))")
     other_browsers.eventually(lambda: (np.ptp(plot(), axis=2) > 100).sum() > 1000, "curves in colour")
-    assert (colour_of(tab, ".stage"), colour_of(tab, ".headline")) == ("rgb(243, 245, 248)", "rgb(227, 240, 248)")
+    assert (colour_of(tab, ".stage"), colour_of(tab, ".headline")) == (
+        "rgb(243, 245, 248)",
+        "rgb(227, 240, 248)",
+    )
 
     before = plot()
     tab.click("#alpha")
@@ -106,7 +109,9 @@ def test_a_page_draws_in_colour_follows_its_slider_and_turns_its_lesson(tab, add
     tab.until(f"location.search.includes('lesson=1') && {IS_READY}")
     assert tab.value("getComputedStyle(find('.answer')).visibility") == "hidden"
     tab.press(PAGE_DOWN)
-    tab.until("location.search.includes('lesson=1a') && getComputedStyle(find('.answer')).visibility == 'visible'")
+    tab.until(
+        "location.search.includes('lesson=1a') && getComputedStyle(find('.answer')).visibility == 'visible'"
+    )
     assert tab.value("window.fault ?? null") is None
 
     tab.send("go", {"url": f"{address}covariance?theme=dark&mode=present"})

@@ -22,7 +22,8 @@ WORDS = """(page) => {
 }"""
 # For each plot: its axes' names, whether it has room, and the size and the total of each column of numbers.
 NUMBERS = f"""() => Object.fromEntries({PLOTS}.flatMap(({{ model, frame }}) => [
-  [[model.name, ...[...model.below, ...model.left].map((axis) => axis.axis_label)].join(), +(frame.bbox.width > 40)],
+  [[model.name, ...[...model.below, ...model.left].map((axis) => axis.axis_label)].join().replaceAll("\\n", " "),
+    +(frame.bbox.width > 40)],
   ...model.renderers.flatMap(({{ data_source }}, layer) => Object.entries(data_source.data).flatMap(([key, column]) => {{
     const items = Array.from(column).flatMap((item) => (ArrayBuffer.isView(item) ? Array.from(item) : item))
     const numbers = items.filter(Number.isFinite)
