@@ -7,7 +7,7 @@ import { heading } from "fda-explorer/heading.js"
 const STALE_MS = 700
 
 export function stage(model, view, send, update) {
-  const top = heading(model, send), figures = board(model, send, () => view.compute_layout())
+  const top = heading(model, send), figures = board(model, view, send)
   const element = make("section", { className: "stage", ariaLabel: "Results" }, ...top.elements, figures.element)
   let timer = null
   // Panel 1.9 measures new plots before they have a layout.
@@ -16,15 +16,21 @@ export function stage(model, view, send, update) {
   model.on("resize", () => view.compute_layout())
   model.on("plots", update)
 
-  function show(state) {
-    if (model.get_child("plots").includes(undefined)) return false // new plots are still being built
+  function freshen() {
     timer = clearTimeout(timer)
     element.classList.remove("stale")
+  }
+  function show(state) {
+    if (model.get_child("plots").includes(undefined)) return false // new plots are still being built
+    freshen()
     top.show(state)
     figures.show(state)
   }
   function onBusy(busy, message) {
-    if (busy && !["export", "ready", "report", "tables"].includes(message?.kind)) timer ??= setTimeout(() => element.classList.add("stale"), STALE_MS)
+    // An older frame may report itself painted after its successor was shown.
+    if (!busy) freshen()
+    else if (!["export", "ready", "report", "tables"].includes(message?.kind)) timer ??= setTimeout(() => element.classList.add("stale"), STALE_MS)
   }
-  return { element, show, onBusy, pointTo: figures.pointTo, closeEnlarged: figures.closeEnlarged }
+  const { pager, pointTo, closeEnlarged } = figures
+  return { element, show, onBusy, holdAnswer: top.holdAnswer, pager, pointTo, closeEnlarged }
 }
