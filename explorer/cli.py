@@ -123,6 +123,11 @@ def _parser() -> Parser:
     workshop.add_argument("folder", type=Path, nargs="?", default=Path("fda-workshop"))
     workshop.set_defaults(command=lambda options: show(*copy_workshop(options.folder)))
 
+    site = commands.add_parser("site", help="write the lessons and the manual as a site that needs no server")
+    site.add_argument("folder", type=Path, help="a new or empty folder, or an earlier site")
+    site.add_argument("--lessons", type=Path, metavar="FOLDER", help="your own lessons, named PAGE.md")
+    site.set_defaults(command=_site)
+
     for command in (serve, run):
         reading = command.add_argument_group("how the file is read")
         for name, meaning in FILE_OPTIONS.items():
@@ -275,6 +280,19 @@ def _check_out(options: argparse.Namespace, settings: list[str]) -> None:
         inputs += map(str, Path(options.data).rglob("*"))
     check_target(options.out, inputs)
     check_form(options.out.suffix[1:].lower(), options.part)
+
+
+def _site(options: argparse.Namespace) -> None:
+    from explorer.app.static_site import write_site
+
+    files = write_site(options.folder, options.lessons, _tell)
+    size = sum(map(len, files.values())) / 1e6
+    show(f"Wrote {len(files):,} files ({size:.0f} MB). Open {options.folder / 'index.html'}")
+
+
+def _tell(line: str) -> None:
+    with suppress(OSError):  # a full log must not end the work
+        print(line, file=sys.stderr, flush=True)
 
 
 def _list(options: argparse.Namespace) -> None:

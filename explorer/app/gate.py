@@ -28,7 +28,9 @@ class Gate(Matcher):
 
     def __init__(self, pages: Collection[str], prefix: str, code: str | None) -> None:
         self.prefix, self.code = prefix, code
-        self._ours = re.compile(rf"{re.escape(prefix)}/(({'|'.join(pages)})(/ws)?|(assets|static)/.+)?")
+        self._ours = re.compile(
+            rf"{re.escape(prefix)}/(({'|'.join(pages)})(/ws)?|(assets|static)/.+|manual(/.*)?)?"
+        )
 
     def match(self, request: HTTPServerRequest) -> dict[str, Any] | None:
         return (

@@ -10,6 +10,8 @@ from explorer.app.catalogue import all_pages
 from explorer.pages import PageModel
 from explorer.stats.checks import InputError
 
+# Parts of a page's address that are not settings.
+VIEWING = ("lesson", "mode", "theme")
 _INSTRUCTION = re.compile(r"^[-*] *(set|look): *(.*?) *$\n?", re.MULTILINE | re.IGNORECASE)
 
 

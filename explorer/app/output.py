@@ -34,7 +34,7 @@ def drop_unwritten() -> None:
 
 def check_target(path: Path, inputs: Iterable[str] = ()) -> None:
     """Refuses a path that `save` could not write, or that is one of the files that `inputs` may name."""
-    with _writing(path):
+    with writing(path):
         target = Path(os.path.realpath(path))
         if not target.parent.is_dir():
             raise InputError(f"Cannot write {path}: there is no folder {target.parent}.")
@@ -52,7 +52,7 @@ def check_target(path: Path, inputs: Iterable[str] = ()) -> None:
 
 def save(path: Path, content: bytes) -> None:
     """Writes through a link, and keeps the permissions of a file that it replaces."""
-    with _writing(path):
+    with writing(path):
         target = Path(os.path.realpath(path))
         mode = _mode(target)
         if mode is not None and not stat.S_ISREG(mode):  # a pipe or a device must stay what it is
@@ -95,7 +95,7 @@ def _draft_beside(target: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

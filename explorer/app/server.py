@@ -27,7 +27,8 @@ from explorer.app.catalogue import all_pages
 from explorer.app.gate import Door, Gate
 from explorer.app.hosting import HostedSession
 from explorer.app.invitation import invitation, room_hosts
-from explorer.app.lessons import browser_scenes, lesson_file
+from explorer.app.lessons import VIEWING, browser_scenes, lesson_file
+from explorer.app.manual.handler import Manual
 from explorer.app.opening import opening_settings
 from explorer.app.output import show
 from explorer.app.visitors import COOKIE, Budget, Visitors
@@ -48,9 +49,6 @@ DEFAULT_PORT = 5006
 PORTS_TRIED = 50
 # A browser holds seven connections, and macOS allows a process 256 unless it asks for more. It refuses over 10,240.
 OPEN_FILES = 10_000
-THEME_COOKIE = "fda_explorer_theme"
-# Parts of a page's address that are not settings.
-VIEWING = ("lesson", "mode", "theme")
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,7 @@ class Serving:
 
 class Gallery(RequestHandler):
     def get(self) -> None:
-        self.write(site.render("gallery.html", dark=self.get_cookie(THEME_COOKIE) == "dark"))
+        self.write(site.render("gallery.html", dark=self.get_cookie(site.THEME_COOKIE) == "dark"))
 
 
 def page_opener(
@@ -100,7 +98,9 @@ def page_opener(
             scenes = browser_scenes(lesson_file(page, serving.lessons))
         except InputError as error:
             scenes, first = [], [*first, error]
-        look = Look(asked.get("theme", cookies.get(THEME_COOKIE)) == "dark", asked.get("mode") == "present")
+        look = Look(
+            asked.get("theme", cookies.get(site.THEME_COOKIE)) == "dark", asked.get("mode") == "present"
+        )
         live = LivePage(session, page.question, first, look=look, admit=visitors.admit)
         view = Page(live, owns_address=True, scenes=scenes, dark=look.dark, sizing_mode="stretch_both")
         template = pn.Template(asset_text("templates/page.html"))
@@ -191,7 +191,7 @@ def _listen(serving: Serving, workers: Workers) -> Any:
                 include_headers=[],
                 check_unused_sessions_milliseconds=3000,
                 static_dirs={"assets": str(bundled("assets"))},
-                extra_patterns=[("/", Gallery)],
+                extra_patterns=[("/", Gallery), ("/manual(/.*|)", Manual, {"home": f"{serving.prefix}/"})],
                 use_index=False,
                 location=False,
                 show=False,

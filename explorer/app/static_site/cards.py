@@ -1,0 +1,52 @@
+"""A figure for the static site: its words as HTML, which wraps on any screen, and its plot as a small picture."""
+
+import io
+from dataclasses import replace
+from hashlib import sha256
+
+from PIL import Image
+
+from explorer.app.export.slider_frames import Drawings
+from explorer.plots.captions import caption
+from explorer.plots.figures import Figure
+from explorer.plots.paper import picture
+from explorer.plots.text import plain_text
+
+# In inches. At the width of a phone, the labels are then 11 pixels high.
+SIZE, DPI = (4, 3), 160
+
+
+class Cards(Drawings[dict[str, str]]):
+    """The figures of one page. `files` has their pictures, by their addresses."""
+
+    def __init__(self, folder: str) -> None:
+        super().__init__(self._card)
+        self.files: dict[str, bytes] = {}
+        self._folder, self._plots = folder, Drawings(self._plot_address)
+
+    def _card(self, figure: Figure) -> dict[str, str]:
+        card = {"name": figure.name, "title": plain_text(figure.title), "words": caption(figure)}
+        if figure.is_plot:
+            unlabelled = [replace(layer, label="") for layer in figure.layers]
+            bare = replace(figure, title="", note="", hint="", color_bar=None, layers=unlabelled)
+            card["picture"] = self._plots.drawn[self._plots.number_of(bare)]
+        return card
+
+    def _plot_address(self, figure: Figure) -> str:
+        content = _as_webp(picture(figure, "png", SIZE, dpi=DPI))
+        # Named by its content, so that a browser never keeps an earlier site's picture in its place.
+        address = f"{self._folder}/{sha256(content).hexdigest()[:12]}.webp"
+        self.files[address] = content
+        return address
+
+
+def _as_webp(png: bytes) -> bytes:
+    """A few lines are smallest as exact pixels of few colours, and a crowd of curves as a photograph."""
+    image = Image.open(io.BytesIO(png)).convert("RGB")
+    exact, photograph = io.BytesIO(), io.BytesIO()
+    reduced = image.quantize(method=Image.Quantize.FASTOCTREE)
+    # The reduction averages the paper with the palest marks, and it would show as a grey box.
+    reduced.putpalette([255 if level > 251 else level for level in reduced.getpalette() or ()])
+    reduced.save(exact, "webp", lossless=True, method=3, quality=50)
+    image.save(photograph, "webp", quality=55)
+    return min(exact.getvalue(), photograph.getvalue(), key=len)
