@@ -5,14 +5,15 @@ from explorer.plots.svm.decisions import decision
 from explorer.plots.text import rich
 
 TITLES = {
-    "hinge": "Hinge: the likelier class",
-    "logistic": "Logistic: the log odds",
-    "exponential": "Exponential: half the log odds",
+    "hinge": "Fitted with the hinge loss",
+    "logistic": "Fitted with the logistic loss",
+    "exponential": "Fitted with the exponential loss",
 }
 
 
 class LossesTab(MachinesTab):
     name, title, position = "losses", "Losses", 2
+    question = "What does each loss estimate?"
     default_example = "wave"
     machines = tuple(TITLES)
 
