@@ -71,6 +71,7 @@
 
   function showSweep(number, isLocked) {
     sweep = sweeps[number]
+    find("h1").textContent = sweep.question
     find("#slider").hidden = !sweep.label
     find("#slider span").textContent = sweep.label
     range.max = sweep.frames.length - 1

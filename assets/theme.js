@@ -20,7 +20,7 @@
 
   function show(isDark) {
     const root = document.documentElement
-    root.dataset.theme = root.style.colorScheme = isDark ? "dark" : "light"
+    root.dataset.theme = isDark ? "dark" : "light"
     for (const button of buttons) {
       button.hidden = false
       button.textContent = isDark ? "Light" : "Dark"

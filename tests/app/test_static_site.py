@@ -6,6 +6,7 @@ import threading
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -14,13 +15,15 @@ from playwright.sync_api import expect
 
 from explorer.app import static_site
 from explorer.app.catalogue import all_pages, find_page
+from explorer.app.export.slider_frames import still_of
 from explorer.app.static_site import folder as folders
 from explorer.app.static_site import page as static_page
+from explorer.app.static_site import recorder as recording
 from explorer.app.static_site.folder import MANIFEST, write_folder
-from explorer.app.static_site.page import Allowance, Recorder
+from explorer.app.static_site.recorder import Allowance, Recorder
 from explorer.cli import main
 from explorer.stats.checks import InputError
-from explorer.stats.progress import Cancelled
+from explorer.stats.progress import report
 from tests.browser import Visitor
 
 LESSONS = {
@@ -140,7 +143,7 @@ def test_a_lesson_is_played_with_a_clicker(chromium, address):
         page.reload()
         expect(page.locator("#words")).to_have_text("Most of it.")
         page.wait_for_function("[...document.images].every((image) => image.naturalWidth)")
-        assert not Axe().run(page).response["violations"]
+        assert not Axe().run(page, options={"preload": False}).response["violations"]
 
         for _ in range(3):
             page.keyboard.press("ArrowRight")
@@ -229,18 +232,38 @@ def test_workers_draw_pages_and_pass_a_refusal_on(tmp_path, monkeypatch):
         )
 
 
-def test_a_stop_that_takes_too_long_is_left_out(monkeypatch):
-    def still_of(model, changes):
-        if changes.get("k", 0) > 5:
-            raise Cancelled
-        return real(model, changes)
+@pytest.fixture
+def recorder(monkeypatch):
+    monkeypatch.setattr(recording.Cards, "_plot_address", lambda self, figure: figure.name)
+    return Recorder(find_page("fpca"))
 
-    real = static_page.still_of
-    monkeypatch.setattr(static_page, "still_of", still_of)
-    monkeypatch.setattr(static_page.Cards, "_plot_address", lambda self, figure: figure.name)
-    recorder = Recorder(find_page("fpca"))
-    sweep = recorder.sweeps[recorder.sweep({"k": "3"}, Allowance(2, 900))]
-    assert ([frame["text"] for frame in sweep["frames"]], sweep["start"]) == (["0", "3"], 1)
+
+def test_a_steps_slider_is_the_one_that_its_answer_moves(recorder, tmp_path):
+    (tmp_path / "fpca.md").write_text("## A\n- set: data=simulated&n=23\n### Answer\n- set: seed=1&n=41\n")
+    question, answer = (
+        recorder.sweeps[one["sweep"]] for one in static_page._scenes(recorder, tmp_path / "fpca.md")
+    )
+    assert question["label"] == answer["label"] == find_page("fpca").settings()["n"].label
+    assert [frame["text"] for frame in question["frames"]] == ["23"]
+    texts = [frame["text"] for frame in answer["frames"]]
+    assert "23" in texts
+    assert texts[answer["start"]] == "41"
+
+
+def test_a_stop_that_takes_too_long_is_left_out(recorder, monkeypatch):
+    clock = SimpleNamespace(now=0)
+
+    def slow_still(model, changes):
+        clock.now += 40 * (changes.get("k") == 0)
+        report()
+        return still_of(model, changes)
+
+    monkeypatch.setattr(recording, "time", SimpleNamespace(process_time=lambda: clock.now))
+    monkeypatch.setattr(recording, "still_of", slow_still)
+    sweep = recorder.sweeps[recorder.sweep({"k": "3"}, Allowance(stops=2, seconds=90))]
+    first, last = (int(frame["text"]) for frame in sweep["frames"])
+    assert (sweep["start"], first) == (0, 3)
+    assert last > 3
 
 
 @pytest.mark.parametrize(

@@ -24,8 +24,7 @@ def handout_html(live: PageModel) -> str:
     model = live.copy()
     if (name := headline_slider(model)) is None:
         raise InputError("With these settings the page has no slider for a handout: export the report.")
-    setting = model.settings()[name]
-    control = setting.control(model)
+    control, label = model.settings()[name].control(model), model.wording(name).label
     formula = mathml(model.tab.formula())
     deadline = time.monotonic() + MOST_SECONDS
     pictures = Drawings(_figure_html)
@@ -46,7 +45,8 @@ def handout_html(live: PageModel) -> str:
         "handout.html",
         type(model),
         formula=formula,
-        label=setting.label,
+        label=label,
+        question=live.tab.question,
         frames=[frames[value] for value in order],
         start=order.index(control["value"]),
         pictures=pictures.drawn,

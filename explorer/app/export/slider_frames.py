@@ -1,6 +1,6 @@
 """What a page shows at the stops of its headline slider, for the handout and the static site."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, is_dataclass
 from hashlib import sha256
 from typing import Any, Generic, TypeVar
@@ -43,18 +43,16 @@ class Drawings(Generic[Drawing]):
         return self._numbers[key]
 
 
-def headline_slider(model: PageModel) -> str | None:
-    """The name of the first slider in view that matters with these settings."""
+def headline_slider(model: PageModel, preferred: Iterable[str] = ()) -> str | None:
+    """The name of the first slider that matters with these settings: a `preferred` one, or else one in view."""
     with recording() as read:
         model.tab.board(), model.answer(), model.tab.caption()
-    settings = model.settings()
-    applying = (name for name in model.tab.controls if name in read or name in model.tab.always_shown)
-    sliders = (
-        name
-        for name in applying
-        if isinstance(settings[name], Number) and not isinstance(settings[name], Seed)
-    )
-    return next(sliders, None)
+    for name in (*preferred, *model.tab.controls):
+        setting = model.settings().get(name)
+        applies = name in read or name in model.tab.always_shown
+        if applies and isinstance(setting, Number) and not isinstance(setting, Seed):
+            return name
+    return None
 
 
 def stops(control: dict[str, Any], count: int) -> list[float]:

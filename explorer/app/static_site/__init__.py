@@ -5,13 +5,13 @@ from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import as_completed
 from contextlib import closing
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from explorer.app import site
 from explorer.app.catalogue import all_pages
 from explorer.app.lessons import VIEWING, check_lessons, lesson_file
-from explorer.app.manual.contents import manual_files, project_root
+from explorer.app.manual.contents import address_of, manual_files, project_root
 from explorer.app.manual.pages import manual_page, read_document
 from explorer.app.static_site.folder import check_folder, write_folder
 from explorer.app.static_site.page import check_lesson, page_files
@@ -61,6 +61,7 @@ def _manual() -> tuple[Files, list[str]]:
     waiting = [
         address for address, path in contents.items() if path.parts[0] == "docs" and path.suffix == ".md"
     ]
+    waiting.append(address_of(PurePosixPath("README.md")))  # each page links to it, for the full app
     files: Files = {}
     links: list[str] = []
     while waiting:
