@@ -2,10 +2,10 @@
 // It is a classic script and fetches nothing, since a page that is opened from a disk may do no more.
 {
   const STEP_KEYS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 }
-  const VIEWING = ["lesson", "mode", "theme"]
   const find = (selector) => document.querySelector(selector)
   const { scenes, views, sweeps, cards, formulas } = JSON.parse(find("#recorded").textContent)
   const board = find("#board"), pager = find("#pager"), range = find("#slider input"), tabs = find("#tabs")
+  const settingNames = find("main").dataset.settings.split(" ")
 
   let at = null // the lesson's scene, if it is open
   let sweep
@@ -47,7 +47,7 @@
     shown.forEach((card, index) => {
       const element = board.children[index], [words, image] = element.children
       element.classList.toggle("pointed", card.name === scenes[at]?.look)
-      element.classList.toggle("words-only", !card.picture)
+      words.classList.toggle("alone", !card.picture)
       words.innerHTML = card.words
       if (card.picture) image.src = card.picture
       image.alt = card.title
@@ -107,8 +107,12 @@
     find(at === null ? "#lesson" : "#begin").hidden = true
     if (tabs) tabs.hidden = at !== null
     find("#missing").hidden = true
+    // The rest of the address may be a learning platform's own.
+    const address = new URL(location.href)
+    for (const name of [...settingNames, "lesson"]) address.searchParams.delete(name)
+    for (const [name, text] of Object.entries(settings)) address.searchParams.set(name, text)
     try {
-      history.replaceState(null, "", `${location.pathname}?${new URLSearchParams(settings)}`.replace(/\?$/, ""))
+      history.replaceState(null, "", address)
     } catch {} // a learning platform's frame may forbid it
   }
 
@@ -123,6 +127,7 @@
     enter(index, { lesson: nameOf(scene) })
     find("#lesson h2").textContent = `${scene.step} of ${scenes.at(-1).step}: ${scene.title}`
     find("#words").innerHTML = scene.html
+    if (at === 0 && find("#back").matches(":focus")) find("#next").focus() // a disabled button would swallow the keys
     find("#back").disabled = at === 0
     find("#next").textContent = at === scenes.length - 1 ? "Finish" : awaitsReveal() ? "Reveal" : "Next"
     showSweep(scene.sweep, awaitsReveal())
@@ -140,12 +145,11 @@
     find("#begin").focus({ preventScroll: true })
   }
 
-  function open(asked) {
-    const query = String(asked), index = scenes.findIndex((scene) => nameOf(scene) === asked.get("lesson"))
-    const namesStep = asked.has("lesson")
-    VIEWING.forEach((name) => asked.delete(name))
-    const view = namesStep ? null : viewOf(asked)
+  function open(address) {
+    const index = scenes.findIndex((scene) => nameOf(scene) === address.get("lesson"))
     if (index >= 0) return showScene(index)
+    const asked = [...address].filter(([name]) => name === "lesson" || settingNames.includes(name))
+    const view = viewOf(asked), query = asked.map((pair) => pair.join("=")).join(", ")
     showView(view ?? views[0])
     if (view) return
     find("#missing").hidden = false

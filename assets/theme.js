@@ -7,7 +7,7 @@
 
   function recall() {
     if (!isStatic) return document.cookie.includes(`${KEY}=dark`) ? "dark" : "light"
-    return new URLSearchParams(location.search).get("theme") ?? localStorage.getItem(KEY)
+    return localStorage.getItem(KEY) ?? new URLSearchParams(location.search).get("theme")
   }
   function remember(theme) {
     if (isStatic) localStorage.setItem(KEY, theme)

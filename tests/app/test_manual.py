@@ -176,3 +176,19 @@ def test_the_manual_fits_a_phone_and_has_all_its_pictures(chromium, shared):
         assert visitor.page.evaluate("[...document.images].every((image) => image.naturalWidth)"), address
     visitor.close()
     assert not visitor.faults
+
+
+@pytest.mark.integration
+def test_the_bar_keeps_the_guide_within_reach_at_any_width(chromium, shared):
+    first_of_chapter = {page.chapter: name for name, page in reversed(all_pages().items())}
+    visitor = Visitor(chromium, shared)
+    page = visitor.page
+    for name in first_of_chapter.values():
+        page.goto(shared)
+        page.set_content(site.render("head.html") + site.render("navigation.html", all_pages()[name]))
+        for width in (1920, 1700, 1550, 1366, 1240, 1100, 641, 360):
+            page.set_viewport_size({"width": width, "height": 900})
+            assert page.evaluate("document.documentElement.scrollWidth") == width, (name, width)
+        page.get_by_text("All pages").click()
+        expect(page.get_by_role("link", name="Guide")).to_be_in_viewport()
+    visitor.close()

@@ -158,11 +158,12 @@ def test_a_lesson_is_played_with_a_clicker(chromium, address):
 @pytest.mark.integration
 def test_links_tabs_the_theme_and_the_manual(chromium, address):
     with reading(chromium, address) as page:
-        page.goto(f"{address}fpca.html?k=1&data=tecator")
+        page.goto(f"{address}fpca.html?k=1&platform=own&data=tecator")
         expect(page.locator("#answer")).to_contain_text("98.7%")
         expect(page.locator("#missing")).to_be_hidden()
+        assert "platform=own" in page.url
         page.goto(f"{address}fpca.html?data=<b>mine</b>")
-        expect(page.locator("#missing")).to_contain_text("needs the full FDA Explorer")
+        expect(page.locator("#missing")).to_contain_text("asks for data=<b>mine</b>, which was not drawn")
         expect(page.locator("#answer")).to_contain_text("94.5%")
         page.get_by_label("Show").select_option("rotated")
         expect(page.locator("#answer")).not_to_contain_text("2 components hold 94.5%")
