@@ -22,7 +22,7 @@ from explorer.stats.threads import ONE_THREAD_ENVIRONMENT, one_thread
 
 Files = dict[str, bytes]
 
-ASSETS = ("*.css", "*.js", "*.svg", "gallery/*.png", "page/board.css")
+ASSETS = ("*.css", "*.svg", "gallery/*.png", "page/board.css", "gallery.js", "static_page.js", "theme.js")
 MOST_WORKERS = 4  # each takes several hundred MB
 
 
