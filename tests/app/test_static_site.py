@@ -4,6 +4,7 @@ import json
 import re
 import threading
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
@@ -16,12 +17,14 @@ from playwright.sync_api import expect
 from explorer.app import static_site
 from explorer.app.catalogue import all_pages, find_page
 from explorer.app.export.slider_frames import still_of
+from explorer.app.static_site import cards
 from explorer.app.static_site import folder as folders
 from explorer.app.static_site import page as static_page
 from explorer.app.static_site import recorder as recording
 from explorer.app.static_site.folder import MANIFEST, write_folder
 from explorer.app.static_site.recorder import Allowance, Recorder
 from explorer.cli import main
+from explorer.plots.paper import picture
 from explorer.stats.checks import InputError
 from explorer.stats.progress import report
 from tests.browser import Visitor
@@ -231,6 +234,14 @@ def test_workers_draw_pages_and_pass_a_refusal_on(tmp_path, monkeypatch):
                 tasks | {"c": partial(static_page.page_files, "fpca", tmp_path / "no.md", [])}
             )
         )
+
+
+@pytest.mark.sweep
+def test_the_classifiers_names_keep_their_error_rates():
+    figure = next(one for one in find_page("classify")().tab.board().figures if one.y.ticks)
+    bare = replace(figure, title="", note="")
+    assert "…" in picture(bare, "svg", cards.SIZE).decode()
+    assert "…" not in picture(bare, "svg", cards.size_for(figure)).decode()
 
 
 @pytest.fixture

@@ -9,11 +9,14 @@ from PIL import Image
 from explorer.app.export.slider_frames import Drawings
 from explorer.plots.captions import caption
 from explorer.plots.figures import Figure
-from explorer.plots.paper import picture
+from explorer.plots.paper import Size, picture
 from explorer.plots.text import plain_text
 
+PIXELS_ACROSS = 640
 # In inches. At the width of a phone, the labels are then 11 pixels high.
-SIZE, DPI = (4, 3), 160
+SIZE = (4, 3)
+# Smaller type for an axis with long or many names, which would otherwise be cut short.
+ROOMY_SIZE, LONGEST_NAME, MOST_NAMES = (5.4, 4.05), 16, 12
 
 
 class Cards(Drawings[dict[str, str]]):
@@ -33,11 +36,18 @@ class Cards(Drawings[dict[str, str]]):
         return card
 
     def _plot_address(self, figure: Figure) -> str:
-        content = _as_webp(picture(figure, "png", SIZE, dpi=DPI))
+        size = size_for(figure)
+        content = _as_webp(picture(figure, "png", size, dpi=round(PIXELS_ACROSS / size[0])))
         # Named by its content, so that a browser never keeps an earlier site's picture in its place.
         address = f"{self._folder}/{sha256(content).hexdigest()[:12]}.webp"
         self.files[address] = content
         return address
+
+
+def size_for(figure: Figure) -> Size:
+    names = [name for axis in (figure.x, figure.y) for name in (axis.ticks or {}).values()]
+    is_crowded = len(names) > MOST_NAMES or any(len(name) > LONGEST_NAME for name in names)
+    return ROOMY_SIZE if is_crowded else SIZE
 
 
 def _as_webp(png: bytes) -> bytes:
