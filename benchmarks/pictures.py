@@ -18,6 +18,7 @@ from tests.manual.links import APP, ROOT, Picture, all_pictures
 
 # A tile has room for one figure: the page's first, unless another says more.
 FIGURES = {
+    "overview": "align",
     "fpca": "scores",
     "outliers": "departure",
     "mahalanobis": "curves",

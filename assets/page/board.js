@@ -30,6 +30,7 @@ export function board(model, view, send) {
     const caption = make("figcaption"), save = make("div", { className: "save" })
     const figure = make("figure", { className: "card" }, caption)
     figure.style.setProperty("--width", width)
+    figure.classList.toggle("explained", explained)
     Object.assign(figure.dataset, { name, kind, gesture })
     caption.classList.toggle("alone", !plots[plot])
     caption.onclick = ({ target }) => {

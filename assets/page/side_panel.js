@@ -6,6 +6,7 @@ import { loader } from "fda-explorer/loader.js"
 import { exportMenu } from "fda-explorer/transfer.js"
 
 const ZOOMING = usesFingers ? "Pinch a plot to zoom; tap twice to zoom out." : "Drag on a plot to zoom; double-click to zoom out."
+const OPENING = "Click a figure to open its own page."
 
 // `server` gives the link, which is made after the panel.
 export function sidePanel(server, actions = [], ...besideExport) {
@@ -28,6 +29,7 @@ export function sidePanel(server, actions = [], ...besideExport) {
   }
   function show(state) {
     inputs.show(state, featured)
+    if ([ZOOMING, OPENING].includes(help.textContent)) showText(help, state.cards.some((card) => card.linked) ? OPENING : ZOOMING)
     exports.show(state)
     files.show(state)
     say(state.problems.join(" "))

@@ -35,6 +35,8 @@ class LiveBoard:
                     "width": figure.width,
                     "kind": "plot" if figure.is_plot else "message" if figure.message else "table",
                     "gesture": "crop" if figure.crop else figure.gesture or "",
+                    "explained": bool(figure.sentence),
+                    "linked": figure.link is not None,
                     "caption": str(caption(figure, on_page=True)),
                 }
                 cards.append(card)

@@ -13,6 +13,8 @@ from explorer.stats.words import paragraph
 
 
 class FindingsTab(Tab[OverviewModel]):
+    random_parts = "the shuffles and the folds"
+
     every_hint = Toggle(
         False,
         label="Show every check",
