@@ -26,7 +26,7 @@ export function board(model, view, send) {
     caption.timer = setTimeout(() => caption.style.removeProperty("--held"), REST_MS)
   }
 
-  function card({ name, width, kind, gesture, plot, id }, plots) {
+  function card({ name, width, kind, gesture, explained, plot, id }, plots) {
     const caption = make("figcaption"), save = make("div", { className: "save" })
     const figure = make("figure", { className: "card" }, caption)
     figure.style.setProperty("--width", width)
