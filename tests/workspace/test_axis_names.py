@@ -48,7 +48,7 @@ def test_naming_keeps_the_preparation_and_the_settings_of_every_page():
     fpca = data.go_to("fpca").set(curve=5)
     assert not fpca.frame.problems
     answer = data.frame.answer
-    assert rename(data, **NAMES).frame.answer == answer.replace("to 458,", "to 458 nm,")
+    assert rename(data, **NAMES).frame.answer == answer.replace("t = 400 to 458,", "400 to 458 nm,")
     assert (data.model.start, data.model.source.curves.n) == (410, 23)
     assert data.go_to("fpca").model.curve == 5
     assert "λ (nm)" in labels(rename(fpca, t_name="λ (nm)"))
