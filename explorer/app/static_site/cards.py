@@ -1,12 +1,14 @@
 """A figure for the static site: its words as HTML, which wraps on any screen, and its plot as a small picture."""
 
 import io
+import warnings
 from dataclasses import replace
 from hashlib import sha256
 
 from PIL import Image
 
 from explorer.app.export.slider_frames import Drawings
+from explorer.plots import layers
 from explorer.plots.captions import caption
 from explorer.plots.figures import Figure
 from explorer.plots.paper import Size, picture
@@ -37,7 +39,12 @@ class Cards(Drawings[dict[str, str]]):
 
     def _plot_address(self, figure: Figure) -> str:
         size = size_for(figure)
-        content = _as_webp(picture(figure, "png", size, dpi=round(PIXELS_ACROSS / size[0])))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "All-NaN slice")  # an image that is clear all over
+            png = picture(figure, "png", size, dpi=round(PIXELS_ACROSS / size[0]))
+        content = _as_webp(
+            png, is_shaded=any(isinstance(one, layers.Image | layers.Mesh) for one in figure.layers)
+        )
         # Named by its content, so that a browser never keeps an earlier site's picture in its place.
         address = f"{self._folder}/{sha256(content).hexdigest()[:12]}.webp"
         self.files[address] = content
@@ -50,13 +57,15 @@ def size_for(figure: Figure) -> Size:
     return ROOMY_SIZE if is_crowded else SIZE
 
 
-def _as_webp(png: bytes) -> bytes:
+def _as_webp(png: bytes, is_shaded: bool) -> bytes:
     """A few lines are smallest as exact pixels of few colours, and a crowd of curves as a photograph."""
     image = Image.open(io.BytesIO(png)).convert("RGB")
     exact, photograph = io.BytesIO(), io.BytesIO()
+    image.save(photograph, "webp", quality=70 if is_shaded else 55)
+    if is_shaded:  # few colours would give a heat map contours that it does not have
+        return photograph.getvalue()
     reduced = image.quantize(method=Image.Quantize.FASTOCTREE)
     # The reduction averages the paper with the palest marks, and it would show as a grey box.
     reduced.putpalette([255 if level > 251 else level for level in reduced.getpalette() or ()])
     reduced.save(exact, "webp", lossless=True, method=3, quality=50)
-    image.save(photograph, "webp", quality=55)
     return min(exact.getvalue(), photograph.getvalue(), key=len)
