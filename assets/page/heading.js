@@ -25,7 +25,8 @@ export function heading(model, send) {
   }
   new ResizeObserver(() => requestAnimationFrame(fit)).observe(answer)
 
-  function show({ answer: html, work }) {
+  function show({ question, answer: html, work }) {
+    showText(title.firstChild, question || model.question)
     showHtml(answer, html)
     working.hidden = !work
     verdict.classList.toggle("at-work", Boolean(work))

@@ -69,5 +69,5 @@ export function loader(server) {
     filePicker.parentNode.classList.toggle("lacking", Boolean(workspace.lacks))
     filePicker.parentNode.classList.toggle("nameable", Boolean(workspace.nameable))
   }
-  return { elements: [filePicker, folderPicker, dialog.element], buttons, show, onReply, listenTo }
+  return { elements: [filePicker, folderPicker, dialog.element], buttons, show, onReply, listenTo, load }
 }

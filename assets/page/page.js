@@ -1,6 +1,7 @@
 // The whole page: the side panel and the results, with a lesson, the address and the ways of viewing.
 import { watchConnection } from "fda-explorer/connection.js"
 import { makePage } from "fda-explorer/dom.js"
+import { handedOver } from "fda-explorer/handover.js"
 import { steps } from "fda-explorer/history.js"
 import { listenToKeys } from "fda-explorer/keys.js"
 import { lesson } from "fda-explorer/lesson.js"
@@ -79,5 +80,6 @@ export function render({ model, view, el }) {
   if (guide.scene()?.query && [...asked.keys()].every((name) => VIEWING.includes(name))) restore(guide.scene().query)
   if (model.owns_address) watchConnection(model, page)
   server.start()
+  if (model.owns_address) handedOver().then(side.load)
   return page
 }

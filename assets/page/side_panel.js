@@ -6,6 +6,7 @@ import { loader } from "fda-explorer/loader.js"
 import { exportMenu } from "fda-explorer/transfer.js"
 
 const ZOOMING = usesFingers ? "Pinch a plot to zoom; tap twice to zoom out." : "Drag on a plot to zoom; double-click to zoom out."
+const OPENING = "Click a figure to open its own page."
 
 // `server` gives the link, which is made after the panel.
 export function sidePanel(server, actions = [], ...besideExport) {
@@ -28,6 +29,7 @@ export function sidePanel(server, actions = [], ...besideExport) {
   }
   function show(state) {
     inputs.show(state, featured)
+    if ([ZOOMING, OPENING].includes(help.textContent)) showText(help, state.cards.some((card) => card.linked) ? OPENING : ZOOMING)
     exports.show(state)
     files.show(state)
     say(state.problems.join(" "))
@@ -43,5 +45,5 @@ export function sidePanel(server, actions = [], ...besideExport) {
     if (frame) Object.assign(element.dataset, { frame, working: Boolean(work?.running) })
     if (!isBusy) inputs.advance()
   }
-  return { element, show, feature, onBusy, onPainted, listenTo: files.listenTo, onLoader: files.onReply, play: inputs.play }
+  return { element, show, feature, onBusy, onPainted, listenTo: files.listenTo, load: files.load, onLoader: files.onReply, play: inputs.play }
 }

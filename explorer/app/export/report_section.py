@@ -37,6 +37,7 @@ class Illustration:
     html: Markup
     is_wide: bool
     remark: str = ""
+    sentence: str = ""
 
 
 @dataclass(frozen=True)
@@ -69,12 +70,6 @@ class Section:
     comment: str = ""
 
 
-def heading_of(model: PageModel) -> str:
-    """The page's title, and the tab's if there are several."""
-    is_one = len(model.declared_tabs) == 1 or model.tab.title == model.title
-    return model.title if is_one else f"{model.title}: {model.tab.title}"
-
-
 def reportable(board: Board) -> list[Figure]:
     """A message in place of a plot tells a visitor what to do, and is no result."""
     return [figure for figure in board.figures if not figure.message]
@@ -90,8 +85,8 @@ def section_of(model: PageModel, figures: Collection[str] | None = None) -> Sect
     chosen = [figure for figure in reportable(board) if figures is None or figure.name in figures]
     with recording():
         return Section(
-            heading=heading_of(model),
-            question=model.question,
+            heading=tab.heading,
+            question=tab.question,
             conclusion=conclusion,
             data=accounts,
             is_simulated=not has_data or model.source.simulated,  # type: ignore[attr-defined]
@@ -147,7 +142,7 @@ def _plot(figure: Figure, is_wide: bool) -> Illustration:
         image = image_html(drawn, "image/svg+xml", figure.title)
     else:
         image = image_html(picture(bare, "png", size, dpi=PNG_DPI), "image/png", figure.title)
-    return Illustration(figure.title, image, is_wide, figure.note)
+    return Illustration(figure.title, image, is_wide, figure.note, figure.sentence)
 
 
 def _table(figure: Figure) -> Illustration:
@@ -183,7 +178,7 @@ def _settings(model: PageModel, read: Collection[str]) -> list[tuple[str, str]]:
         if name not in read or is_told:
             continue
         if (value := setting.value(model)) not in (NONE, []) or (value == NONE and model.is_chosen(name)):
-            label = "Random seed" if isinstance(setting, Seed) else str(setting.label)
+            label = "Random seed" if isinstance(setting, Seed) else model.wording(name).label
             told.append((label, _value_in_words(model, setting, value)))
     return told
 

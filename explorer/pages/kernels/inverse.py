@@ -11,6 +11,7 @@ SMALLEST_EIGENVALUE_SHARE = 1e-3
 
 class InverseTab(KernelsTab):
     name, title, position = "operator", "Eigenpairs and K⁻¹", 2
+    random_parts = "the noise that is added to g"
 
     @property
     def default_terms(self) -> int:
@@ -25,7 +26,7 @@ class InverseTab(KernelsTab):
         values, terms = model.fit.spectrum.eigenvalues, model.terms
         return rich(
             "The first {} hold <b>{}</b> of the variance. K⁻¹ divides by λ<sub>j</sub>, which falls from {} to {}, "
-            "so noise of {} in g swells to <b>{} times</b> the size of h = K⁻¹g. Fewer terms tame it.",
+            "so noise of {} in g swells to <b>{} times</b> the size of h = K⁻¹g. Keeping fewer terms damps the noise.",
             count(terms, "term"),
             percent(values[:terms].sum() / values.sum()),
             values[0],
