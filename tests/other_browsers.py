@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import time
@@ -85,14 +86,15 @@ def eventually(attempt, what):
 
 
 @contextmanager
-def started(*command, **options):
+def started(*command, stdout=subprocess.DEVNULL, env=None):
+    """In a group of its own, since the command may be a script that starts the program."""
     with subprocess.Popen(
-        command, **{"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL} | options
+        command, stdout=stdout, stderr=subprocess.DEVNULL, env=env, start_new_session=True
     ) as process:
         try:
             yield process
         finally:
-            process.terminate()
+            os.killpg(process.pid, signal.SIGTERM)
 
 
 def connected(port):
