@@ -19,7 +19,7 @@ ANSWER = "find('.answer').textContent"
 TOO_NEW = {
     "light-dark()": r"light-dark\(",
     "mixed colours": r"color-mix\(|\b(oklch|oklab)\(|\(from ",
-    ":has()": r":has\(",
+    ":has(), unless its line asks for it": r"(?m)^(?!@supports).*:has\(",
     "zoom": r"[{;]\s*zoom:",
     "newer rules and values": r"@starting-style|@scope|@property|subgrid|anchor-name|\d(r?lh)\b",
     "popovers": r"(?i)popover",
