@@ -2,7 +2,7 @@
 {
   const MOST_SHOWN = 10
   const form = document.querySelector("form[role=search]"), box = form.querySelector("input"), list = form.querySelector(".found")
-  const wordsOf = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []
+  const wordsOf = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/iz(?=[aei])/g, "is").match(/[\p{L}\p{N}]+/gu) ?? []
   // "Outliers" should find "outlier", and "clustering" should find "clusters".
   const stem = (word) => (word.length > 4 ? word.replace(/(ing|s)$/, "") : word)
   const entries = JSON.parse(document.getElementById("search-index").textContent).map(([name, place, words, href]) =>

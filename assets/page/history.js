@@ -6,12 +6,13 @@ const REST_MS = 500
 // `describe` gives the page's state as a query, and `reopen` takes one back.
 export function steps(ownsAddress, describe, reopen) {
   const past = []
-  let settled, resting, returning = false, timer
+  let settled, resting, returning = false, isStandIn = false, timer
   const undo = make("button", { className: "action", textContent: "Undo", disabled: true })
 
   function settle() {
     timer = clearTimeout(timer)
-    const latest = describe(), moved = settled !== undefined && latest !== settled && !returning
+    const latest = describe(), differs = settled !== undefined && latest !== settled && !returning, moved = differs && !isStandIn
+    if (differs) isStandIn = false
     if (moved) past.push(settled)
     if (ownsAddress) history[moved ? "pushState" : "replaceState"](null, "", latest ? `?${latest}` : location.pathname)
     settled = latest, returning = false
@@ -36,5 +37,6 @@ export function steps(ownsAddress, describe, reopen) {
     if (resting !== settled) undo.disabled = false
     timer = setTimeout(settle, REST_MS)
   }
-  return { undo, changed }
+  // The page's example only stands in for a file that is on its way, so Back should not return to it.
+  return { undo, changed, skipFirst: () => (isStandIn = true) }
 }

@@ -80,6 +80,9 @@ export function render({ model, view, el }) {
   if (guide.scene()?.query && [...asked.keys()].every((name) => VIEWING.includes(name))) restore(guide.scene().query)
   if (model.owns_address) watchConnection(model, page)
   server.start()
-  if (model.owns_address) handedOver().then(side.load)
+  if (model.owns_address) handedOver().then((files) => {
+    if (files.length) trail.skipFirst()
+    side.load(files)
+  })
   return page
 }

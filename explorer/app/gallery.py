@@ -22,6 +22,10 @@ def search_entries() -> list[dict[str, str]]:
 
 def _entries() -> Iterator[dict[str, str]]:
     words, pages = gallery_words(), all_pages()
+    for method, link in words["methods"].items():
+        name, _, query = link.partition("?")
+        shown, _, synonyms = method.partition(" | ")
+        yield {"name": shown, "page": name, "query": query, "place": pages[name].title, "words": synonyms}
     for name, page in pages.items():
         task = words["tasks"].get(name, "")
         place = task or page.question
@@ -32,10 +36,6 @@ def _entries() -> Iterator[dict[str, str]]:
             "place": place,
             "words": f"{name} {page.question}",
         }
-    for method, link in words["methods"].items():
-        name, _, query = link.partition("?")
-        shown, _, synonyms = method.partition(" | ")
-        yield {"name": shown, "page": name, "query": query, "place": pages[name].title, "words": synonyms}
     for name, page in pages.items():
         for view, tab in page().tabs.items() if len(page.declared_tabs) > 1 else []:
             query = "&".join(filter(None, [words["tab_needs"].get(f"{name}.{view}"), f"view={view}"]))

@@ -11,7 +11,7 @@ from explorer.plots.alignment.warps import drawn_line
 from explorer.plots.clusters.members import scores_figure
 from explorer.plots.colouring import Colouring
 from explorer.plots.common import curve_layers, t_axis
-from explorer.plots.covariance.groups import deviations_figure
+from explorer.plots.covariance.groups import differences_figure
 from explorer.plots.data.components import mode
 from explorer.plots.figures import Axis, Board, Figure, Link
 from explorer.plots.layers import Bars, Bundle, Layer
@@ -33,7 +33,7 @@ from explorer.stats.visits import predicted_paths
 from explorer.stats.words import class_name
 
 MOST_CURVES, MOST_POINTS = 80, 150  # the figures are small
-MOST_MARKED = 20
+MOST_EXTREME, MOST_MARKED = 8, 20
 MOST_IN_LEGEND, MOST_NAMED_BARS = 4, 6
 FEWEST_IN_ROW = 3
 
@@ -66,16 +66,21 @@ def _card(check: Check, level: float) -> Figure:
         layers,
         figure.x,
         figure.y,
+        note=figure.note * isinstance(check, Contents),
         sentence=check.sentence(level),
         stands_out=bool(check.findings(level)),
     )
 
 
 def _some(curves: Curves) -> Curves:
-    """Of the first channel. The rows are drawn at random, since a file may be sorted in any rhythm."""
+    """Of the first channel: the most extreme curves, and others at random, since a file may be sorted in any rhythm."""
 
     def chosen() -> Curves:
-        rows = np.sort(np.random.default_rng(0).permutation(curves.n)[:MOST_CURVES])
+        values = curves.values
+        departures = np.abs(values - np.median(values, axis=0)) / (values.std(axis=0) + np.finfo(float).tiny)
+        priority = np.random.default_rng(0).random(curves.n)
+        priority[np.argsort(-departures.max(axis=1))[:MOST_EXTREME]] = -1
+        rows = np.sort(np.argsort(priority)[:MOST_CURVES])
         return curves.channel(curves.channels[0]).select(rows, spread_indices(curves.m, MOST_POINTS))
 
     return remembered(curves, "drawn in a first look", chosen)
@@ -109,7 +114,8 @@ def _contents(check: Contents, level: float) -> Figure:
     some = _some(check.curves)
     colouring = Colouring.of_labels(some.labels, some.n)
     layers = curve_layers(some, colouring.shade, palette=colouring.palette, alpha=0.45)
-    return _on_curves(some, [*layers, *colouring.keys])
+    note = f"{some.n} drawn" * (some.n < check.curves.n)
+    return replace(_on_curves(some, [*layers, *colouring.keys]), note=note)
 
 
 @_figure.register
@@ -134,9 +140,7 @@ def _odd_curves(check: OddCurves, level: float) -> Figure:
 def _groups(check: GroupDifferences, level: float) -> Figure:
     test = check.shown(level).clearest
     # Nothing is shaded unless the first look as a whole counts the difference.
-    return deviations_figure(
-        test, level * bool(check.differing(level)), colors.class_colors(test.curves.classes), None
-    )
+    return differences_figure(test, None, level * bool(check.differing(level)), None)
 
 
 @_figure.register

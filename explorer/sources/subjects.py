@@ -15,6 +15,10 @@ from explorer.stats.memo import remembered
 AS_GIVEN = "(given)"
 WITHIN_CLASS = " within class"
 MOST_COLUMNS_TRIED = 60
+CALENDAR_HINT = (
+    "Subjects are compared by the calendar. If they began on different dates, "
+    "give the time since each one's start instead."
+)
 
 
 def subject_options(curves: Curves) -> dict[str, str]:

@@ -61,6 +61,6 @@ def moved_visits_sentence(curve: Array, t: Array, y: Array, grid: Array) -> str:
     merged = len(nearest) - len(np.unique(curve[moved] * len(grid) + nearest))
     return (
         f"The times differ from curve to curve, so each visit was moved to the nearest of {len(grid):,} even points, "
-        f"by at most {np.abs(grid[nearest] - t[moved]).max():.2g}"
+        "by at most half their spacing"
         f"{f', and {merged:,} averaged with another there' * bool(merged)}."
     )

@@ -8,6 +8,7 @@ import pytest
 import explorer as ex
 from explorer.app.export import export
 from explorer.cli import main
+from explorer.plots.covariance.effects import steady_limits
 from explorer.plots.gestures import CellPicked, Picked
 from tests.page_checks import assert_fit_for_a_worker, assert_numbers_are_exported
 from tests.sessions import assert_presentable, open_session
@@ -129,3 +130,13 @@ def test_from_a_dropped_file_to_a_report(visitor, tmp_path):
     text = prose(downloaded(visitor, opened_report(visitor).get_by_text("Download the report")))
     for expected in "higher by up to 0.5", "Where and by how much", "wild bootstrap", "10 subjects":
         assert expected in text
+
+
+def test_a_band_that_is_vast_where_few_were_seen_does_not_flatten_the_plot():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(40, 1)) + rng.normal(0, 0.1, (40, 30))
+    values[4:, 24:] = np.nan
+    fit = ex.effects(ex.Curves(values, labels=np.arange(40) % 2))
+    [name] = fit.estimates
+    low, high = fit.band(name)
+    assert np.ptp(steady_limits(fit, [name])) < np.nanmax(high - low)

@@ -37,14 +37,30 @@ def test_a_spike_is_named_with_its_curve_and_place():
     spike = np.outer(np.arange(60) == 11, 3 * (np.abs(T - 0.5) < 0.03))
     look = ex.first_look(changed(study(), spike))
     assert topics(look) == {"outliers"}
-    assert look.sentences["outliers"].startswith("Curve s12 departs from the others from 0.4")
+    assert look.sentences["outliers"].startswith("Curve s12 departs from the others from t = 0.49 to 0.51")
+
+
+def test_a_gross_error_among_triplicates_cannot_hide_behind_the_law_that_it_bends():
+    rng = np.random.default_rng(0)
+    specimen = np.repeat(np.arange(20), 3)
+    values = PEAKS + smooth(rng, 20)[specimen] + rng.normal(0, 0.01, (60, len(T)))
+    values[31] += 40 * (np.abs(T - 0.5) < 0.05)
+    look = ex.first_look(ex.Curves(values, T, subjects=specimen))
+    assert np.flatnonzero(look.checks["outliers"].at(0.05).flagged).tolist() == [31]
+
+
+def test_a_difference_that_changes_its_sign_is_two_stretches():
+    curves = replace(study(), labels=np.resize(["a", "b"], 60), info={})
+    curves = changed(curves, np.outer(curves.labels == "b", np.where(T < 0.5, 3, -2)))
+    assert [(own.first, own.last) for own in ex.pointwise_test(curves).stretches(0.05)] == [(0, 24), (25, 49)]
+    assert "from t = 0 to 0.49, where b lies" in ex.first_look(curves).sentences["groups"]
 
 
 def test_a_difference_is_found_in_a_column_that_is_not_the_label():
     curves = study()
     look = ex.first_look(changed(curves, np.outer(curves.info["site"] == "east", 0.8 * (T > 0.8))))
     assert "the means differ by site" in look.findings
-    assert "from 0.816 to 1, where east lies up to 0.8" in look.sentences["groups"]
+    assert "from t = 0.816 to 1, where east lies up to 0.8" in look.sentences["groups"]
 
 
 def test_only_the_column_that_the_curves_predict_is_named():

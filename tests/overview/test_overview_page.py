@@ -123,6 +123,8 @@ def test_in_chromium_the_search_takes_everyday_words(visitor):
     for typed, address in [
         ("outliers", "outliers"),
         ("Time warping", "align"),
+        ("PCA", "fpca"),
+        ("regularization", "spline"),
         ("varimax", "fpca?view=rotated"),
     ]:
         box.fill(typed)
@@ -153,3 +155,5 @@ def test_in_chromium_a_file_goes_from_the_gallery_to_a_finding_and_its_page(visi
     visitor.ready().finished()
     assert "the curves predict age" in visitor.answer
     assert page.locator("#data option", has_text="clinic").count() == 1
+    page.go_back()
+    expect(page.get_by_role("searchbox")).to_be_visible()

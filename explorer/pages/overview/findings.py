@@ -7,9 +7,15 @@ from explorer.plots import overview
 from explorer.plots.figures import Board, Link
 from explorer.plots.text import rich
 from explorer.reactive import Toggle, plain
+from explorer.sources.subjects import CALENDAR_HINT
+from explorer.stats.naming import Calendar
 from explorer.stats.overview.check import Check
 from explorer.stats.overview.first_look import CHECKS, FirstLook
+from explorer.stats.overview.replicates import ReplicateHint
 from explorer.stats.words import paragraph
+
+NAMING_REPEATS = "To name repeats, give them the same id in your file, "
+    "or add a column that names the specimen and pick it under Subjects."
 
 
 class FindingsTab(Tab[OverviewModel]):
@@ -34,18 +40,31 @@ class FindingsTab(Tab[OverviewModel]):
         return so_far.at_level(self.model.level)
 
     def formula(self) -> str:
-        return r"\Pr(\text{any finding}\mid\text{pure noise})\lesssim\text{level}"
+        return r"\Pr(\text{any finding}\mid\text{pure noise})\lesssim\text{risk}"
 
     def answer(self) -> str:
+        """A visitor who meant to bring a file must not take a sample's findings for their own."""
+        if self.source.simulated or self.source.is_own:
+            return self.conclusion()
+        return rich("{} These are sample data: drop a file to look at yours.", self.conclusion())
+
+    def conclusion(self) -> str:
         look = self.look
         if not look.waiting:
             return rich("<b>{}</b> {}", *look.verdict())
         so_far = f"So far, {look.gist}." if look.findings else ""
         state = "was stopped" if self.model.looking.stopped else "is under way"
-        return f"The first look {state}: {len(CHECKS) - len(look.waiting)} of {len(CHECKS)} checks are done. {so_far}"
+        return f"The first look {state}: {len(CHECKS) - len(look.waiting)} of {len(CHECKS)} steps are done. {so_far}"
 
     def caption(self) -> str:
         return paragraph(super().caption(), self.look.part_sentence(), self.look.unshown_sentences())
+
+    def hint(self) -> str:
+        look = self.look
+        by_calendar = look.curves.sparse and Calendar.of(look.curves.t_name) is not None
+        return paragraph(
+            NAMING_REPEATS * look.found.get(ReplicateHint.topic, False), CALENDAR_HINT * by_calendar
+        )
 
     def board(self) -> Board:
         return overview.board(self.look, self.link, self.every_hint)

@@ -25,6 +25,8 @@ def follow_up(check: Check, look: FirstLook) -> tuple[str, dict[str, Any]]:
     match check:
         case Contents():
             return "data", {}
+        case Variation() if look.curves.sparse:
+            return "trajectories", {"view": "population"}
         case Variation():
             return "fpca", {"k": min(check.needed, len(check.components.eigenvalues))}
         case OddCurves():

@@ -32,8 +32,8 @@ class OverviewModel(PageModel):
         0.05,
         (LOWEST_LEVEL, HIGHEST_LEVEL),
         log=True,
-        label="Level",
-        doc="About the chance that pure noise gives any finding. A higher level finds weaker things, and more false ones.",
+        label="Risk of a false finding",
+        doc="About the chance that pure noise gives any finding. A higher risk finds weaker things, and more false ones.",
     )
     effect = Number(
         0,

@@ -8,15 +8,12 @@ from explorer.plots.figures import Board
 from explorer.plots.text import rich
 from explorer.reactive import plain
 from explorer.sources.columns import ColumnChoice
+from explorer.sources.subjects import CALENDAR_HINT
 from explorer.stats.naming import Calendar
 from explorer.stats.trajectories.forecasts import Forecasts
 from explorer.stats.trajectories.subject import SubjectPath
 from explorer.stats.trajectories.trajectories import Trajectories
 
-CALENDAR_HINT = (
-    "Subjects are compared by the calendar. If they began on different dates, "
-    "give the time since each one's start instead."
-)
 SIMULATION = ("visits_each", "noise")
 PATH_FORMULA = r"y_j=x(t_j)+\varepsilon_j,\qquad\hat x(t)=\mu(t)+K(t,T)\,(K(T,T)+\sigma^2I)^{-1}(y-\mu(T))"
 

@@ -22,6 +22,7 @@ from explorer.stats.words import number, p_value_text
 PANELS = 3
 SIZE_WIDTH = 0.065  # of the whole row, for a written number
 WIDEST_LEVEL = 0.99  # the axes make room for this band, so that they hold still while the level moves
+MOST_USUAL_WIDTHS = 1.5
 ZERO = Rules([0], vertical=False, color=colors.GREY, dash="solid", width=1)
 COMPARISONS = "comparisons"
 
@@ -71,7 +72,14 @@ def band_layer(fit: Effects | None, name: str, level: float, color: str, label: 
 
 
 def steady_limits(fit: Effects, names: list[str]) -> Interval:
-    return padded(np.append([fit.band(name, WIDEST_LEVEL) for name in names], 0), 0.1)
+    """Where few subjects were seen a band is vast, and may run off the plot."""
+    low, high = np.array([fit.band(name, WIDEST_LEVEL) for name in names]).swapaxes(0, 1)
+    middle, reach = (
+        np.array([fit.estimates[name] for name in names]),
+        MOST_USUAL_WIDTHS * np.nanmedian(high - low),
+    )
+    reach += np.nanmax(np.abs(middle))
+    return padded(np.append(np.clip([low, high], middle - reach, middle + reach), 0), 0.1)
 
 
 def effect_figure(

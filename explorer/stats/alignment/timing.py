@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -337,9 +338,10 @@ def _chosen_turn(
         turns = tuple(turn for turn in turns if curves.channels[turn.channel] == channel)
     if at is None or (isinstance(at, str) and at == DELAY):
         return None if at else main_turn(turns)
-    place = (
-        number_between('at, unless it is "delay",', at, *curves.grid[[0, -1]]) - curves.grid[0]
-    ) / np.ptp(curves.grid)
+    start, stop = curves.grid[[0, -1]]
+    if isinstance(at, bool) or not isinstance(at, Real) or not start <= float(at) <= stop:
+        raise InputError(f'at must be "delay" or a time from {start:g} to {stop:g}, not {at!r}.')
+    place = (float(at) - start) / (stop - start)
     if aligner.landmarks is not None and turns:
         targets = dict(zip(aligner.landmarks.turns, aligner.landmarks.targets, strict=True))
         return min(turns, key=lambda turn: abs(targets[turn] - place))

@@ -125,7 +125,15 @@ class PointwiseTest(Result):
         return int(order[-1]), int(order[0])
 
     def stretches(self, level: float) -> list[Stretch]:
-        return stretches(self.p_values <= number_between("level", level, 0, 1), self.widest_gaps)
+        """Along each, the group that is highest at its peak stays above the one that is lowest there."""
+        marked, found = self.p_values <= number_between("level", level, 0, 1), []
+        while remaining := stretches(marked, self.widest_gaps):
+            for stretch in remaining:
+                higher, lower = self.compared_means[list(self.furthest_apart(stretch.peak))]
+                pieces = stretches(marked & ~(higher < lower), self.widest_gaps)
+                found.append(next(own for own in pieces if own.first <= stretch.peak <= own.last))
+                marked[found[-1].points] = False
+        return sorted(found)
 
     @property
     def sizes(self) -> Array:

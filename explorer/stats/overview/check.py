@@ -17,6 +17,7 @@ class Check(ABC):
 
     topic: ClassVar[str]
     title: ClassVar[str]
+    subject: ClassVar[str]  # as in "no check of …"
     is_hint: ClassVar[bool] = False  # then it gets a figure only if it finds something
 
     @property

@@ -38,19 +38,20 @@ class Contents(Description):
         classes = known_classes(curves.classes)
         kinds = [curves.channels_text] * bool(curves.further_channels)
         kinds += [f"{len(classes):,} classes"] * (len(classes) > 1)
+        how_many = count(curves.n, "prepared curve" if curves.preparation else "curve")
         seen = "seen at a few visits" if curves.sparse else f"at {count(curves.m, 'point')}"
         whose = (
             "each is taken to be independent" if design.independent else f"they come from {design.describe()}"
         )
         return (
-            f"There are {count(curves.n, 'curve')}{f' in {listing(kinds)}' if kinds else ''}, {seen} "
+            f"There are {how_many}{f' in {listing(kinds)}' if kinds else ''}, {seen} "
             f"{range_text(curves.t_name, curves.grid)}, and {whose}."
         )
 
 
 @dataclass(frozen=True, eq=False)
 class Variation(Description):
-    topic, title = "components", "How the curves vary"
+    topic, title, subject = "components", "How the curves vary", "components"
 
     curves: Curves
     components: ScoredCurves

@@ -125,7 +125,12 @@ class FirstLook(Result):
         """On the checks that get no figure."""
         hints = [check for check in self.checks.values() if check.is_hint and not self.found[check.topic]]
         absent = f"There is no sign of {either(check.title.lower() for check in hints)}." if hints else ""
-        return paragraph(absent, *self.skipped.values())
+        skipped = [
+            f"No check of {kind.subject}: {reason[0].lower()}{reason[1:]}"
+            for kind in CHECKS
+            if (reason := self.skipped.get(kind.topic))
+        ]
+        return paragraph(absent, *skipped)
 
     def part_sentence(self) -> str:
         parts = [f"a random {MOST_CURVES} curves"] * self.takes_some_curves

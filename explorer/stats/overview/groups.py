@@ -73,7 +73,7 @@ class Factor:
 
 @dataclass(frozen=True, eq=False)
 class GroupDifferences(Check):
-    topic, title = "groups", "Do the groups differ?"
+    topic, title, subject = "groups", "Do the groups differ?", "groups"
 
     factors: tuple[Factor, ...]  # the curves' own classes first
 
@@ -116,4 +116,6 @@ class GroupDifferences(Check):
             return f"The mean curves show no clear difference by {names}."
         first, *others = differing
         also = f"; they also differ by {some_listed([factor.word for factor in others])}" if others else ""
-        return f"The means differ by {first.word} {first.where(level)}{also}."
+        alike = [factor.word for factor in self.factors if factor not in differing]
+        not_by = f"; no clear difference shows by {either(alike)}" if alike else ""
+        return f"The means differ by {first.word} {first.where(level)}{also}{not_by}."

@@ -18,7 +18,7 @@ SAME_AS_CLASSES = 0.8  # adjusted Rand index
 
 @dataclass(frozen=True, eq=False)
 class TimingHint(Check):
-    topic, title, is_hint = "align", "Differences in timing", True
+    topic, title, subject, is_hint = "align", "Differences in timing", "timing", True
 
     alignment: Alignment
     of_slopes: bool
@@ -49,7 +49,7 @@ class TimingHint(Check):
 
 @dataclass(frozen=True, eq=False)
 class ClusterHint(Check):
-    topic, title, is_hint = "clusters", "Clusters", True
+    topic, title, subject, is_hint = "clusters", "Clusters", "clusters", True
 
     clusters: Clusters
 
@@ -63,13 +63,14 @@ class ClusterHint(Check):
         return found.n_clusters > 1 and bool(found.depth >= found.separation.needed + FURTHER_DEPTH)
 
     def findings(self, level: float) -> list[str]:
-        return [f"the curves fall into {self.clusters.n_clusters} clusters"] * self.is_found
+        return [f"the curves fall into {self.clusters.separation.n_separated} clusters"] * self.is_found
 
     def sentence(self, level: float) -> str:
         found = self.clusters
         if not self.is_found:
             return "The curves show no clear clusters."
-        told = f"The curves fall into {found.n_clusters} clusters, of {some_listed(found.sizes.tolist(), 6)}"
+        sizes = found.sizes[found.separation.judged].tolist()  # a stray curve or two is no cluster
+        told = f"The curves fall into {len(sizes)} clusters, of {some_listed(sizes, 6)}"
         if len(found.curves.classes) < 2:
             return f"{told}."
         match = "match" if found.agreement() >= SAME_AS_CLASSES else "are not the same as"

@@ -5,19 +5,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer.stats.curves import Curves
-from explorer.stats.headers import level_text
 from explorer.stats.overview.check import LEVEL_SHARES, Check
 from explorer.stats.rkhs.outliers import Outliers, outliers
 from explorer.stats.words import count, some_listed
 
 MOST_NAMED = 3
 # So far into the tail, slight skewness makes p-values too small. A lone subject must also be this far out.
-TIMES_USUAL_DISTANCE = 2.75
+TIMES_USUAL_DISTANCE = 3.5
+# A curve this far out can make the fitted law heavy-tailed, and so hide behind its own p-value.
+GROSS_DISTANCE = 8
 
 
 @dataclass(frozen=True, eq=False)
 class OddCurves(Check):
-    topic, title = "outliers", "Odd curves"
+    topic, title, subject = "outliers", "Odd curves", "odd curves"
 
     search: Outliers
 
@@ -27,13 +28,16 @@ class OddCurves(Check):
         return cls(outliers(curves, within_classes=bool(curves.design.sizes.min() > 1)))
 
     def at(self, level: float) -> Outliers:
-        """With Bonferroni's level for each curve, cut to two digits so that a link can hold it."""
-        own = float(f"{level / LEVEL_SHARES / self.search.judged.sum():.2g}")
-        flagged = self.search.p_values < own
-        distances, subject = self.search.distances, self.search.curves.design.subject
-        is_far = (distances[flagged] >= TIMES_USUAL_DISTANCE * np.nanmedian(distances)).any()
-        is_confirmed = is_far or len(np.unique(subject[flagged])) > 1
-        return replace(self.search, level=own, flagged=flagged & is_confirmed)
+        """With Bonferroni's level for each curve, or a higher one that takes in any gross error."""
+        search = self.search
+        times_usual = search.distances / np.nanmedian(search.distances)
+        gross = search.flagged & (times_usual >= GROSS_DISTANCE)
+        exact = max(level / LEVEL_SHARES / search.judged.sum(), 1.1 * search.p_values[gross].max(initial=0))
+        own = float(f"{exact:.2g}")  # so that a link can hold it
+        flagged = search.p_values < own
+        is_far = (times_usual[flagged] >= TIMES_USUAL_DISTANCE).any()
+        is_confirmed = is_far or len(np.unique(search.curves.design.subject[flagged])) > 1
+        return replace(search, level=own, flagged=flagged & is_confirmed)
 
     def findings(self, level: float) -> list[str]:
         flagged = int(self.at(level).flagged.sum())
@@ -53,7 +57,6 @@ class OddCurves(Check):
         return f"{len(rows):,} curves are far from the others: {names}; the first departs {where}."
 
     def _doubtful(self) -> str:
-        search = self.search
-        flagged, expected = int(search.flagged.sum()), search.level * search.judged.sum()
-        told = f"; the usual {level_text(search.level)} level flags {flagged:,}, and chance would flag about {expected:.1f}"
+        flagged, expected = int(self.search.flagged.sum()), self.search.level * self.search.judged.sum()
+        told = f": {flagged:,} {'is' if flagged == 1 else 'are'} borderline, and chance alone makes about {expected:.1f} so"
         return told * bool(flagged)

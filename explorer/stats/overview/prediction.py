@@ -26,7 +26,7 @@ WIDER_INTERVAL = (
 
 @dataclass(frozen=True, eq=False)
 class PredictedNumbers(Check):
-    topic, title = "regression", "Do the curves predict a number?"
+    topic, title, subject = "regression", "Do the curves predict a number?", "predicting a number"
 
     validations: tuple[RegressionValidation, ...]
 
@@ -77,7 +77,7 @@ class PredictedNumbers(Check):
 
 @dataclass(frozen=True, eq=False)
 class PredictedClasses(Check):
-    topic, title = "classify", "Do the curves tell the class?"
+    topic, title, subject = "classify", "Do the curves predict the class?", "predicting a class"
 
     classifier: Classifier
 
@@ -103,12 +103,12 @@ class PredictedClasses(Check):
     def findings(self, level: float) -> list[str]:
         error, (_, high) = self.classifier.cv_error, self.classifier.cv_interval
         is_better = error + WIDER_INTERVAL * (high - error) < self.guessing
-        return [f"the curves tell the {self.name}"] * int(is_better)
+        return [f"the curves predict the {self.name}"] * int(is_better)
 
     def sentence(self, level: float) -> str:
         error = self.classifier.cv_error
-        verdict = "against" if self.findings(level) else "which is not clearly under"
+        doubt = "" if self.findings(level) else ": that is no clear gain"
         return (
-            f"A classifier gets the {self.name} wrong for {percent(error)} of held-out curves, "
-            f"{verdict} {percent(self.guessing)} for guessing."
+            f"A classifier misjudges the {self.name} of {percent(error)} of held-out curves, "
+            f"and guessing {percent(self.guessing)}{doubt}."
         )

@@ -32,7 +32,7 @@ ADVICE = "Repeats need a shared id, or they are counted as new evidence."
 class ReplicateHint(Check):
     """`sets` holds the rows of the curves that go together. It is empty if there is no sign."""
 
-    topic, title, is_hint = "replicates", "Unnamed replicates", True
+    topic, title, subject, is_hint = "replicates", "Unnamed replicates", "replicates", True
 
     curves: Curves
     sets: tuple[Array, ...] = ()
@@ -64,7 +64,7 @@ class ReplicateHint(Check):
             return hint(
                 sets,
                 "many curves look like unnamed replicates",
-                "{share} of the {unit} come in near-identical sets",
+                "At least {share} of the {unit} come in near-identical sets",
             )
         if sets := whitened.adjacent_pairs(own.design.group):
             told = "For {share} of the {unit} the best match is a neighbour in the file, as with batches or drift"
