@@ -78,3 +78,11 @@ def test_children_who_are_measured_at_their_own_ages(step, jitter, shrinkage):
 
 def test_a_peak_of_a_derivative_is_named_as_one():
     assert "the peak of the slope of height" in spurts(GROWTH).conclusion()
+
+
+def test_a_time_may_lie_at_either_end_but_not_beyond():
+    fit = ex.align(ex.Curves(bump(T, TIMES[:, None], 0.8), T))
+    for end in T[[0, -1]]:
+        np.testing.assert_allclose(fit.timing(end).times, end, atol=0.01)
+    with pytest.raises(ex.InputError, match="a time from 0 to 10"):
+        fit.timing(11)

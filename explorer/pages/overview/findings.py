@@ -14,8 +14,10 @@ from explorer.stats.overview.first_look import CHECKS, FirstLook
 from explorer.stats.overview.replicates import ReplicateHint
 from explorer.stats.words import paragraph
 
-NAMING_REPEATS = "To name repeats, give them the same id in your file, "
+NAMING_REPEATS = (
+    "To name repeats, give them the same id in your file, "
     "or add a column that names the specimen and pick it under Subjects."
+)
 
 
 class FindingsTab(Tab[OverviewModel]):
