@@ -103,7 +103,7 @@ def test_dates_are_named_on_their_axis():
 def test_clicks_choose_the_new_person_and_the_column(visitor):
     place = ex.simulate_pedigree().place[2]
     visitor.open("distances?view=place").finished().click("pedigree", place, -2)
-    expect(visitor.page.locator(".answer")).to_contain_text("object 3 lands")
+    expect(visitor.page.locator(".answer")).to_contain_text("object 3 is placed")
     with visitor.redrawing():
         visitor.page.locator("aside").get_by_text("Correlate").click()
     visitor.page.locator(".board").get_by_role("button", name="independent").click()

@@ -135,4 +135,4 @@ def test_in_chromium_from_a_dropped_file_to_new_patients(visitor, clinic):
     visitor.click("path", 25, 450)
     assert "From 2 visits" in visitor.answer
     visitor.upload([beside(clinic, "N1,drug,0,400\nN2,placebo,0,700\n")], "new_curves")
-    assert "subject N1 at month = 12" in visitor.finished().answer
+    assert "subject N1 at month 12" in visitor.finished().answer
