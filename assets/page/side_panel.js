@@ -29,7 +29,7 @@ export function sidePanel(server, actions = [], ...besideExport) {
   }
   function show(state) {
     inputs.show(state, featured)
-    if ([ZOOMING, OPENING].includes(help.textContent)) showText(help, state.cards.some((card) => card.linked) ? OPENING : ZOOMING)
+    if ([ZOOMING, OPENING].includes(help.textContent)) showText(help, state.cards?.some((card) => card.linked) ? OPENING : ZOOMING)
     exports.show(state)
     files.show(state)
     say(state.problems.join(" "))

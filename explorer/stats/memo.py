@@ -21,12 +21,12 @@ else:
         """Python 3.11's has one lock for all instances, so a paused background job would hold up every page."""
 
         def __init__(self, compute: Callable[[Any], Any]) -> None:
-            self.compute, self.__doc__ = compute, compute.__doc__
+            self.func, self.__doc__ = compute, compute.__doc__
 
         def __get__(self, instance: Any, owner: type | None = None) -> Any:
             if instance is None:
                 return self
-            return vars(instance).setdefault(self.compute.__name__, self.compute(instance))
+            return vars(instance).setdefault(self.func.__name__, self.func(instance))
 
 
 def compute_now(result: object, name: str) -> None:

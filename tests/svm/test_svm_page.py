@@ -100,4 +100,4 @@ def test_a_click_adds_a_point_and_another_takes_it_away(visitor):
     visitor.open("svm?lam=0.001").finished().click("boundary", 1.5, 0.9)
     expect(visitor.page.locator(".answer")).to_contain_text("of the 121")
     visitor.click("boundary", 1.5, 0.9)
-    expect(visitor.page.locator(".answer")).to_contain_text("of 120")
+    expect(visitor.page.locator(".answer")).to_contain_text("of the 120")
