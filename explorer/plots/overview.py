@@ -52,7 +52,7 @@ def board(
         for kind in look.waiting
         if every_hint or not kind.is_hint
     ]
-    across = len(figures) if len(figures) <= FEWEST_IN_ROW else (len(figures) + 1) // 2
+    across = len(figures) if len(figures) <= FEWEST_IN_ROW else len(figures) // 2
     return Board([row for row in (figures[:across], figures[across:]) if row])
 
 
@@ -156,7 +156,9 @@ def _classes(check: PredictedClasses, level: float) -> Figure:
         Bars(np.array([place - 0.35, place + 0.35]), [share], color=tints[label])
         for place, (label, share) in enumerate(zip(classes, recognised, strict=True))
     ]
-    names = dict(enumerate(map(class_name, classes))) if len(classes) <= MOST_NAMED_BARS else {}
+    names: dict[float, str] = (
+        dict(enumerate(map(class_name, classes))) if len(classes) <= MOST_NAMED_BARS else {}
+    )
     x = Axis("" if names else check.name, (-0.6, len(classes) - 0.4), ticks=names)
     return Figure("", "", bars, x, Axis("recognised", (0, 1.03), percent=True))
 
