@@ -115,11 +115,8 @@ class GroupDifferences(Check):
             names = either(factor.word for factor in self.factors)
             return f"The mean curves show no clear difference by {names}."
         first, *others = differing
-        also = (
-            f"; they also differ by {some_listed([factor.word for factor in others])}, perhaps for the same reason"
-            if others
-            else ""
-        )
+        words = [factor.word for factor in others]
+        also = f"; they also differ by {some_listed(words)}, perhaps for the same reason" if words else ""
         alike = [factor.word for factor in self.factors if factor not in differing]
         not_by = f"; no clear difference shows by {either(alike)}" if alike else ""
         return f"The means differ by {first.word} {first.where(level)}{also}{not_by}."
