@@ -13,6 +13,7 @@ BESIDE_THE_DOCS = (
     "LICENSE",
     "CITATION.cff",
     "sample_data/*",
+    "assets/fonts/LICENSE",
     "assets/gallery/*",
     "assets/workshop/**/*",
 )
