@@ -1,5 +1,7 @@
 import logging
 import os
+import random
+import time
 
 import pytest
 from threadpoolctl import threadpool_limits
@@ -8,6 +10,27 @@ from tests import browser
 
 threadpool_limits(1)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the servers and kernels that tests start
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--last-start",
+        type=int,
+        metavar="UNIX_TIME",
+        help="shuffle the tests, and start none after this time",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    """Every worker draws the same order, and the next run leaves out other tests."""
+    if last_start := config.getoption("last_start"):
+        random.Random(last_start).shuffle(items)
+
+
+def pytest_runtest_setup(item):
+    last_start = item.config.getoption("last_start")
+    if last_start and time.time() > last_start:
+        pytest.skip(f"No time was left for {item.nodeid}")
 
 
 @pytest.fixture(autouse=True)
