@@ -8,7 +8,7 @@ function isOnHandle({ model, frame, el }, { clientX, clientY }) {
   const { left, top } = el.getBoundingClientRect()
   const across = (x) => left + frame.x_scale.compute(x) - clientX, up = (y) => top + frame.y_scale.compute(y) - clientY
   if (model.center.some(({ name, location }) => name === "grip" && Math.abs(across(location)) < REACH)) return true
-  return model.renderers.some(({ name, data_source: { data } }) => name?.endsWith("handles") &&
+  return model.renderers.some(({ name, visible, data_source: { data } }) => visible && name?.endsWith("handles") &&
     Array.from(data.x).some((x, at) => Math.hypot(across(x), name === "upright handles" ? 0 : up(data.y[at])) < REACH))
 }
 

@@ -3,7 +3,9 @@
 import re
 import sys
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from explorer.app.catalogue import all_pages
@@ -28,12 +30,17 @@ class Scene:
 
     def for_browser(self) -> dict[str, object]:
         """HTML is shown as text, and comments are dropped."""
-        from markdown_it import MarkdownIt
-
         words = re.sub(r"<!--.*?-->", "", self.text, flags=re.DOTALL)
-        html = MarkdownIt("commonmark", {"html": False}).disable("image").render(words)
+        html = _markdown().render(words)
         shown = {"step": self.step, "title": self.title, "look": self.look, "reveals": self.reveals}
         return shown | {"html": html, "query": urlencode(self.settings)}
+
+
+@cache
+def _markdown() -> Any:
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"html": False}).disable("image")
 
 
 def lesson_file(page: type[PageModel], folder: Path | None = None) -> Path:

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlencode
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from explorer.plots import layers as kinds
 from explorer.plots.figures import ColorBar, Figure, Table
@@ -65,9 +65,7 @@ def _key(layer: Layer) -> Markup:
         shape = "area"
     else:
         shape = f"line {getattr(layer, 'dash', '')}"
-    return Markup('<span><i class="{}" style="color:{}"></i>{}</span>').format(
-        shape, layer.color, layer.label
-    )
+    return Markup(f'<span><i class="{shape}" style="color:{escape(layer.color)}"></i>{escape(layer.label)}</span>')
 
 
 def _color_bar(bar: ColorBar) -> Markup:

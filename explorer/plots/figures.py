@@ -1,5 +1,6 @@
 """A figure is layers with their axes and title; a board is rows of figures."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -7,11 +8,14 @@ from typing import Literal
 import numpy as np
 
 from explorer.plots.colors import Palette
-from explorer.plots.layers import Interval, Layer
+from explorer.plots.layers import Interval, Layer, Values
 from explorer.stats.checks import Array, InputError
 from explorer.stats.grids import nearest_indices
+from explorer.stats.memo import cached_property
 
 GRIP_ROOM = 0.02  # of the range
+
+Spans = tuple[Interval | None, Interval | None]
 
 
 @dataclass(frozen=True)
@@ -110,13 +114,17 @@ class Figure:
     def is_plot(self) -> bool:
         return not self.message and self.table is None
 
+    @cached_property
+    def spans(self) -> dict[Layer, Spans]:
+        """What each layer covers along x and along y."""
+        extents = ((layer, *layer.extent()) for layer in self.layers)
+        return {layer: (_span(x, self.x.log), _span(y, self.y.log)) for layer, x, y in extents}
+
     def data_limits(self, dimension: int) -> Interval:
         """What the layers cover along x (0) or y (1)."""
         log = (self.x, self.y)[dimension].log
-        parts = [np.ravel(layer.extent()[dimension]) for layer in self.layers if layer.framed]
-        values = np.concatenate([[], *parts])
-        values = values[np.isfinite(values) & (values > 0 if log else True)]
-        low, high = (float(values.min()), float(values.max())) if values.size else (1.0, 1.0)
+        ends = [end for layer, spans in self.spans.items() if layer.framed for end in spans[dimension] or ()]
+        low, high = min(ends, default=1.0), max(ends, default=1.0)
         if high - low > 1e-12 * abs(high):
             return low, high
         return (low / 2, high * 2) if log else (low - (abs(low) or 1), high + (abs(low) or 1))
@@ -143,6 +151,18 @@ class Board:
     @property
     def figures(self) -> list[Figure]:
         return [figure for row in self.rows for figure in row]
+
+
+def _span(values: Values, log: bool) -> Interval | None:
+    """None if no value has a place on the axis."""
+    numbers = np.asarray(values, float)
+    if not numbers.size:
+        return None
+    low, high = float(numbers.min()), float(numbers.max())
+    if math.isfinite(high - low) and (low > 0 or not log):
+        return low, high
+    placed = numbers[np.isfinite(numbers) & (numbers > 0 if log else True)]
+    return (float(placed.min()), float(placed.max())) if placed.size else None
 
 
 def or_message(name: str, title: str, draw: Callable[[], Figure]) -> Figure:

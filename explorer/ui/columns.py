@@ -48,15 +48,8 @@ def _packed(values: Any) -> Any:
     return array.view(_Inline) if array.size <= LONGEST_INLINE else array
 
 
-def send_changes(source: Any, columns: dict[str, Any]) -> bool:
-    """True if there were any."""
-    old = source.data
-    changed = {
-        name: values for name, values in columns.items() if name not in old or not _same(old[name], values)
-    }
-    if changed:
-        source.data.update(changed)
-    return bool(changed)
+def changed_columns(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    return {name: values for name, values in new.items() if name not in old or not _same(old[name], values)}
 
 
 def _same(old: Any, new: Any) -> bool:

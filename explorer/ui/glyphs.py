@@ -14,7 +14,7 @@ from explorer.plots import layers as kinds
 from explorer.plots.colors import INK
 from explorer.plots.layers import Layer
 from explorer.plots.look import Look
-from explorer.ui.columns import columns_of, send_changes
+from explorer.ui.columns import changed_columns, columns_of
 from explorer.ui.shared_parts import NO_BOX, SharedParts
 
 # Many small arrays are slow to send, so lines and polygons travel as one matrix and are cut up in the browser.
@@ -43,6 +43,8 @@ class LiveLayer:
     def __init__(self, layer: Layer, look: Look, shared: SharedParts) -> None:
         self.source = bk.ColumnDataSource(**shared.selection)
         self._look, self._style = look, _style(layer, LIVE_STYLE)
+        self._is_hidden = self._is_lifted = False
+        self._columns: dict[str, Any] = {}
         self.mapper: Any = None
         self._palette = getattr(layer, "palette", ())
         if self._palette:
@@ -59,7 +61,19 @@ class LiveLayer:
         )
         self.update(layer)
 
+    def hide(self) -> None:
+        if not self._is_hidden:
+            self._is_hidden, self.renderer.visible = True, False
+
+    def lift(self, is_lifted: bool) -> bool:
+        """Puts the layer on the upper canvas or the lower. True if it has changed canvas."""
+        if moves := is_lifted != self._is_lifted:
+            self._is_lifted, self.renderer.level = is_lifted, "overlay" if is_lifted else "glyph"
+        return moves
+
     def update(self, layer: Layer) -> None:
+        if self._is_hidden:
+            self._is_hidden, self.renderer.visible = False, True
         if (palette := getattr(layer, "palette", ())) != self._palette:
             self._palette, self.mapper.palette = palette, list(palette)
         if isinstance(layer, kinds.Image):
@@ -69,8 +83,10 @@ class LiveLayer:
             self.renderer.glyph.update(**{name: wanted[name] for name in wanted.keys() - {"xs", "ys"}})
         if isinstance(layer, kinds.Handles):  # so that the browser can tell a finger's drag from a swipe
             self.renderer.name = "upright handles" if layer.upright else "handles"
-        changed = send_changes(self.source, columns_of(layer))
-        self.layer = layer
+        columns = columns_of(layer)
+        if changed := changed_columns(self._columns, columns):
+            self.source.data.update(changed)
+        self.layer, self._columns = layer, columns
         # A crowd of lines that stands still, and should not be painted again for what moves over it.
         self.is_backdrop = not changed and isinstance(layer, kinds.Bundle) and np.size(layer.y) > CROWD
 

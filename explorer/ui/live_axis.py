@@ -1,12 +1,13 @@
 """An axis that holds still while it can, and keeps the user's zoom."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from bokeh import models as bk
 
 from explorer.plots.figures import Axis, Figure
-from explorer.plots.layers import Interval, Values
+from explorer.plots.layers import Interval
 from explorer.plots.look import Look
 from explorer.plots.ticks import inert, tick_formatter
 from explorer.ui.shared_parts import NO_BOX, SharedParts
@@ -18,7 +19,8 @@ LEAST_FILL = 0.45
 
 class LiveAxis:
     def __init__(self, spec: Axis, dimension: int, look: Look, shared: SharedParts) -> None:
-        self.dimension = dimension
+        self.dimension, self._is_log = dimension, spec.log
+        self._spec: Axis | None = None
         self.range = bk.Range1d()
         self.limits: Interval | None = None
         self._shown: Interval | None = None  # the limits, widened if the two scales must be equal
@@ -54,23 +56,24 @@ class LiveAxis:
     def update(self, figure: Figure, afresh: bool) -> None:
         spec = (figure.x, figure.y)[self.dimension]
         afresh = afresh or self.limits is None
-        self.axis.axis_label = inert(spec.label)
-        if spec.ticks is not None:
-            self.axis.ticker.ticks = [float(place) for place in spec.ticks]
-            names = [[float(place), inert(name)] for place, name in spec.ticks.items()]
-            if names != self.axis.formatter.args["names"]:
-                self.axis.formatter.args = {"percent": False, "names": names}
-        if (
-            not afresh
-            and spec.limits is None
-            and self._still_fits(figure.data_limits(self.dimension), spec.log)
-        ):
+        if spec != self._spec:
+            self._spec = spec
+            self._label(spec)
+        if not afresh and spec.limits is None and self._still_fits(figure.data_limits(self.dimension)):
             return
         self.limits = figure.padded_limits(self.dimension, 0.06 if afresh else 0.12)
         if afresh:
             self._shown = None
         if not figure.equal_scales:
             self.show()
+
+    def _label(self, spec: Axis) -> None:
+        self.axis.axis_label = inert(spec.label)
+        if spec.ticks is not None:
+            self.axis.ticker.ticks = [float(place) for place in spec.ticks]
+            names = [[float(place), inert(name)] for place, name in spec.ticks.items()]
+            if names != self.axis.formatter.args["names"]:
+                self.axis.formatter.args = {"percent": False, "names": names}
 
     def show(self, widened: float = 1) -> None:
         start, end = self.limits or (0, 1)
@@ -83,15 +86,17 @@ class LiveAxis:
             if not zoomed:
                 self.range.update(start=shown[0], end=shown[1])
 
-    def clearance(self, values: Values) -> float:
-        """The least distance from the values to an end of the axis, as a share of it. Negative if one is beyond."""
-        places = np.r_[self.range.start, self.range.end, np.ravel(values)]
-        with np.errstate(all="ignore"):
-            if isinstance(self.axis, bk.LogAxis):
-                places = np.log(places)
-            shares = (places[2:] - places[0]) / (places[1] - places[0])
-        return float(np.minimum(shares, 1 - shares).min(where=np.isfinite(shares), initial=0.5))
+    def clearances(self, spans: Sequence[Interval | None]) -> list[float]:
+        """Each span's least distance from an end of the axis, as a share of it. Negative if it reaches beyond."""
+        place: Any = math.log if self._is_log else float
+        start, end = place(self.range.start), place(self.range.end)
 
-    def _still_fits(self, data: Interval, log: bool) -> bool:
-        (low, high), (start, end) = np.log([data, self.limits]) if log else (data, self.limits)  # type: ignore
-        return bool(start <= low and high <= end and high - low >= LEAST_FILL * (end - start))
+        def clearance(span: Interval) -> float:
+            shares = [(place(value) - start) / (end - start) for value in span]
+            return min(min(shares), 1 - max(shares))
+
+        return [clearance(span) if span and start != end else 0.5 for span in spans]
+
+    def _still_fits(self, data: Interval) -> bool:
+        low, high, start, end = map(math.log if self._is_log else float, (*data, *(self.limits or ())))
+        return start <= low and high <= end and high - low >= LEAST_FILL * (end - start)

@@ -8,7 +8,7 @@ from typing import Any
 from bokeh import events
 from bokeh import models as bk
 
-from explorer.plots.figures import Figure
+from explorer.plots.figures import Figure, Spans
 from explorer.plots.gestures import Gesture
 from explorer.plots.layers import Image, Layer, LegendKey, Points
 from explorer.plots.look import Look
@@ -49,7 +49,11 @@ class LiveFigure:
         self.axes: tuple[LiveAxis, LiveAxis] = x, y
         self.look, self._shared = look, shared
         self._layers: dict[Hashable, LiveLayer] = {}
-        self._drawn: list[LiveLayer] = []  # from the bottom up
+        # From the bottom up: the layers of the present figure, and all that the plot holds.
+        self._drawn: list[LiveLayer] = []
+        self._held: list[LiveLayer] = []
+        self._spans: dict[Layer, Spans] = {}
+        self._restackings = 0
         self._hovers: dict[bool, Any] = {}
         wheel = bk.WheelZoomTool(modifiers={"ctrl": True})
         drag: Any = None
@@ -127,11 +131,9 @@ class LiveFigure:
             self._grips.update(figure.crop)
             figure = replace(figure, x=replace(figure.x, limits=figure.crop.axis_limits))
         seen: Counter[Hashable] = Counter()
-        self._drawn = []
+        self._drawn, self._spans = [], figure.spans
         for layer in figure.layers:
-            if isinstance(
-                layer, LegendKey
-            ):  # a renderer that comes or goes makes Bokeh lay the plot out again
+            if isinstance(layer, LegendKey):
                 continue
             style = style_key(layer)
             seen[style] += 1
@@ -142,36 +144,47 @@ class LiveFigure:
                 if isinstance(layer, Image) or getattr(layer, "names", None) is not None:
                     self._add_hover(live, isinstance(layer, Image))
             self._drawn.append(live)
-        renderers: list[Any] = [live.renderer for live in self._drawn]
-        if renderers != self.plot.renderers:
-            self.plot.renderers = renderers
+        self._hold(drop_hidden=afresh)
         for axis in self.axes:
             axis.update(figure, afresh)
         if figure.equal_scales:
             self._equalise()
         self._stack()
 
+    def _hold(self, *, drop_hidden: bool) -> None:
+        """A layer that has gone is only hidden: a renderer that comes or goes makes Bokeh build the plot again."""
+        held = list(self._drawn)
+        for index, live in enumerate([] if drop_hidden else self._held):
+            if live not in held:
+                held.insert(held.index(self._held[index - 1]) + 1 if index else 0, live)
+                live.hide()
+        if held != self._held:
+            renderers: list[Any] = [live.renderer for live in held]
+            self._held, self.plot.renderers = held, renderers
+
     def _stack(self) -> None:
         """Lifts the top layers to the axes' canvas, to spare a backdrop or keep a marker on the edge whole.
 
         Nothing there is clipped, so only layers that lie inside the frame can go.
         """
+        across, up = (
+            axis.clearances([self._spans[live.layer][axis.dimension] for live in self._drawn])
+            for axis in self.axes
+        )
         lifted_from = len(self._drawn)
         for index, live in reversed(list(enumerate(self._drawn))):
             if live.is_backdrop:
                 lifted_from = index + 1
                 break
-            if (clearance := self._clearance(live.layer)) < 0:
+            if (clearance := min(across[index], up[index])) < 0:
                 break
             if isinstance(live.layer, Points) and clearance * SMALL_FRAME < live.layer.size / 2:
                 lifted_from = index
-        for index, live in enumerate(self._drawn):
-            live.renderer.level = "glyph" if index < lifted_from else "overlay"
-        # A change of the plot itself repaints both canvases. A layer's would leave its picture on the one it left.
-        self.plot.tags = [f"{len(self._drawn) - lifted_from} lifted"]
-
-    def _clearance(self, layer: Layer) -> float:
-        return min(axis.clearance(values) for axis, values in zip(self.axes, layer.extent(), strict=True))
+        moved = [live.lift(index >= lifted_from) for index, live in enumerate(self._drawn)]
+        if any(moved):
+            # A change of the plot itself repaints both canvases. A layer's would leave its picture on the one it left.
+            self._restackings += 1
+            self.plot.tags = [self._restackings]
 
     def _add_hover(self, layer: LiveLayer, of_image: bool) -> None:
         if of_image not in self._hovers:
