@@ -16,6 +16,7 @@ from tornado.websocket import websocket_connect
 from explorer.app.visitors import COOKIE
 
 CHUNK_BYTES = 1_500_000
+SLIDER_STEPS = 200  # as in assets/page/slider.js
 
 
 class Student:
@@ -106,13 +107,14 @@ class Student:
             self.ask(about | {"start": start, "data": data})
 
     def move(self):
-        """The first slider, to a random place."""
-        slider, share = self.slider, random.random()
-        low, high = slider["low"], slider["high"]
+        """The first slider, to one of the places that it has in a browser."""
+        slider = self.slider
+        low, high, step = slider["low"], slider["high"], slider["step"]
+        steps = SLIDER_STEPS if slider["log"] or not step else round((high - low) / step)
+        share = random.randint(0, steps) / steps
         value = low * (high / low) ** share if slider["log"] else low + share * (high - low)
-        self.ask(
-            {"kind": "set", "name": slider["name"], "text": str(round(value) if slider["whole"] else value)}
-        )
+        value = round(value) if slider["whole"] else min(max(value, low), high)
+        self.ask({"kind": "set", "name": slider["name"], "text": str(value)})
 
     async def listen(self):
         while True:

@@ -9,7 +9,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from explorer.sources.data_sets import DataSet
-from explorer.sources.workspace import Workspace
+from explorer.sources.workspace import Kept, Visit, Workspace
 from explorer.stats.progress import Cancelled
 
 
@@ -22,7 +22,7 @@ class Answer:
     def of(cls, work: Callable[[], Any]) -> "Answer":
         try:
             return cls(work())
-        except Exception as error:
+        except (Exception, Cancelled) as error:
             return cls(error=error)
 
     def outcome(self) -> Any:
@@ -36,19 +36,33 @@ class Call:
     method: str
     arguments: tuple[Any, ...]
     options: dict[str, Any]
+    is_awaited: bool = True
 
-    def made_on(self, workspace: Workspace) -> Answer:
-        return Answer.of(lambda: getattr(workspace, self.method)(*self.arguments, **self.options))
+    def serve(self, workspace: Workspace, reply: Callable[[Answer], None]) -> None:
+        answer = Answer.of(lambda: getattr(workspace, self.method)(*self.arguments, **self.options))
+        if self.is_awaited:
+            reply(answer)
 
 
 class RemoteWorkspace:
+    """The usual frame makes no call that it must wait for, since a busy server is slow to answer."""
+
     def __init__(self, send: Callable[[Call], None]) -> None:
         self._send, self._lock = send, Lock()
         self._answers: SimpleQueue[Answer | None] = SimpleQueue()
         self._in_use: WeakValueDictionary[str, Any] = WeakValueDictionary()
+        self.known_listing: dict[str, Kept] | None = None  # until a call may have changed it
 
     def __getattr__(self, method: str) -> Any:
         return partial(self._call, method)
+
+    def listing(self) -> dict[str, Kept]:
+        if (listing := self.known_listing) is None:
+            listing = self.known_listing = self._call("listing")
+        return listing
+
+    def note(self, visit: Visit) -> None:
+        self._send(Call("note", (visit,), {}, is_awaited=False))
 
     def origin(self, data_set: DataSet) -> Any:
         if (known := self._in_use.get(data_set.digest)) is not None:
@@ -62,6 +76,7 @@ class RemoteWorkspace:
             if (answer := self._answers.get()) is None:
                 self._answers.put(None)  # for later calls too
                 raise Cancelled
+            self.known_listing = None
         return answer.outcome()
 
     def take_answer(self, answer: Answer) -> None:

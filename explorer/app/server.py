@@ -32,7 +32,7 @@ from explorer.app.manual.handler import Manual
 from explorer.app.opening import opening_settings
 from explorer.app.output import show
 from explorer.app.visitors import COOKIE, Budget, Visitors
-from explorer.app.workers import Workers, load_solvers
+from explorer.app.workers import Workers, favour_replies, load_solvers
 from explorer.data.bundled import bundled
 from explorer.pages import PageModel
 from explorer.plots.look import Look
@@ -120,16 +120,16 @@ def serve(serving: Serving, open_browser: bool) -> None:
     """Runs until interrupted."""
     # The matrices are small, and a second BLAS thread would only compete with the browser.
     keep_to_one_thread()
-    # Each reply makes many short system calls, and after each it waits this long for a computing thread.
-    sys.setswitchinterval(0.003)
+    favour_replies()
     _allow_many_connections()
     pn.extension("katex")
     bokeh_settings.perform_document_validation.set_value(False)
     bokeh_settings.simple_ids.set_value(True)  # or the environment is searched for every new model
+    bokeh_settings.compression_level.set_value(0)  # measured numbers do not shrink
     logging.getLogger("tornado.access").setLevel(logging.ERROR)
     for name in ("bokeh.server.views.ws", "panel.io.document"):  # they warn of every tab closed mid-frame
         logging.getLogger(name).setLevel(logging.ERROR)
-    workers = Workers()
+    workers = Workers(has_hall=serving.code is not None)
     server = _listen(serving, workers)
     server.io_loop.asyncio_loop.set_exception_handler(report_unless_tab_closed)
     ending = f":{server.port}{serving.prefix}/" + (f"?code={serving.code}" if serving.code else "")
@@ -142,8 +142,10 @@ def serve(serving: Serving, open_browser: bool) -> None:
     server.start()
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[links[0]], daemon=True).start()
-    threading.Thread(target=load_solvers, daemon=True).start()
-    gc.set_threshold(20_000)
+    if workers.has_hall:
+        gc.freeze()
+    else:
+        threading.Thread(target=load_solvers, daemon=True).start()
     workers.keep_one_ready()
     try:
         server.io_loop.start()

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
+from explorer.app.control_list import Control, data_control, list_controls, with_own_files
 from explorer.app.export import PICTURES, PROJECT, export, menu, project_download
 from explorer.app.loader import Loader, received
 from explorer.app.report_desk import ReportDesk, add_to_report
+from explorer.app.shared_results import SharedResults
 from explorer.app.table_view import table_view
 from explorer.app.whereabouts import Whereabouts
 from explorer.pages import PageModel
@@ -37,19 +39,24 @@ OUR_FAULT = "This is a fault in FDA Explorer; the terminal has the details. Othe
 
 
 class Session:
-    """Without `background`, a frame waits for all the work that it shows."""
+    """Without `background`, a frame waits for all the work that it shows. Sessions may have results `shared`."""
 
-    def __init__(self, model: PageModel, *, background: bool = True) -> None:
+    def __init__(
+        self, model: PageModel, *, background: bool = True, shared: SharedResults | None = None
+    ) -> None:
         self.model, self.closed = model, False
+        self._shared, self._is_borrowed = shared, False
         self.notify: Callable[[], None] = lambda: None
         self.jobs = Jobs(lambda: self.notify())
         self._drawing: Any = self.jobs.drawing if background else nullcontext
-        self._controls: dict[str, dict[str, Any]] = {}
+        self._controls: list[Control] = []
         self._problems: list[str] = []
         self.whereabouts, self._loader = Whereabouts(), Loader(model)
         self._desk = ReportDesk(model.workspace, type(model))
         self._drawn: object = None  # the choices that the last frame showed; None while one is being made
         model.param.watch(self._notify_if_stale, "revision")
+        if shared is not None:
+            shared.join(model)
 
     def frame(self, requests: Sequence[Request] = ()) -> Frame:
         model, self._drawn = self.model, None
@@ -109,12 +116,14 @@ class Session:
                 return self._desk.serve(request, replies)
             case Uploaded():
                 request = received(model.workspace, request)
+            case Gesture():
+                # A borrowed frame shows finished work, which this model may not have done yet.
+                with nullcontext() if self._is_borrowed else self._drawing():
+                    return self._problems.extend(model.apply(model.tab.on_gesture(request)))
         with self._drawing():
             match request:
                 case InputError():
                     raise request
-                case Gesture():
-                    self._problems += model.apply(model.tab.on_gesture(request))
                 case Restore():
                     self._problems += self.whereabouts.go(model, request.settings, afresh=True)
                 case Load() | Uploaded():
@@ -157,36 +166,52 @@ class Session:
             return add_to_report(self.model, figure)
 
     def _draw(self) -> Frame:
-        model, frame = self.model, Frame()
+        model = self.model
         with turn(), self._drawing():
             self._guarded(self._follow_workspace)
             with model.pinned():
-                is_away = self.whereabouts.lacks_data(model)
-                with recording() as read:
-                    frame.failure = self._guarded(self._fill, frame)
-                shown = set(read)
-                if frame.failure:
-                    title = "Nothing to show with these settings"
-                    frame.board = nothing_to_show(
-                        "The data are not here" if is_away else title, frame.failure
-                    )
-                    shown |= {*self._controls, *model.chosen}  # every way back
-                self._guarded(self.whereabouts.record, model, frame)
-                self._guarded(self._describe_controls, shown, is_away)
-                if not frame.failure:
-                    self._guarded(self._list_exports, frame)
+                frame = self._borrowed() or self._computed()
                 drawn = model.chosen
             model.announce()
         self.jobs.drop_unused()
-        frame.controls, frame.work = list(self._controls.values()), self.jobs.unfinished()
+        frame.work = self.jobs.unfinished()
         frame.problems = [text for text in dict.fromkeys(self._problems) if text not in ("", frame.failure)]
         choices = [control for control in frame.controls if control["kind"] in PICKING and "value" in control]
         frame.subject = [control["value"] for control in choices]
-        self._drawn = drawn
+        self._controls, self._drawn = frame.controls, drawn
         return frame
 
     def _follow_workspace(self) -> None:
         self._problems += self.whereabouts.follow_workspace(self.model)
+
+    def _borrowed(self) -> Frame | None:
+        """The frame that was computed for these settings before, perhaps for another visitor."""
+        frame = self._shared.frame_for(self.model) if self._shared else None
+        self._is_borrowed = frame is not None and not self._guarded(self._make_own, frame)
+        return frame if self._is_borrowed else None
+
+    def _make_own(self, frame: Frame) -> None:
+        self.whereabouts.record(self.model, frame)
+        frame.controls = with_own_files(self.model, frame.controls)
+
+    def _computed(self) -> Frame:
+        model, frame = self.model, Frame(controls=self._controls)
+        is_away = self.whereabouts.lacks_data(model)
+        with recording() as read:
+            frame.failure = self._guarded(self._fill, frame)
+        shown = set(read)
+        if frame.failure:
+            title = "The data are not here" if is_away else "Nothing to show with these settings"
+            frame.board = nothing_to_show(title, frame.failure)
+            shown |= {*(control["name"] for control in self._controls), *model.chosen}  # every way back
+        faults = [
+            self._guarded(self.whereabouts.record, model, frame),
+            self._guarded(self._list_controls, frame, shown),
+            frame.failure or self._guarded(self._list_exports, frame),
+        ]
+        if self._shared and not (any(faults) or self.jobs.unfinished()):
+            self._shared.offer(model, frame)
+        return frame
 
     def _fill(self, frame: Frame) -> None:
         if self.whereabouts.lacks_data(self.model):
@@ -196,44 +221,12 @@ class Session:
         frame.formula, frame.caption = tab.formula(), f"{tab.caption()} {tab.hint()}".strip()
         frame.board, frame.answer = tab.board(), self.model.answer()
 
+    def _list_controls(self, frame: Frame, shown: set[str]) -> None:
+        is_away = self.whereabouts.lacks_data(self.model)
+        frame.controls = (
+            data_control(self.model) if is_away else list_controls(self.model, shown, self._controls)
+        )
+
     def _list_exports(self, frame: Frame) -> None:
-        in_view = [control["kind"] for control in self._controls.values() if not control["folded"]]
+        in_view = [control["kind"] for control in frame.controls if not control["folded"]]
         frame.exports = menu(self.model, has_slider="slider" in in_view)
-
-    def _describe_controls(self, shown: set[str], is_away: bool) -> None:
-        model, settings = self.model, self.model.settings()
-        if is_away:
-            shown, self._controls = {"data"}, {}
-        try:
-            headline, *others = ("data",) if is_away else model.tab.controls or ("",)
-            shown |= set(() if is_away else model.tab.always_shown)
-        except InputError:  # the data do not even allow a choice of tab
-            headline, *others = [
-                name for name, control in self._controls.items() if not control["folded"]
-            ] or ["data"]
-        in_view = [headline, *others] if "view" in [headline, *others] else [headline, "view", *others]
-        if "channel" not in in_view:  # it is as much a part of the choice of data as the file is
-            in_view.insert(in_view.index("data") + 1 if "data" in in_view else len(in_view), "channel")
-        set_aside = model.set_aside()
-        in_view = [name for name in in_view if name not in set_aside]
-        self._controls = {}
-        for name in dict.fromkeys([*in_view, *settings]):
-            if name in shown and name in settings and (control := self._control(name)):
-                label, help_text = model.wording(name)
-                self._controls[name] = control | {
-                    "name": name,
-                    "label": label,
-                    "help": help_text,
-                    "folded": name not in in_view,
-                    "changed": name in model.chosen,
-                    # More settings opens for it. Moving it out would pull a slider from under the pointer.
-                    "unfolds": name in set_aside and name in model.chosen,
-                }
-
-    def _control(self, name: str) -> dict[str, Any] | None:
-        setting, chosen = self.model.settings()[name], self.model.chosen.get(name)
-        try:
-            control = setting.control(self.model)
-        except InputError:
-            return None if chosen is None else {"kind": "text", "text": setting.format(chosen), "hint": ""}
-        return None if control["kind"] == "tabs" and len(control["options"]) < 2 else control

@@ -68,7 +68,7 @@ class Whereabouts:
         listing = model.workspace.listing()
         frame.carry = _carry(model, shown, listing)
         frame.workspace = {
-            "entries": [_entry(kept) for kept in listing.values()],
+            "entries": listed(listing),
             "shown": str(shown) if shown and shown.digest and not self.lacks_data(model) else "",
             "nameable": "" if self.lacks_data(model) else _nameable(model, shown),
             "lacks": self.lacks_data(model),
@@ -109,6 +109,11 @@ def _nameable(model: PageModel, shown: DataSet | None) -> str:
         return str(shown) if shown.digest or shown.name in CURVE_SAMPLES else ""
     sample = model.address().get("data", "")
     return sample if sample in CURVE_SAMPLES and model.source.forms == (CURVES,) else ""
+
+
+def listed(listing: Mapping[str, Kept]) -> list[dict[str, Any]]:
+    """The visitor's data sets, as the loader's dialog lists them."""
+    return [_entry(kept) for kept in listing.values()]
 
 
 def _entry(kept: Kept) -> dict[str, Any]:

@@ -1,8 +1,12 @@
-"""Processes that compute the frames of heavy pages, and reports, so that those cannot hold the server's interpreter."""
+"""Processes that compute frames and reports, so that those cannot hold the server's interpreter.
+
+Heavy pages and reports go to workers. A shared server also has the hall: one process for all its light pages.
+"""
 
 import gc
 import multiprocessing
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -13,10 +17,10 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from explorer.app.catalogue import all_pages
+from explorer.app.light_session import LightSession, Opening
 from explorer.app.remote_workspace import Answer, Call, RemoteWorkspace
 from explorer.app.session import Session
-from explorer.app.whereabouts import Whereabouts
-from explorer.pages import PageModel
+from explorer.app.shared_results import SharedResults
 from explorer.reactive.jobs import SECONDS_BETWEEN_UPDATES
 from explorer.sources.workspace import Workspace
 from explorer.stats.checks import InputError
@@ -32,31 +36,43 @@ TASK_LOST = "The process that did this work has ended, perhaps for lack of memor
 
 T = TypeVar("T")
 
-# A page's class, its chosen settings, and its whereabouts.
-Opening = tuple[type[PageModel], dict[str, Any], Whereabouts]
-
 _spawning = multiprocessing.get_context("spawn")
 
 
 class Workers:
     """One is kept ready, since a new one takes seconds to load the libraries. One that falls idle is ended."""
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
+    def __init__(self, *, has_hall: bool = False) -> None:
+        self.has_hall, self._lock = has_hall, threading.Lock()
         self._workers: list[_Worker] = []
+        self._hall: _Worker | None = None
 
     def keep_one_ready(self) -> None:
         with self._lock:
+            if self.has_hall:
+                self._living_hall()
             self._replenish()
+
+    def _living_hall(self) -> "_Worker":
+        if self._hall is None or not self._hall.process.is_alive():
+            self._hall = _Worker(shares_results=True, is_hall=True)
+        return self._hall
 
     def _replenish(self) -> None:
         self._workers = [worker for worker in self._workers if worker.process.is_alive()]
         if len(self._workers) < MOST_WORKERS and all(worker.pages for worker in self._workers):
-            self._workers.append(_Worker())
+            self._workers.append(_Worker(shares_results=self.has_hall))
 
     def open(self, opening: Opening, workspace: Workspace, notify: Callable[[], None]) -> "RemoteSession":
         connection, worker = self._connect()
         return RemoteSession(connection, opening, workspace, notify, lambda: self._leave(worker))
+
+    def open_in_hall(
+        self, opening: Opening, workspace: Workspace, notify: Callable[[], None]
+    ) -> "RemoteSession":
+        with self._lock:
+            connection = self._living_hall().connect()
+        return RemoteSession(connection, opening, workspace, notify, lambda: None)
 
     def perform(self, task: Callable[[Workspace], T], workspace: Workspace) -> T:
         """Waits for a worker to run the task, and reports its progress here, where it can be cancelled."""
@@ -68,7 +84,7 @@ class Workers:
                 if isinstance(message, Answer):
                     return message.outcome()
                 if isinstance(message, Call):
-                    connection.send(message.made_on(workspace))
+                    message.serve(workspace, connection.send)
                 else:
                     report(message)
         except (EOFError, OSError):
@@ -78,17 +94,13 @@ class Workers:
             self._leave(worker)
 
     def _connect(self) -> tuple[Any, "_Worker"]:
-        ours, theirs = _spawning.Pipe()
         with self._lock:
             self._replenish()
             worker = min(self._workers, key=lambda worker: worker.pages)
             worker.pages += 1
-            # Pickling it instead would keep a copy open here, and a worker's early death would go unnoticed.
-            with suppress(OSError, RuntimeError):
-                send_handle(worker.door, theirs.fileno(), worker.process.pid)
+            connection = worker.connect()
             self._replenish()
-        theirs.close()
-        return ours, worker
+        return connection, worker
 
     def _leave(self, worker: "_Worker") -> None:
         with self._lock:
@@ -100,24 +112,33 @@ class Workers:
 
     def close(self) -> None:
         with self._lock:
-            for worker in self._workers:
+            for worker in filter(None, [*self._workers, self._hall]):
                 worker.process.kill()
-            self._workers = []
+            self._workers, self._hall = [], None
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, *, shares_results: bool, is_hall: bool = False) -> None:
         self.pages = 0
-        self.door, theirs = _spawning.Pipe()
-        self.process = _spawning.Process(target=_work, args=[theirs, os.getpid()], daemon=True)
+        self._door, theirs = _spawning.Pipe()
+        self.process = _spawning.Process(
+            target=_work, args=[theirs, os.getpid(), shares_results, is_hall], daemon=True
+        )
         self.process.start()
         theirs.close()
+
+    def connect(self) -> Any:
+        ours, theirs = _spawning.Pipe()
+        # Pickling it instead would keep a copy open here, and a worker's early death would go unnoticed.
+        with theirs, suppress(OSError, RuntimeError):
+            send_handle(self._door, theirs.fileno(), self.process.pid)
+        return ours
 
 
 class RemoteSession:
     """Sends lists of requests, and gets a frame for each. None means progress one way, and goodbye the other.
 
-    The visitor's workspace stays here, and the worker makes calls on it.
+    The visitor's workspace stays here, and the worker makes calls on it. The hall may answer with an Opening.
     """
 
     def __init__(
@@ -130,13 +151,13 @@ class RemoteSession:
     ) -> None:
         self.notify, self._connection, self._on_close = notify, connection, on_close
         self._workspace = workspace
-        self._frames: SimpleQueue[Frame | None] = SimpleQueue()
+        self._frames: SimpleQueue[Frame | Opening | None] = SimpleQueue()
         self._sending, self._closing = threading.Lock(), threading.Lock()
         self._send(opening)
         threading.Thread(target=self._listen, daemon=True).start()
 
-    def frame(self, requests: Sequence[Request] = ()) -> Frame:
-        self._send(list(requests))
+    def frame(self, requests: Sequence[Request] = ()) -> Frame | Opening:
+        self._send((list(requests), self._workspace.listing()))
         if (frame := self._frames.get()) is not None:
             return frame
         self._frames.put(None)  # for later requests too
@@ -159,7 +180,7 @@ class RemoteSession:
             if message is None:
                 self.notify()
             elif isinstance(message, Call):
-                self._send(message.made_on(self._workspace))
+                message.serve(self._workspace, self._send)
             else:
                 self._frames.put(message)
         self._frames.put(None)
@@ -179,20 +200,31 @@ def load_solvers() -> None:
     gc.freeze()  # or every collection would walk through all the libraries again
 
 
-def _work(door: Any, server: int) -> None:
-    settle_worker(server)
+def favour_replies() -> None:
+    """For a process whose threads answer many visitors."""
+    # Each reply makes many short system calls, and after each it waits this long for a computing thread.
+    sys.setswitchinterval(0.003)
+    gc.set_threshold(20_000)
+
+
+def _work(door: Any, server: int, shares_results: bool, is_hall: bool) -> None:
+    settle_worker(server, gives_way=not is_hall)
+    favour_replies()
     all_pages()
     load_solvers()
+    shared = SharedResults() if shares_results else None
     with suppress(EOFError, OSError):
         while True:
             connection = type(door)(recv_handle(door))
-            threading.Thread(target=_serve, args=[connection], daemon=True).start()
+            threading.Thread(target=_serve, args=[connection, shared, is_hall], daemon=True).start()
 
 
-def _serve(connection: Any) -> None:
+def _serve(connection: Any, shared: SharedResults | None, is_hall: bool) -> None:
     with connection, suppress(EOFError, OSError, Cancelled):
-        wanted = connection.recv()
-        (_perform if callable(wanted) else _serve_page)(connection, wanted)
+        if isinstance(wanted := connection.recv(), Opening):
+            _serve_page(connection, wanted, shared, is_hall)
+        else:
+            _perform(connection, wanted)
 
 
 def _perform(connection: Any, task: Callable[[Any], Any]) -> None:
@@ -202,7 +234,7 @@ def _perform(connection: Any, task: Callable[[Any], Any]) -> None:
     def send(message: Call | float) -> None:
         try:
             connection.send(message)
-            if isinstance(message, Call):
+            if isinstance(message, Call) and message.is_awaited:
                 workspace.take_answer(connection.recv())
         except (EOFError, OSError):
             raise Cancelled from None
@@ -219,10 +251,10 @@ def _perform(connection: Any, task: Callable[[Any], Any]) -> None:
     connection.send(answer)
 
 
-def _serve_page(connection: Any, opening: Opening) -> None:
+def _serve_page(connection: Any, opening: Opening, shared: SharedResults | None, is_hall: bool) -> None:
     sending = threading.Lock()
 
-    def send(message: Frame | Call | None = None) -> None:
+    def send(message: Frame | Opening | Call | None = None) -> None:
         with sending, suppress(OSError):
             connection.send(message)
 
@@ -232,13 +264,14 @@ def _serve_page(connection: Any, opening: Opening) -> None:
 
     def answer(requests: list[Request]) -> None:
         with suppress(Cancelled), listening(stop_if_closed):
-            send(session.frame(requests))
+            send(drawer.frame(requests))
 
     page, chosen, whereabouts = opening
     workspace: Any = RemoteWorkspace(send)
     model = page(workspace)
     model.choose(dict.fromkeys(model.chosen) | chosen)
-    session = Session(model)
+    session = Session(model, shared=shared)
+    drawer = LightSession(session) if is_hall else session
     session.notify, session.whereabouts = send, whereabouts
     for message in _messages(connection):
         if message is None:
@@ -246,6 +279,7 @@ def _serve_page(connection: Any, opening: Opening) -> None:
         if isinstance(message, Answer):
             workspace.take_answer(message)
         else:
-            threading.Thread(target=answer, args=[message], daemon=True).start()
+            requests, workspace.known_listing = message
+            threading.Thread(target=answer, args=[requests], daemon=True).start()
     workspace.close()
     session.close()

@@ -65,7 +65,9 @@ def _key(layer: Layer) -> Markup:
         shape = "area"
     else:
         shape = f"line {getattr(layer, 'dash', '')}"
-    return Markup(f'<span><i class="{shape}" style="color:{escape(layer.color)}"></i>{escape(layer.label)}</span>')
+    return Markup(
+        f'<span><i class="{shape}" style="color:{escape(layer.color)}"></i>{escape(layer.label)}</span>'
+    )
 
 
 def _color_bar(bar: ColorBar) -> Markup:

@@ -84,7 +84,8 @@ class Job(Generic[T]):
 
     @property
     def stopped(self) -> bool:
-        return not self.done and self.run is not None and self.run.stopped
+        """On the page that is being drawn. It may go on for other visitors."""
+        return not self.done and (jobs := _drawing.get()) is not None and jobs.has_stopped(self)
 
     def standing_for(self, real: "Job[T]", name: str) -> "Job[T]":
         """In a script, this job's call with the value that the real one has found."""
@@ -95,23 +96,43 @@ class Job(Generic[T]):
 
 
 class Run:
-    """One attempt at a job, in a thread. Only that thread sets `progress`, and only others set `stopped`."""
+    """One attempt at a job, in a thread. Only that thread sets `progress`, and only others set `stopped`.
+
+    Several pages may follow it, and it stops when the last has left.
+    """
 
     def __init__(self, work: Callable[[], Any], notify: Callable[[], None], is_awaited: bool) -> None:
         self.progress, self.stopped = Progress(), False
         self.seconds = 0.0  # of processor time
-        self._notify, self._is_awaited = notify, is_awaited
+        self._followers, self._lock = [notify], threading.Lock()
+        self._waiting = notify if is_awaited else None  # the page that waits for it needs no telling
         self._so_far: SoFar = None
         self._updated = self._paused = time.monotonic()
         self.thread = threading.Thread(target=self._work, args=[work], daemon=True)
         self.thread.start()
         if is_awaited:
             self.thread.join(GRACE_SECONDS)
-            self._is_awaited = False
+            self._waiting = None
+
+    def follow(self, notify: Callable[[], None]) -> bool:
+        """False if it has stopped."""
+        with self._lock:
+            self._followers.append(notify)
+            return not self.stopped
+
+    def leave(self, notify: Callable[[], None]) -> None:
+        with self._lock:
+            self._followers = [other for other in self._followers if other is not notify]
+            self.stopped |= not self._followers
+
+    def _notify(self) -> None:
+        for notify in self._followers:
+            if notify is not self._waiting:
+                notify()
 
     def _work(self, work: Callable[[], Any]) -> None:
         try:
-            if not self._is_awaited:
+            if self._waiting is None:
                 self._pause()
             with listening(self._hear):
                 outcome = Progress(1, work(), done=True)
@@ -120,8 +141,7 @@ class Run:
         except Exception as error:
             outcome = Progress(1, done=True, error=error)
         self.seconds, self.progress = time.thread_time(), outcome
-        if not self._is_awaited:
-            self._notify()
+        self._notify()
 
     def _pause(self) -> None:
         let_frames_pass()
@@ -145,6 +165,7 @@ class Jobs:
     def __init__(self, notify: Callable[[], None]) -> None:
         self._notify = notify
         self._runs: dict[Job, Run] = {}
+        self._stopped: dict[Job, Progress] = {}
         self._shown: dict[Job, Progress] = {}
         self._slow: set[object] = set()  # the functions that outlasted the grace when they last ran
 
@@ -160,8 +181,14 @@ class Jobs:
 
     def progress_of(self, job: Job) -> Progress:
         if job not in self._runs:
-            self._runs[job] = job.run = Run(job.work, self._notify, _kind(job) not in self._slow)
-        return self._shown.setdefault(job, self._runs[job].progress)
+            if (run := job.run) is None or not run.follow(self._notify):
+                run = job.run = Run(job.work, self._notify, _kind(job) not in self._slow)
+            self._runs[job] = run
+        progress = self._runs[job].progress
+        return self._shown.setdefault(job, progress if progress.done else self._stopped.get(job, progress))
+
+    def has_stopped(self, job: Job) -> bool:
+        return job in self._stopped
 
     def drop_unused(self) -> None:
         """Ends the jobs that the last drawing had no use for."""
@@ -170,21 +197,23 @@ class Jobs:
     def _forget(self, unwanted: Callable[[Job], bool]) -> None:
         for job in list(filter(unwanted, self._runs)):
             run = self._runs.pop(job)
-            run.stopped = True
+            run.leave(self._notify)
+            self._stopped.pop(job, None)
             was_quick = run.progress.done and run.seconds < GRACE_SECONDS
             (self._slow.discard if was_quick else self._slow.add)(_kind(job))
 
     def stop(self) -> None:
-        for run in list(self._runs.values()):
-            run.stopped = True
+        for job, run in list(self._runs.items()):
+            run.leave(self._notify)
+            self._stopped.setdefault(job, run.progress)
 
     def run_again(self) -> None:
-        self._forget(lambda job: self._runs[job].stopped)
+        self._forget(self.has_stopped)
 
     @property
     def longest_seconds(self) -> float:
         """The most processor time that a job which is still running has taken."""
-        running = [run for run in self._runs.values() if not (run.stopped or run.progress.done)]
+        running = [run for job, run in self._runs.items() if not (self.has_stopped(job) or run.progress.done)]
         return max((run.seconds for run in running), default=0)
 
     def unfinished(self) -> dict[str, Any] | None:
@@ -192,7 +221,7 @@ class Jobs:
         shown = {job: self._shown[job] for job in self._runs if job in self._shown}
         if not (shares := {job: progress.share for job, progress in shown.items() if not progress.done}):
             return None
-        return {"running": not all(self._runs[job].stopped for job in shares), "share": min(shares.values())}
+        return {"running": not all(map(self.has_stopped, shares)), "share": min(shares.values())}
 
 
 def allow_interruption() -> None:

@@ -2,7 +2,7 @@
 
 import copy
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, ClassVar, Self
@@ -75,6 +75,7 @@ class Model(param.Parameterized, metaclass=_HoldsParts):
         self._is_changing = False
         self.parts: dict[Part, Any] = {}
         self.stages: dict[object, tuple[dict[Any, Any], Any]] = {}
+        self.lenders: Callable[[], Iterable[Model]] = tuple  # models whose stages it may take
         with self._announcement():
             super().__init__()
             self.param.objects()  # copying a parameter later would run its rules

@@ -1,12 +1,12 @@
 """Cached steps of a model's computation, each repeated only when something that it read changes."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial, update_wrapper
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
 from explorer.reactive.jobs import Job, allow_interruption
-from explorer.reactive.model import Part
+from explorer.reactive.model import Model, Part
 from explorer.reactive.reads import Reads, note_reads, recording
 from explorer.reactive.tracing import current_trace, named, tracing
 
@@ -43,9 +43,11 @@ class Stage(Generic[T]):
         model = holder.model if isinstance(holder, Part) else holder
         key = self, type(holder), arguments
         with model.pinned():
-            if (kept := model.stages.get(key)) is not None and _unchanged(kept[0], model.chosen):
-                note_reads(kept[0])
-                return kept[1]
+            for owner in _itself_and_lenders(model):
+                if (kept := owner.stages.get(key)) is not None and _unchanged(kept[0], model.chosen):
+                    note_reads(kept[0])
+                    model.stages[key] = kept
+                    return kept[1]
             allow_interruption()
             with recording() as reads:
                 result = self.compute(holder, *arguments)
@@ -63,6 +65,11 @@ class Stage(Generic[T]):
             else:
                 trace[key] = named(result, self.compute.__name__)
         return trace[key]
+
+
+def _itself_and_lenders(model: Model) -> Iterator[Model]:
+    yield model
+    yield from model.lenders()
 
 
 def _unchanged(reads: Reads, chosen: dict[str, Any]) -> bool:

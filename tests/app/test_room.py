@@ -12,7 +12,8 @@ import psutil
 import pytest
 
 from explorer.app.catalogue import find_page
-from explorer.app.hosting import MOST_BYTES, HostedSession
+from explorer.app.hosting import HostedSession
+from explorer.app.light_session import MOST_BYTES, Opening
 from explorer.app.opening import opening_settings
 from explorer.app.whereabouts import Whereabouts
 from explorer.app.workers import LOST, Workers
@@ -70,7 +71,7 @@ def test_a_page_that_moves_to_a_worker_keeps_its_settings_and_the_request_in_han
         hosted("mahalanobis", data="growth", curve=5),
         open_session("mahalanobis", data="growth", curve=5),
     )
-    monkeypatch.setattr("explorer.app.hosting.MOST_SECONDS", 0)
+    monkeypatch.setattr("explorer.app.light_session.MOST_SECONDS", 0)
     for request in [{"alpha": "0.5"}, {"view": "outliers"}, {"alpha": "banana"}, Export("csv", "")]:
         there, here = moving.frame([request]), staying.frame([request])
         assert (there.answer, there.query, there.problems) == (here.answer, here.query, here.problems)
@@ -94,7 +95,7 @@ def test_a_change_that_sends_the_page_to_a_worker_is_kept(hosted, pool, monkeypa
         [Uploaded("data", DataFile("a.csv", two_classes(9, 9)))]
     )
     assert pool.opened == 0
-    monkeypatch.setattr("explorer.app.hosting.MOST_SECONDS", 0)
+    monkeypatch.setattr("explorer.app.light_session.MOST_SECONDS", 0)
     session.frame([{"derivative": "1"}])
     assert pool.opened == 1
     assert [kept.data_set.title for kept in workspace.listing().values()] == ["a.csv, prepared"]
@@ -113,7 +114,7 @@ def test_a_small_packed_file_is_not_unpacked_in_the_server(page, hosted, pool, m
 
 @pytest.mark.sweep
 def test_a_worker_that_dies_is_told_of_and_replaced(hosted, pool, monkeypatch):
-    monkeypatch.setattr("explorer.app.hosting.MOST_SECONDS", 0)
+    monkeypatch.setattr("explorer.app.light_session.MOST_SECONDS", 0)
     (session := hosted("fpca")).frame()
     pool.close()
     assert session.frame([{"k": "3"}]).failure == LOST
@@ -121,7 +122,9 @@ def test_a_worker_that_dies_is_told_of_and_replaced(hosted, pool, monkeypatch):
 
 
 def test_a_worker_that_dies_while_it_starts_is_told_of():
-    session = (workers := Workers()).open((find_page("fpca"), {}, Whereabouts()), Workspace(), lambda: None)
+    session = (workers := Workers()).open(
+        Opening(find_page("fpca"), {}, Whereabouts()), Workspace(), lambda: None
+    )
     workers.close()
     assert session.frame().failure == LOST
 

@@ -24,7 +24,8 @@ WORDS = """(page) => {
 NUMBERS = f"""() => Object.fromEntries({PLOTS}.flatMap(({{ model, frame }}) => [
   [[model.name, ...[...model.below, ...model.left].map((axis) => axis.axis_label)].join().replaceAll("\\n", " "),
     +(frame.bbox.width > 40)],
-  ...model.renderers.filter((layer) => layer.visible).flatMap(({{ data_source }}, layer) => Object.entries(data_source.data).flatMap(([key, column]) => {{
+  ...model.renderers.filter((layer) => layer.visible).map((layer) => layer.data_source.data)
+  .flatMap((data, layer) => Object.entries(data).flatMap(([key, column]) => {{
     const items = Array.from(column).flatMap((item) => (ArrayBuffer.isView(item) ? Array.from(item) : item))
     const numbers = items.filter(Number.isFinite)
     const where = `${{model.name}} ${{layer}} ${{key}}`

@@ -30,11 +30,11 @@ def _outcome(replicate: Callable[..., Any], call: dict[str, Any]) -> Outcome:
         return f"{type(error).__name__}: {error}"[:LONGEST_REASON]
 
 
-def settle_worker(parent: int) -> None:
+def settle_worker(parent: int, *, gives_way: bool = True) -> None:
     """Ctrl-C is the parent's business, and a server's sliders go before replicates."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
-        os.nice(NICENESS)
+        os.nice(NICENESS if gives_way else 0)
         threading.Thread(target=_end_with, args=[parent], daemon=True).start()
 
 
