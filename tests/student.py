@@ -8,6 +8,7 @@ import random
 import re
 import secrets
 import time
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from tornado.httpclient import AsyncHTTPClient, HTTPRequest
@@ -28,6 +29,7 @@ class Student:
         }
         self.numbers, self.sent, self.waits = itertools.count(1), {}, []
         self.state, self.loader, self._news = None, None, asyncio.Event()
+        self.held = None
 
     @property
     def working(self):
@@ -61,6 +63,7 @@ class Student:
             request_timeout=120,
         )
         self.socket = await websocket_connect(request, subprotocols=["bokeh", token])
+        self.socket.protocol.set_nodelay(True)  # as a browser does
         await self.receive()
         self.write("PULL-DOC-REQ", {})
         while '"roots"' not in (document := await self.receive()):
@@ -87,8 +90,19 @@ class Student:
         self.event("data_event", {"model": {"id": self.view}, "data": as_map(message)})
 
     def ask(self, message):
+        """While a reply is awaited, only a slider's newest value waits to go."""
+        is_held = bool(self.sent) and message["kind"] == "set"
+        if not (is_held and self.held and self.held["name"] == message["name"]):
+            self.send_held()
         self.sent[serial := next(self.numbers)] = time.monotonic()
-        self.tell(message | {"serial": serial})
+        self.held = message | {"serial": serial}
+        if not is_held:
+            self.send_held()
+
+    def send_held(self):
+        if self.held:
+            self.tell(self.held)
+        self.held = None
 
     async def until(self, condition):
         async with asyncio.timeout(300):
@@ -130,13 +144,15 @@ class Student:
                 self._news.set()
                 if state["confirm"]:
                     self.tell({"kind": "painted"})
+                self.send_held()
 
-    async def slide(self, seconds):
-        await asyncio.sleep(random.random() / 2)
-        for _ in range(2 * seconds):
+    async def slide(self, seconds, pause=0.5):
+        await asyncio.sleep(random.random() * pause)
+        for _ in range(round(seconds / pause)):
             self.move()
-            await asyncio.sleep(0.5)
-        await asyncio.sleep(2)
+            await asyncio.sleep(pause)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.answered(), 10)
 
     def leave(self):
         self.tell({"kind": "closed"})

@@ -10,6 +10,7 @@ from weakref import WeakSet
 from explorer.pages import PageModel
 from explorer.sources.data_choice import DataChoice
 from explorer.sources.data_sets import DataSet
+from explorer.stats.memo import compute_now
 from explorer.ui.frame import Frame
 
 MOST_BYTES = 100_000_000
@@ -50,6 +51,8 @@ class SharedResults:
     def offer(self, model: PageModel, frame: Frame) -> None:
         if _names_own_data(model):
             return
+        for figure in frame.board.figures:
+            compute_now(figure, "spans")  # or the server would, for each visitor
         key, packed = _key(model), pickle.dumps(_results_only(frame))
         with self._lock:
             self._room += len(self._frames.pop(key, b"")) - len(packed)
