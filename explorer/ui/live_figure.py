@@ -21,10 +21,9 @@ from explorer.ui.shared_parts import NO_BOX, SharedParts
 SMALL_FRAME = 170  # pixels, for judging whether a marker reaches over the edge
 
 
-def plot_key(figure: Figure) -> Hashable:
+def _plot_key(figure: Figure) -> Hashable:
     """What cannot be changed in a plot once it is drawn."""
     return (
-        figure.name,
         figure.gesture,
         figure.equal_scales,
         figure.crop is None,
@@ -47,7 +46,7 @@ class LiveFigure:
         """It takes over the axes and the zoom of the plot that it `replaces`, which had another look."""
         x, y = LiveAxis(figure.x, 0, look, shared), LiveAxis(figure.y, 1, look, shared)
         self.axes: tuple[LiveAxis, LiveAxis] = x, y
-        self.look, self._shared = look, shared
+        self.look, self._shared, self._key = look, shared, _plot_key(figure)
         self._layers: dict[Hashable, LiveLayer] = {}
         # From the bottom up: the layers of the present figure, and all that the plot holds.
         self._drawn: list[LiveLayer] = []
@@ -114,6 +113,9 @@ class LiveFigure:
             for side in self._frame:
                 self.plot.on_change(side, self._resize)
 
+    def can_show(self, figure: Figure, look: Look) -> bool:
+        return look == self.look and _plot_key(figure) == self._key
+
     def _resize(self, side: str, old: object, pixels: int) -> None:
         self._frame[side] = max(pixels, 1)
         self._equalise()
@@ -126,6 +128,8 @@ class LiveFigure:
 
     def update(self, figure: Figure, afresh: bool) -> None:
         """`afresh` forgets the zoom and the present axis limits."""
+        if figure.name != self.pointer.figure.name:
+            self.plot.name, afresh = figure.name, True
         self.pointer.figure = figure
         if self._grips is not None and figure.crop is not None:
             self._grips.update(figure.crop)
@@ -160,6 +164,7 @@ class LiveFigure:
                 live.hide()
         if held != self._held:
             renderers: list[Any] = [live.renderer for live in held]
+            self._shared.put_off_recount(self.plot)
             self._held, self.plot.renderers = held, renderers
 
     def _stack(self) -> None:
@@ -187,6 +192,7 @@ class LiveFigure:
             self.plot.tags = [self._restackings]
 
     def _add_hover(self, layer: LiveLayer, of_image: bool) -> None:
+        self._shared.put_off_recount(self.plot)
         if of_image not in self._hovers:
             self._hovers[of_image] = (
                 bk.HoverTool(renderers=[], tooltips=[("value", "@z{%.3g}")], formatters={"@z": "printf"})

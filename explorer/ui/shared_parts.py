@@ -1,5 +1,6 @@
 """The Bokeh models that never change, made once for a whole page: it opens in time proportional to its models."""
 
+from contextlib import ExitStack
 from functools import cache
 from typing import Any
 
@@ -22,3 +23,9 @@ class SharedParts:
         self.scales = {False: bk.LinearScale(), True: bk.LogScale()}
         self.ticker = cache(ticker)
         self.formatters = {percent: tick_formatter(percent) for percent in (False, True)}
+        self.batch = ExitStack()  # held while a frame is drawn
+
+    def put_off_recount(self, plot: Any) -> None:
+        """Bokeh walks the whole document whenever a model joins or leaves it. Once at the batch's end will do."""
+        if plot.document is not None:
+            self.batch.enter_context(plot.document.models.freeze())
