@@ -1,5 +1,6 @@
 """A figure's title and legend as HTML above the plot, where they can never cover the data."""
 
+from itertools import repeat
 from urllib.parse import urlencode
 
 from markupsafe import Markup, escape
@@ -40,22 +41,20 @@ def _sentence(figure: Figure) -> Markup:
 
 
 def _table(table: Table, clickable: bool) -> Markup:
-    join = Markup("").join
-    cell = Markup('<td style="background:{}">' + ("<button>{}</button>" if clickable else "{}") + "</td>")
-    rows = [
-        Markup('<tr class="{}">{}</tr>').format(
-            "chosen" * (row == table.chosen),
-            join(
-                cell.format(table.tints[row][at] if table.tints else "", text)
-                for at, text in enumerate(texts)
-            ),
-        )
-        for row, texts in enumerate(table.rows)
-    ]
-    header = join(Markup("<th>{}</th>").format(text) for text in table.header)
+    """Markup's own `format` is too slow for hundreds of cells."""
+    opening, closing = ("<button>", "</button>") if clickable else ("", "")
+    rows = []
+    for row, texts in enumerate(table.rows):
+        tints = map(escape, table.tints[row]) if table.tints else repeat("")
+        cells = [
+            f'<td style="background:{tint}">{opening}{escape(text)}{closing}</td>'
+            for tint, text in zip(tints, texts, strict=False)
+        ]
+        rows.append(f'<tr class="{"chosen" * (row == table.chosen)}">{"".join(cells)}</tr>')
+    header = "".join(f"<th>{escape(text)}</th>" for text in table.header)
     return Markup(
-        '<div class="rows" tabindex="0"><table><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>'
-    ).format(header, join(rows))
+        f'<div class="rows" tabindex="0"><table><thead><tr>{header}</tr></thead><tbody>{"".join(rows)}</tbody></table></div>'
+    )
 
 
 def _key(layer: Layer) -> Markup:

@@ -19,6 +19,8 @@ T = TypeVar("T")
 SECONDS_BETWEEN_UPDATES = 0.25
 # Work this short is waited for, so that the page does not flash a progress bar.
 GRACE_SECONDS = 0.025
+# Slow work starts after a rest as long as itself, up to this. A dragged slider has moved on by then.
+LONGEST_REST_SECONDS = 0.1
 
 _drawing: ContextVar["Jobs | None"] = ContextVar("drawing", default=None)
 
@@ -101,14 +103,16 @@ class Run:
     Several pages may follow it, and it stops when the last has left.
     """
 
-    def __init__(self, work: Callable[[], Any], notify: Callable[[], None], is_awaited: bool) -> None:
+    def __init__(
+        self, work: Callable[[], Any], notify: Callable[[], None], is_awaited: bool, rest: float = 0
+    ) -> None:
         self.progress, self.stopped = Progress(), False
         self.seconds = 0.0  # of processor time
         self._followers, self._lock = [notify], threading.Lock()
         self._waiting = notify if is_awaited else None  # the page that waits for it needs no telling
         self._so_far: SoFar = None
         self._updated = self._paused = time.monotonic()
-        self.thread = threading.Thread(target=self._work, args=[work], daemon=True)
+        self.thread = threading.Thread(target=self._work, args=[work, rest], daemon=True)
         self.thread.start()
         if is_awaited:
             self.thread.join(GRACE_SECONDS)
@@ -130,9 +134,10 @@ class Run:
             if notify is not self._waiting:
                 notify()
 
-    def _work(self, work: Callable[[], Any]) -> None:
+    def _work(self, work: Callable[[], Any], rest: float) -> None:
         try:
             if self._waiting is None:
+                time.sleep(rest)
                 self._pause()
             with listening(self._hear):
                 outcome = Progress(1, work(), done=True)
@@ -167,7 +172,7 @@ class Jobs:
         self._runs: dict[Job, Run] = {}
         self._stopped: dict[Job, Progress] = {}
         self._shown: dict[Job, Progress] = {}
-        self._slow: set[object] = set()  # the functions that outlasted the grace when they last ran
+        self._rests: dict[object, float] = {}  # of the functions that outlasted the grace when they last ran
 
     @contextmanager
     def drawing(self) -> Iterator[None]:
@@ -182,7 +187,8 @@ class Jobs:
     def progress_of(self, job: Job) -> Progress:
         if job not in self._runs:
             if (run := job.run) is None or not run.follow(self._notify):
-                run = job.run = Run(job.work, self._notify, _kind(job) not in self._slow)
+                rest = self._rests.get(_kind(job), 0)
+                run = job.run = Run(job.work, self._notify, is_awaited=not rest, rest=rest)
             self._runs[job] = run
         progress = self._runs[job].progress
         return self._shown.setdefault(job, progress if progress.done else self._stopped.get(job, progress))
@@ -199,8 +205,13 @@ class Jobs:
             run = self._runs.pop(job)
             run.leave(self._notify)
             self._stopped.pop(job, None)
-            was_quick = run.progress.done and run.seconds < GRACE_SECONDS
-            (self._slow.discard if was_quick else self._slow.add)(_kind(job))
+            self._note_length(_kind(job), run)
+
+    def _note_length(self, kind: object, run: Run) -> None:
+        if run.progress.done:
+            self._rests[kind] = min(run.seconds, LONGEST_REST_SECONDS) if run.seconds >= GRACE_SECONDS else 0
+        elif not self._rests.get(kind):
+            self._rests[kind] = LONGEST_REST_SECONDS
 
     def stop(self) -> None:
         for job, run in list(self._runs.items()):

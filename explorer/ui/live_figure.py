@@ -113,8 +113,12 @@ class LiveFigure:
             for side in self._frame:
                 self.plot.on_change(side, self._resize)
 
-    def can_show(self, figure: Figure, look: Look) -> bool:
-        return look == self.look and _plot_key(figure) == self._key
+    @property
+    def name(self) -> str:
+        return self.pointer.figure.name
+
+    def can_show(self, figure: Figure) -> bool:
+        return _plot_key(figure) == self._key
 
     def _resize(self, side: str, old: object, pixels: int) -> None:
         self._frame[side] = max(pixels, 1)
@@ -128,7 +132,7 @@ class LiveFigure:
 
     def update(self, figure: Figure, afresh: bool) -> None:
         """`afresh` forgets the zoom and the present axis limits."""
-        if figure.name != self.pointer.figure.name:
+        if figure.name != self.name:
             self.plot.name, afresh = figure.name, True
         self.pointer.figure = figure
         if self._grips is not None and figure.crop is not None:

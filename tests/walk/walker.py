@@ -112,7 +112,7 @@ class Walk:
         def reraise(*_):
             raise
 
-        def held_run(work, notify, is_awaited):
+        def held_run(work, notify, **_):
             started = run(partial(self._held, work), notify, is_awaited=False)
             self._workers.append(started.thread)
             return started

@@ -1,7 +1,5 @@
 """Figures for common principal components."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from explorer.plots import colors
@@ -16,9 +14,9 @@ from explorer.stats.covariance.common_axes import DirectionVariances
 from explorer.stats.covariance.common_components import CommonComponents
 from explorer.stats.covariance.efficiency import CommonPcaEfficiency
 from explorer.stats.covariance.ladder import MODELS, FluryLadder
-from explorer.stats.words import class_name, number, p_value, t_text
+from explorer.stats.words import class_name, number, p_value
 
-MOST_DRAWN, MOST_WITH_TICKS, MOST_WITH_LEGENDS = 6, 4, 3
+MOST_DRAWN, MOST_WITH_LEGENDS = 6, 3
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 FIRST_COUNTED = 10  # a variance from fewer samples would set the scale
 PROPOSALS = {"pooled": ("Proposal 1", "σ²", colors.PURPLE), "efficient": ("Proposal 2", "θ²", colors.GREEN)}
@@ -47,9 +45,6 @@ def component_figure(fit: CommonComponents, j: int, tints: colors.Palette) -> Fi
     ]
     if len(fit.components) <= MOST_WITH_LEGENDS:
         layers += class_keys(fit.curves.classes, tints)
-    x = t_axis(fit.curves)
-    if len(fit.components) > MOST_WITH_TICKS and x.ticks is None:
-        x = replace(x, ticks={float(end): t_text(end, grid) for end in grid[[0, -1]]})
     reach = float(max(1.2 * np.abs(fit.components).max(), np.abs(fit.own_components).max()))
     step = 10 ** np.floor(np.log10(reach))  # a round reach seldom changes
     reach = 1.08 * step * np.ceil(reach / step)
@@ -60,7 +55,7 @@ def component_figure(fit: CommonComponents, j: int, tints: colors.Palette) -> Fi
             j + 1,
         ),
         layers,
-        x,
+        t_axis(fit.curves),
         Axis("φ" + str(j + 1).translate(SUBSCRIPTS), (-reach, reach)),
         note="in colour: each group's own estimate",
     )
