@@ -4,9 +4,12 @@ import argparse
 import math
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 
+from benchmarks.own_files import file_for, own_tabs, write_files
 from benchmarks.scaling import variations
 from explorer.app.catalogue import all_pages
 from explorer.sources.curves import CurveSource
@@ -106,9 +109,17 @@ def return_to(visitor, link):
 
 def measure(browser, address, name, yardstick, options):
     """Every slider once, on the first tab that has it; and the first slider of every tab."""
-    links = list(opening(name, options.large))
-    visitor = watching(browser, address).open(links[0][1])
-    first = visitor.page.wait_for_function("window.firstPaint").json_value() / 1000
+    visitor = watching(browser, address)
+    if options.own:
+        path = file_for(name, options.files)
+        links = [(tab, f"{name}?{urlencode(settings)}") for tab, settings in own_tabs(name, path)[1]]
+        visitor.open(name).finished()
+        started = time.perf_counter()
+        visitor.upload(path)
+        first = time.perf_counter() - started
+    else:
+        links = list(opening(name, options.large))
+        first = visitor.open(links[0][1]).page.wait_for_function("window.firstPaint").json_value() / 1000
     visitor.page.locator("aside > details").evaluate("details => details.open = true")
     seen = set()
     for tab, link in links[:1] if options.headline else links:
@@ -116,6 +127,8 @@ def measure(browser, address, name, yardstick, options):
         sliders = visitor.page.locator("aside [type=range]").evaluate_all(
             "all => all.map(slider => slider.id)"
         )
+        if not sliders:
+            continue
         headline, *others = sliders
         taken, background = timed(visitor, headline, SHARES if tab else SHARES * 2)
         after = "" if background or tab else round(visitor.control(headline).evaluate(DRAG))
@@ -137,8 +150,14 @@ def main():
     parser.add_argument("pages", nargs="*", default=list(all_pages()))
     parser.add_argument("--large", action="store_true", help="ten times the usual size")
     parser.add_argument("--headline", action="store_true", help="only each page's first slider")
+    parser.add_argument(
+        "--own", action="store_true", help="on a large file; the first plot is timed from its upload"
+    )
     options = parser.parse_args()
-    with chromium() as browser, baseline(browser) as time_baseline:
+    with chromium() as browser, baseline(browser) as time_baseline, TemporaryDirectory() as folder:
+        if options.own:
+            options.files = write_files(Path(folder))
+            options.pages = [name for name in options.pages if file_for(name, options.files)]
         started = time.perf_counter()
         with serving() as address:
             print(

@@ -195,7 +195,7 @@ def _messages(connection: Any) -> Iterator[Any]:
 
 def load_solvers() -> None:
     """Or else the first page that needs one would wait for it."""
-    for name in ("scipy.optimize", "sklearn.linear_model"):
+    for name in ("scipy.optimize", "scipy.signal", "sklearn.linear_model"):
         import_module(name)
     gc.freeze()  # or every collection would walk through all the libraries again
 

@@ -32,7 +32,7 @@ DEFAULT_PAIRS = {
     "lake_acidity": ("cal", "ph"),
     "electricity": ("temperature", "demand"),
 }
-MOST_WORK_AT_ONCE = 350_000  # rows × permutations
+MOST_WORK_AT_ONCE = 60_000  # rows × permutations
 MOST_ROWS_AT_ONCE = 2000  # without permutations
 MOST_COMPARED = 12
 # Up to so many rows, so many shuffles by default.
