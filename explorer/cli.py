@@ -36,6 +36,7 @@ from explorer.sources.workspace import Workspace
 from explorer.stats.checks import InputError, whole_number
 from explorer.stats.progress import show_progress
 from explorer.stats.studies.cluster import on_cluster
+from explorer.stats.words import listing
 from explorer.version import __version__
 
 CODE_VARIABLE = "FDA_EXPLORER_CODE"
@@ -253,8 +254,9 @@ def _run(options: argparse.Namespace) -> None:
         saved = {"data": str(data_set)} if data_set else opening_settings(page, model.workspace, {})
         settings = saved | settings
     model.configure(settings)
+    idle: list[str] = []
     with show_progress(), on_cluster(options.scheduler):
-        printed = json.dumps(report(model), allow_nan=False)
+        printed = json.dumps(report(model, idle.extend), allow_nan=False)
         if model.tab.shortfall:
             raise InputError(model.tab.shortfall)
     if options.out:
@@ -262,6 +264,8 @@ def _run(options: argparse.Namespace) -> None:
         save(options.out, file.content)
         if file.notice:
             print("fda-explorer:", file.notice, file=sys.stderr)
+    elif idle:  # an export may show more than the results
+        _tell(f"fda-explorer: With these settings, the results do not depend on {listing(idle)}.")
     show(printed)
 
 

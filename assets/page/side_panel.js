@@ -6,7 +6,7 @@ import { loader } from "fda-explorer/loader.js"
 import { exportMenu } from "fda-explorer/transfer.js"
 
 const ZOOMING = usesFingers ? "Pinch a plot to zoom; tap twice to zoom out." : "Drag on a plot to zoom; double-click to zoom out."
-const OPENING = "Click a figure to open its own page."
+const OPENING = `${usesFingers ? "Tap" : "Click"} a figure to open its own page.`
 
 // `server` gives the link, which is made after the panel.
 export function sidePanel(server, actions = [], ...besideExport) {

@@ -4,9 +4,13 @@ import tomllib
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
+from urllib.parse import parse_qsl
 
-from explorer.app.catalogue import all_pages
+from explorer.app.catalogue import CHAPTERS, all_pages
+from explorer.app.opening import FOLLOWED, LATEST
 from explorer.ui.assets import asset_text
+
+SPECIAL_DATA = ("simulated", "own", "gait", "walking_force")
 
 
 @cache
@@ -16,8 +20,18 @@ def gallery_words() -> dict[str, Any]:
 
 @cache
 def search_entries() -> list[dict[str, str]]:
-    """Each has a `name`, the `page` and `query` that it opens, where that `place` is, and further `words`."""
-    return list(_entries())
+    """Each has a `name`, the `page` and `query` that it opens, where that `place` is, and further `words`.
+
+    A server opens its `served` query instead.
+    """
+    return [entry | {"served": _on_own_data(entry["page"], entry["query"])} for entry in _entries()]
+
+
+def _on_own_data(name: str, query: str) -> str:
+    """An analyst who looks for a method wants it for their own curves, unless it needs data of a special kind."""
+    needed = dict(parse_qsl(query)).get("data")
+    follows = query and all_pages()[name].chapter == CHAPTERS[0] and needed not in SPECIAL_DATA
+    return f"{query}&{FOLLOWED}={LATEST}" if follows else query
 
 
 def _entries() -> Iterator[dict[str, str]]:

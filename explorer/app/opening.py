@@ -10,6 +10,8 @@ from explorer.stats.checks import InputError
 
 # In a link from page to page, it names the data set that follows the visitor.
 FOLLOWED = "with"
+# In a search result, it puts the visitor's latest data, if they have any, in place of the example.
+LATEST = "latest"
 # What `data=own` means to a visitor who has no data.
 UNNAMED = DataSet("an uploaded file", "0" * DIGEST_LENGTH)
 
@@ -23,6 +25,9 @@ def opening_settings(page: type[PageModel], workspace: Workspace, asked: Mapping
     listing, visits = workspace.listing(), workspace.visits()
     if settings.get("data") == "own":
         settings["data"] = str(opening_data(page.source.forms, listing, visits) or UNNAMED)
+    if asked.get(FOLLOWED) == LATEST:
+        data_set = opening_data(page.source.forms, listing, visits)
+        return settings | ({} if data_set is None else {"data": str(data_set)})
     if "data" in settings:
         return settings
     if settings:

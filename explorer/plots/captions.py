@@ -11,7 +11,7 @@ from explorer.plots.layers import Layer
 from explorer.stats.words import number
 
 
-def caption(figure: Figure, *, on_page: bool = False) -> Markup:
+def caption(figure: Figure, *, on_page: bool = False, by_finger: bool = False) -> Markup:
     """Only a page takes gestures, so only there does it have the hint, and buttons in a table."""
     if figure.message:
         return Markup('<h2>{}</h2><p class="message" role="alert">{}</p>').format(
@@ -22,7 +22,8 @@ def caption(figure: Figure, *, on_page: bool = False) -> Markup:
     if figure.note:
         keys.append(Markup('<span class="note">{}</span>').format(figure.note))
     if figure.hint and on_page:
-        keys.append(Markup('<span class="note gesture">{}</span>').format(figure.hint))
+        hint = figure.hint.replace("click", "tap") if by_finger else figure.hint
+        keys.append(Markup('<span class="note gesture">{}</span>').format(hint))
     heading = Markup('<h2>{}</h2>{}<p class="legend">{}</p>').format(
         figure.title, _sentence(figure), Markup(" ").join(keys)
     )

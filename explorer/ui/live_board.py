@@ -77,7 +77,7 @@ class LiveBoard:
             "gesture": "crop" if figure.crop else figure.gesture or "",
             "explained": bool(figure.sentence),
             "linked": figure.link is not None,
-            "caption": str(caption(figure, on_page=True)),
+            "caption": str(caption(figure, on_page=True, by_finger=self.uses_fingers)),
         }
         if figure.is_plot:
             kept = self._shown[figure.name]

@@ -106,3 +106,9 @@ def test_the_command_prints_to_a_stream_without_greek_letters():
     listed = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True)
     assert (listed.returncode, listed.stderr) == (0, b"")
     assert b"mahalanobis: " in listed.stdout
+
+
+def test_a_setting_that_changes_nothing_is_named(capsys):
+    for method, is_named in ("smooth", True), ("pls", False):
+        assert main(["run", "regression", "--set", f"method={method}", "n_components=3"]) == 0
+        assert ("do not depend on n_components." in capsys.readouterr().err) == is_named

@@ -9,11 +9,12 @@ import pytest
 from bokeh.core.serialization import Serializer
 from PIL import Image
 
-from explorer.plots.figures import Axis, Figure
+from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Band, Bundle, Line, Points, Rules
 from explorer.plots.look import Look
 from explorer.ui.columns import columns_of
 from explorer.ui.glyphs import LiveLayer, style_key
+from explorer.ui.live_board import MOST_SPARE, LiveBoard
 from explorer.ui.live_figure import LiveFigure
 from explorer.ui.shared_parts import SharedParts
 
@@ -179,3 +180,43 @@ def test_a_lesson_step_that_brings_other_data_and_plots_is_drawn_and_described(v
     visitor.page.wait_for_url(lambda url: "lesson=5" in url and "d=39" not in url)
     visitor.page.reload()
     assert visitor.ready().finished().page.locator(".answer").text_content() == after
+
+
+def drawn(board, *figures, afresh=False):
+    cards = board.draw(Board([figures]), Look(), afresh)["cards"]
+    return [board.panes[card["plot"]].object for card in cards]
+
+
+def test_a_layer_that_goes_and_comes_back_keeps_its_renderer_and_its_place():
+    board, whole = LiveBoard(print), [Line(X, X), Band(X, X, X), INSIDE]
+    [plot] = drawn(board, Figure("a", "A", whole))
+    renderers = list(plot.renderers)
+    drawn(board, Figure("a", "A", whole[::2]))
+    assert [renderer.visible for renderer in plot.renderers] == [True, False, True]
+    drawn(board, Figure("a", "A", whole))
+    assert plot.renderers == renderers
+    assert all(renderer.visible for renderer in renderers)
+
+
+def test_a_new_figure_takes_a_spare_plot_and_none_of_its_past():
+    board, first, second = (
+        LiveBoard(print),
+        Figure("a", "A", [Line(X, X)]),
+        Figure("b", "B", [Points(X, 1.5 * X)]),
+    )
+    [plot] = drawn(board, first)
+    plot.x_range.update(start=0.5, end=0.6)
+    [taken], [new] = drawn(board, second), drawn(LiveBoard(print), second)
+    assert taken is plot
+    assert taken.name == "b"
+    assert [type(renderer.glyph) for renderer in taken.renderers] == [type(new.renderers[0].glyph)]
+    for name in ("x_range", "y_range"):
+        ranges = [getattr(one, name) for one in (taken, new)]
+        assert len({(one.start, one.end) for one in ranges}) == 1
+
+
+def test_spare_plots_are_bounded():
+    board = LiveBoard(print)
+    drawn(board, *(Figure(str(number), "", [INSIDE]) for number in range(MOST_SPARE + 3)))
+    [plot] = drawn(board, Figure("1", "", [INSIDE]))
+    assert (plot.name, len(board.panes)) == ("1", MOST_SPARE + 1)

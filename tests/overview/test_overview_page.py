@@ -14,8 +14,11 @@ from playwright.sync_api import expect
 import explorer as ex
 from explorer.app.catalogue import CHAPTERS, all_pages
 from explorer.app.gallery import gallery_words, search_entries
+from explorer.app.opening import opening_settings
 from explorer.cli import main
 from explorer.plots.captions import caption
+from explorer.sources.loading import load
+from explorer.sources.workspace import Workspace
 from tests.browser import DROP
 from tests.overview.test_first_look import changed, study
 from tests.sessions import assert_presentable, open_session
@@ -112,6 +115,17 @@ def test_everything_that_the_search_finds_opens_as_it_says():
             assert (frame.failure, frame.problems) == ("", []), entry
 
 
+def test_a_method_that_is_searched_for_opens_on_the_visitors_curves():
+    def opened(query, workspace):
+        [entry] = {entry["served"] for entry in search_entries() if entry["query"] == query}
+        return opening_settings(all_pages()["data"], workspace, dict(parse_qsl(entry)))
+
+    workspace, query = Workspace(), "data=growth&derivative=1"
+    assert opened(query, workspace) == {"data": "growth", "derivative": "1"}
+    own = load(workspace, ex.simulate(ex.kernels.Brownian(), n=9, m=20), ["curves"])
+    assert opened(query, workspace) == {"data": str(own), "derivative": "1"}
+
+
 def at_the_gallery(visitor):
     visitor.page.goto(visitor.address)
     return visitor.page
@@ -125,7 +139,7 @@ def test_in_chromium_the_search_takes_everyday_words(visitor):
         ("Time warping", "align"),
         ("PCA", "fpca"),
         ("regularization", "spline"),
-        ("varimax", "fpca?view=rotated"),
+        ("varimax", "fpca?view=rotated&with=latest"),
     ]:
         box.fill(typed)
         expect(first).to_have_attribute("href", address)

@@ -155,3 +155,13 @@ def test_a_dropped_file_dragged_points_and_a_second_file_in_the_browser(visitor,
     visitor.upload(new, "new_curves").finished()
     assert "For 10 curves, the predicted RON" in visitor.answer
     assert not visitor.cut_off()
+
+
+@pytest.mark.parametrize("sample", ["gasoline", "tecator"])
+def test_at_either_end_of_the_slider_the_slope_and_its_marker_are_in_view(sample):
+    session = open_session("regression", sample)
+    for end in session.model.param["lam"].softbounds:
+        figures = {figure.name: figure for figure in session.frame([{"lam": str(end)}]).board.figures}
+        assert figures["errors"].layers[-1].y[0] < figures["errors"].y.limits[1]
+        assert np.abs(figures["slope"].data_limits(1)).max() > figures["slope"].y.limits[1] / 10
+        assert "−0.00 " not in figures["measured"].note

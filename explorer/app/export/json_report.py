@@ -1,7 +1,7 @@
 """What a page computes, as data that strict JSON can hold."""
 
 import math
-from collections.abc import Container
+from collections.abc import Callable, Container
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,11 @@ from explorer.stats.checks import InputError
 from explorer.stats.curves import Curves
 
 
-def report(model: PageModel) -> dict[str, Any]:
-    """`settings` lists those that the results depend on, and any others that were set."""
+def report(model: PageModel, on_idle: Callable[[list[str]], object] = list) -> dict[str, Any]:
+    """`settings` lists those that the results depend on, and any others that were set. `on_idle` gets the latter."""
     with recording() as read:
         data, results = model.source.describe(), model.results()
+    on_idle([name for name in model.changed() if name not in read])
     settings = {
         name: "inf" if value == math.inf else value  # as in a link, since JSON has no such number
         for name, value in settings_used(model, read).items()

@@ -28,6 +28,7 @@ from explorer.stats.words import count, number
 
 MOST_DOTS = 1000
 AXIS_STEP = 2  # an axis grows by this factor when it must, and otherwise holds still
+SMALLEST_SLOPE = 8  # the axis is at most this many times as high as the slope
 RESPONSE_PALETTE = colors.gradient("#f0c648", "#41b6c4", "#2c7fb8", "#253494")
 
 
@@ -142,12 +143,13 @@ def slope(fit: Regression, truth: Array | None) -> Figure:
     ]
     if truth is not None:
         lines.append(Line(grid, truth[drawn], width=2, dash="dashed", label="truth"))
+        reach = max(reach, min(np.abs(truth).max(), 2 * usual))
     return Figure(
         "slope",
         "The slope β(t)",
         [*layers, *lines],
         t_axis(curves),
-        Axis("slope", _steady_limits(2 * usual, reach)),
+        Axis("slope", _slope_limits(2 * usual, reach)),
     )
 
 
@@ -176,7 +178,7 @@ def channel_slopes(fit: Regression) -> Figure:
         "The coefficient of each point" if at_points else "The slope β(t) of each channel",
         layers,
         t_axis(curves),
-        Axis("per standard deviation of the channel", _steady_limits(2 * usual.max(), 1.1 * now.max())),
+        Axis("per standard deviation of the channel", _slope_limits(2 * usual.max(), 1.1 * now.max())),
         note="with 95% bands" * (bands is not None),
     )
 
@@ -202,6 +204,13 @@ def _steady_limits(usual: float, needed: float) -> Interval:
     usual = usual or needed or 1
     reach = usual * AXIS_STEP ** np.ceil(np.log(max(needed / usual, 1)) / np.log(AXIS_STEP))
     return -float(reach), float(reach)
+
+
+def _slope_limits(usual: float, needed: float) -> Interval:
+    """A much smoother slope is so much smaller that it would look flat, so there the axis shrinks too."""
+    while 0 < needed < usual / SMALLEST_SLOPE:
+        usual /= SMALLEST_SLOPE
+    return _steady_limits(usual, needed)
 
 
 def response_limits(held_out: RegressionValidation) -> Interval:
@@ -286,7 +295,7 @@ def errors_by_setting(fit: Regression, held_out: RegressionValidation) -> Figure
             Points([own], [held_out.rmse], color=colors.GREEN, size=13),
         ],
         Axis(SETTING_TITLES[fit.method], (min(low, own), max(high, own)), log=is_smooth, whole=not is_smooth),
-        _error_axis(fit, curve.choosing),
+        _error_axis(fit, curve.choosing, held_out.rmse),
     )
 
 
@@ -302,8 +311,8 @@ def errors_by_ridge(fit: Regression) -> Figure:
     )
 
 
-def _error_axis(fit: Regression, errors: Array) -> Axis:
-    """Wild errors at the flexible end would flatten the part that matters."""
+def _error_axis(fit: Regression, errors: Array, marked: float = 0) -> Axis:
+    """Wild errors at the flexible end would flatten the part that matters, so only a `marked` one gets room."""
     spread = float(fit.task.learner.cases.targets.std())
     top = max(min(1.3 * max(spread, errors.min()), 5 * errors.min()), 1e-6 * spread)
-    return Axis(with_unit("RMSE", fit.response_name), (0, float(top)))
+    return Axis(with_unit("RMSE", fit.response_name), (0, _steady_limits(top, 1.05 * marked)[1]))

@@ -29,7 +29,7 @@ def share_text(value: float) -> str:
     if not np.isfinite(value):
         return "undefined"
     decimals = int(np.clip(np.ceil(1 - np.log10(max(1 - value, 1e-9))), 2, 5))
-    return f"{value:.{decimals}f}".replace("-", "−")
+    return f"{value:z.{decimals}f}".replace("-", "−")
 
 
 def held_out_words(held_out: RegressionValidation) -> str:
