@@ -119,6 +119,6 @@ def test_a_constant_channel_is_harmless():
 def test_new_curves_are_judged_in_all_channels():
     curves = in_channels(*tied_channels(np.random.default_rng(5), 103))
     found, new = ex.outliers(curves.select(slice(6, None))), curves.select(slice(6))
-    assert found.predict(new).tolist() == [True] * 3 + [False] * 3
+    assert found.unusual(new).tolist() == [True] * 3 + [False] * 3
     with pytest.raises(ex.InputError, match="lack"):
-        found.predict(new.channel("a"))
+        found.unusual(new.channel("a"))

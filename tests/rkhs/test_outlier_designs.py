@@ -132,11 +132,11 @@ def test_the_plain_distance_refuses_sparse_curves(cohort):
 def test_new_sparse_subjects_are_judged_by_their_visits(cohort):
     values, grid = at_visits(np.random.default_rng(1), 300)
     values[0] += 1500
-    flagged = ex.outliers(cohort).predict(ex.Curves(values, grid))
+    flagged = ex.outliers(cohort).unusual(ex.Curves(values, grid))
     assert flagged[0]
     assert flagged[1:].mean() <= 0.03
     with pytest.raises(ex.InputError, match="no value in the range"):
-        ex.outliers(cohort).predict(ex.Curves(values, grid + 100))
+        ex.outliers(cohort).unusual(ex.Curves(values, grid + 100))
 
 
 def test_new_curves_are_prepared_once_and_their_grid_is_checked():
@@ -144,19 +144,19 @@ def test_new_curves_are_prepared_once_and_their_grid_is_checked():
     old, values = (gaussian(rng, 100, False) + rng.normal(0, 0.01, (100, 60)) + 50 for _ in range(2))
     values[0] += WAVE / 5
     found, new = ex.outliers(ex.prepare(ex.Curves(old), derivative=1)), ex.Curves(values)
-    assert found.predict(new)[0]
-    assert found.predict(new).sum() <= 5
-    np.testing.assert_array_equal(found.predict(ex.prepare(new, derivative=1)), found.predict(new))
+    assert found.unusual(new)[0]
+    assert found.unusual(new).sum() <= 5
+    np.testing.assert_array_equal(found.unusual(ex.prepare(new, derivative=1)), found.unusual(new))
     with pytest.raises(ex.InputError, match="must cover the range"):
-        found.predict(ex.Curves(values, T / 2))
+        found.unusual(ex.Curves(values, T / 2))
 
 
 def test_a_new_curve_is_judged_in_its_class_or_else_the_likeliest():
     values, labels = gaussian(np.random.default_rng(0), 88), np.repeat([0, 1, 2, 2], [40, 40, 5, 3])
     curves = ex.Curves(values + 10 * labels[:, None], labels=labels)
     found, new = ex.outliers(curves.select(slice(85))), curves.values[85:]
-    assert not found.predict(ex.Curves(new)).any()
-    assert found.predict(ex.Curves(new, labels=[0, 1, 2])).tolist() == [True, True, False]
+    assert not found.unusual(ex.Curves(new)).any()
+    assert found.unusual(ex.Curves(new, labels=[0, 1, 2])).tolist() == [True, True, False]
 
 
 @pytest.mark.parametrize("data", ["tecator", "cd4", "walking_force"])

@@ -15,7 +15,8 @@ from explorer.stats.grids import nearest
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs import logistic_tables
-from explorer.stats.rkhs.diagnostics import LogisticValidation, guessing_error
+from explorer.stats.rkhs.diagnostics import LogisticValidation
+from explorer.stats.rkhs.error_rates import guessing_error
 from explorer.stats.rkhs.linear_rules import LinearRule
 from explorer.stats.rkhs.wording import places
 from explorer.stats.words import percent

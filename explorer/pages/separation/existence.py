@@ -7,8 +7,7 @@ from explorer.plots.figures import Board, Figure
 from explorer.plots.rkhs import existence
 from explorer.plots.text import rich
 from explorer.reactive import Integer, Job, background, ex, stage
-from explorer.stats.rkhs.existence import MleExistence, readable_points
-from explorer.stats.rkhs.existence_tables import share_columns
+from explorer.stats.rkhs.existence import MleExistence, readable_points, share_columns
 from explorer.stats.words import count
 
 

@@ -11,7 +11,7 @@ from explorer.plots.rkhs.marks import dotted_line, straight_boundary
 from explorer.plots.text import rich
 from explorer.stats.checks import Array
 from explorer.stats.grids import spread_indices
-from explorer.stats.rkhs.diagnostics import LogisticValidation, probability
+from explorer.stats.rkhs.diagnostics import LogisticValidation
 from explorer.stats.rkhs.logistic import LogisticFit, logistic
 from explorer.stats.rkhs.point_validation import MOST_POINTS_TRIED
 from explorer.stats.words import class_name
@@ -131,6 +131,8 @@ def plane(fit: LogisticFit, palette: Colors, runaway: Array | None) -> Figure:
 
 
 def probabilities(fit: LogisticFit, palette: Colors, runaway: Array | None) -> Figure:
+    from scipy.special import expit
+
     name = f"probability of {class_name(fit.curves.classes[1])}"
     if runaway is None:
         # Steps of the golden ratio spread each class evenly over its own strip.
@@ -145,7 +147,7 @@ def probabilities(fit: LogisticFit, palette: Colors, runaway: Array | None) -> F
     scores = runaway[:, :1] + runaway[:, 1:] @ fit.curves.at(fit.points).T
     sizes = scores.std(axis=1)
     x = np.sinh(np.linspace(-5, 5, 161)) / np.sinh(5) * np.abs(scores[-1]).max() / sizes[-1]
-    steps = Bundle(x, probability(np.outer(sizes[1:], x)), color=colors.PURPLE, label="iterates")
+    steps = Bundle(x, expit(np.outer(sizes[1:], x)), color=colors.PURPLE, label="iterates")
     dots = _by_class(fit, palette, scores[-1] / sizes[-1], fit.positive.astype(float))
     return Figure(
         "probabilities",

@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.stats.checks import Array
 from explorer.stats.design import Design
-from explorer.stats.rkhs.diagnostics import SHARED_TRAINING
+from explorer.stats.rkhs.error_rates import SHARED_TRAINING
 
 Interval = tuple[float, float]
 

@@ -24,11 +24,10 @@ from explorer.stats.progress import part, report, uncounted
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs import classify_tables
-from explorer.stats.rkhs.diagnostics import error_interval, guessing_error
+from explorer.stats.rkhs.error_rates import error_figures, error_interval, guessing_error
 from explorer.stats.rkhs.methods import AUTO, MACHINE, TITLES, TWO_POINTS, setting_name
 from explorer.stats.rkhs.tuning import Blend, Folds, Recipe, Tuned
 from explorer.stats.rkhs.variable_selection import learned_pivots
-from explorer.stats.rkhs.wording import error_figures
 from explorer.stats.words import paragraph
 
 MOST_CLASSES = 30
@@ -214,12 +213,10 @@ class Classifier(Result):
 
     @property
     def cv_interval(self) -> tuple[float, float]:
-        """A 95% interval for the error. It counts subjects, not curves."""
         return error_interval(self.cv_error, self.curves.design)
 
     @property
     def confusion(self) -> Array:
-        """Counts, with a row for each true class and a column for each held-out prediction."""
         size = len(self.curves.classes)
         cells = self.true_index * size + self.cv_probabilities.argmax(axis=1)
         return np.bincount(cells, minlength=size**2).reshape(size, size)
@@ -301,7 +298,6 @@ class ClassifierComparison(Result):
 
     @property
     def chance(self) -> float:
-        """The error of always naming the largest class."""
         return guessing_error(self.curves)
 
     def column(self, attribute: str) -> Array:
@@ -412,7 +408,9 @@ def compare_classifiers(
     >>> comparison["rkvs"].cv_error < comparison.chance
     True
     """
-    _folds(curves, seed), _recipes(curves, AUTO, derivative, None)  # bad input is no single method's fault
+    # Bad input is refused here, since it is no single method's fault.
+    _folds(curves, seed)
+    _recipes(curves, AUTO, derivative, None)
     classifiers: dict[str, Classifier] = {}
     refused: dict[str, str] = {}
     for done, method in enumerate(ORDER_OF_WORK):

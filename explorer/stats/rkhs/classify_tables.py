@@ -10,17 +10,10 @@ from explorer.stats.prediction.joint import channels_sentence
 from explorer.stats.prediction.machine import FOR_CLASSES, curve_kernels
 from explorer.stats.prediction.machine_words import machine_sentences, weights_sentence
 from explorer.stats.result_tables import Columns, ResultTable, side_by_side
-from explorer.stats.rkhs.diagnostics import guessing_error
+from explorer.stats.rkhs.error_rates import error_phrase, guessing_error, interval_sentence
 from explorer.stats.rkhs.methods import AUTO, MACHINE, TITLES, TWO_POINTS, setting_name
 from explorer.stats.rkhs.tuning import MOST_TUNED
-from explorer.stats.rkhs.wording import (
-    error_phrase,
-    folds_phrase,
-    gaps_sentence,
-    interval_sentence,
-    probability_columns,
-    sorted_places,
-)
+from explorer.stats.rkhs.wording import folds_phrase, gaps_sentence, probability_columns, sorted_places
 from explorer.stats.words import class_name, count, listing, number, paragraph, percent
 
 if TYPE_CHECKING:

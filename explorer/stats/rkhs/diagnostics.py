@@ -1,4 +1,4 @@
-"""What held-out predictions say about a classifier: error, ROC curve and calibration."""
+"""What held-out predictions say about a logistic model: its error, ROC curve and calibration."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,15 +8,20 @@ import numpy as np
 from explorer.stats.checks import Array, ReadOnlyArrays
 from explorer.stats.curves import Curves
 from explorer.stats.design import Design
-from explorer.stats.result_tables import ResultTable
+from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
-from explorer.stats.rkhs import validation_tables
-from explorer.stats.rkhs.wording import error_figures, error_phrase, folds_phrase, interval_sentence
+from explorer.stats.rkhs.error_rates import (
+    error_figures,
+    error_interval,
+    error_phrase,
+    guessing_error,
+    interval_sentence,
+    wilson_interval,
+)
+from explorer.stats.rkhs.wording import folds_phrase, probability_columns
+from explorer.stats.words import class_name
 
-Z_95 = 1.959964
 MOST_BINS, CURVES_PER_BIN = 8, 15
-# The folds train on each other, so their error varies up to this many times as much as independent trials would.
-SHARED_TRAINING = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +82,6 @@ class LogisticValidation(Result):
 
     @property
     def interval(self) -> tuple[float, float]:
-        """A 95% interval for the error. It counts subjects, not curves."""
         return error_interval(self.error, self.design)
 
     @property
@@ -98,7 +102,7 @@ class LogisticValidation(Result):
         bins = np.array_split(np.argsort(self.log_odds, kind="stable"), count)
         observed = np.array([self.positive[rows].mean() for rows in bins])
         return Calibration(
-            np.array([probability(self.log_odds[rows]).mean() for rows in bins]),
+            np.array([self.probabilities[rows, 1].mean() for rows in bins]),
             observed,
             *wilson_interval(observed, np.array([self.design.select(rows).effective_size for rows in bins])),
         )
@@ -114,10 +118,10 @@ class LogisticValidation(Result):
 
     def tables(self) -> list[ResultTable]:
         return [
-            validation_tables.predictions_table(self),
-            *validation_tables.errors_tables(self),
-            validation_tables.roc_table(self),
-            validation_tables.calibration_table(self),
+            _predictions_table(self),
+            *_errors_tables(self),
+            _roc_table(self),
+            _calibration_table(self),
         ]
 
     def method_description(self) -> str:
@@ -125,29 +129,54 @@ class LogisticValidation(Result):
         return f"The error was estimated by {folds_phrase(self.curves, self.seed)}{afresh}. {interval_sentence(self.curves)}"
 
 
-def probability(log_odds: Array) -> Array:
-    return np.exp(-np.logaddexp(0, -log_odds))
-
-
 def class_probabilities(log_odds: Array) -> Array:
     """Curves × 2, from the log-odds of the second class."""
-    return probability(np.outer(log_odds, [-1, 1]))
+    from scipy.special import expit
+
+    return expit(np.outer(log_odds, [-1, 1]))
 
 
-def guessing_error(curves: Curves) -> float:
-    """The error of always naming the largest class."""
-    return float(1 - np.bincount(curves.design.group).max() / curves.n)
+def _predictions_table(held_out: LogisticValidation) -> ResultTable:
+    def predictions() -> Columns:
+        curves = held_out.curves
+        columns = probability_columns(curves.classes, held_out.probabilities, "held-out probability")
+        return curves.naming.per_curve(columns)
+
+    about = "A row for each curve, predicted by a model that was fitted without the curve's fold."
+    return ResultTable("Held-out predictions", about, predictions)
 
 
-def error_interval(error: float, design: Design) -> tuple[float, float]:
-    """95%, for a cross-validated error."""
-    low, high = wilson_interval(error, design.effective_size / SHARED_TRAINING)
-    return float(low), float(high)
+def _errors_tables(held_out: LogisticValidation) -> list[ResultTable]:
+    """There is none until the first size has been tried."""
+    about = "The share of curves misclassified, on the same folds, by simpler and by richer models."
+    columns = {held_out.size_name: held_out.sizes, "held-out error": held_out.errors}
+    return [ResultTable("Held-out errors", about, lambda: columns)] if len(held_out.sizes) else []
 
 
-def wilson_interval(share: Array | float, n: Array | float) -> tuple[Array, Array]:
-    """95%, for a share of `n` trials."""
-    pull = Z_95**2 / n
-    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    low, high = (np.clip((share + pull / 2 + side * reach) / (1 + pull), 0, 1) for side in (-1, 1))
-    return low, high
+def _roc_table(held_out: LogisticValidation) -> ResultTable:
+    negative, positive = map(class_name, held_out.curves.classes)
+
+    def rates() -> Columns:
+        false, true = held_out.roc
+        return {
+            f"false positive rate (share of {negative} called {positive})": false,
+            f"true positive rate (share of {positive} called {positive})": true,
+        }
+
+    about = f"A row for each threshold on the held-out probability of {positive}, from the highest down."
+    return ResultTable("ROC curve", about, rates)
+
+
+def _calibration_table(held_out: LogisticValidation) -> ResultTable:
+    positive = class_name(held_out.curves.classes[1])
+
+    def bins() -> Columns:
+        found = held_out.calibration
+        return {
+            f"mean held-out probability of {positive}": found.predicted,
+            f"observed share of {positive}": found.observed,
+            "lower 95% limit of the share": found.low,
+            "upper 95% limit of the share": found.high,
+        }
+
+    return ResultTable("Calibration", "The curves in equal groups, by their held-out probability.", bins)

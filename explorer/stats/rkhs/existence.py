@@ -18,10 +18,9 @@ from explorer.stats.grids import spread_indices
 from explorer.stats.memo import remembered
 from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.progress import report
-from explorer.stats.result_tables import ResultTable
+from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
-from explorer.stats.rkhs import existence_tables
-from explorer.stats.rkhs.firth import Design, estimate
+from explorer.stats.rkhs.firth import DesignMatrix, estimate
 from explorer.stats.rkhs.separation import most_with_estimate
 from explorer.stats.rkhs.sign_choice import class_gaps
 from explorer.stats.rkhs.variable_selection import learned_pivots
@@ -103,7 +102,44 @@ class MleExistence(Result):
         return {"samples": self.repeats, "curves in each": self.n, "grid points": self.m}
 
     def tables(self) -> list[ResultTable]:
-        return existence_tables.tables(self)
+        def by_points() -> Columns:
+            return {
+                "points": np.arange(1, len(self.chosen) + 1),
+                **share_columns(self.chosen, self.fixed),
+                "theory for fixed points and no signal": self.theory,
+            }
+
+        def sizes() -> Columns:
+            sample, last = np.nonzero(~np.isnan(self.firth))
+            return {
+                "sample": sample + 1,
+                "points": last + 1,
+                "sd of Firth's log-odds": self.firth[sample, last],
+                "sd of the MLE's log-odds": np.nan_to_num(self.mle[sample, last], nan=np.inf),
+            }
+
+        samples = f"Each share is of {self.repeats:,} samples"
+        about_sizes = (
+            "The size of the estimates at chosen points in a few samples. It is infinite where no MLE exists."
+        )
+        return [
+            ResultTable(
+                "By number of points", f"{samples} of {self.n} curves, on a grid of {self.m:,}.", by_points
+            ),
+            ResultTable(
+                "By number of curves",
+                f"{samples}, on a grid of {self.m:,}.",
+                lambda: _shares_in_rows("curves", self.by_n),
+            ),
+            ResultTable(
+                "By grid", f"{samples} of {self.n} curves.", lambda: _shares_in_rows("grid points", self.by_m)
+            ),
+            *(
+                [ResultTable("Size of the estimates", about_sizes, sizes)]
+                if not np.isnan(self.firth).all()
+                else []
+            ),
+        ]
 
     def method_description(self) -> str:
         return (
@@ -217,8 +253,22 @@ def _estimate_sizes(values: Array, positive: Array) -> Array:
     for row, most in enumerate([columns.shape[1], most_with_estimate(columns, positive)]):
         for count in range(1, most + 1):
             try:
-                coef = estimate(Design.of(columns[:, :count], positive), firth=row == 0)
+                coef = estimate(DesignMatrix.of(columns[:, :count], positive), firth=row == 0)
             except InputError:
                 break
             sizes[row, count - 1] = (columns[:, :count] @ coef[1:]).std()
     return sizes
+
+
+def share_columns(chosen: Array, fixed: Array) -> dict[str, Array]:
+    return {
+        "share of samples with an MLE, at chosen points": chosen,
+        "share of samples with an MLE, at fixed points": fixed,
+    }
+
+
+def _shares_in_rows(size_name: str, shares: Shares) -> Columns:
+    known = size, last = np.nonzero(~np.isnan(shares.chosen))
+    return {size_name: shares.sizes[size], "points": last + 1} | share_columns(
+        shares.chosen[known], shares.fixed[known]
+    )

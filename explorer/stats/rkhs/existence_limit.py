@@ -51,7 +51,6 @@ class ExistenceLimit(Result):
 
     @property
     def threshold(self) -> float:
-        """The κ beyond which the chance tends to 0."""
         return float(existence_threshold(self.signal))
 
     def chance(self, ratio: float) -> Array:

@@ -30,7 +30,7 @@ ITERATES_SHOWN = 15
 
 
 @dataclass(frozen=True)
-class Design:
+class DesignMatrix:
     """The columns [1, x − x̄] as `basis @ triangle`, with `basis` of mean square 1 and signed by class.
 
     `counts` is how much each curve counts in the likelihood.
@@ -39,11 +39,10 @@ class Design:
     basis: Array
     triangle: Array
     means: Array
-    signs: Array
     counts: Array
 
     @classmethod
-    def of(cls, columns: Array, positive: Array, balanced: bool = False) -> Design:
+    def of(cls, columns: Array, positive: Array, balanced: bool = False) -> DesignMatrix:
         n = len(columns)
         full = np.column_stack([np.ones(n), centre(columns)])
         q, triangle = np.linalg.qr(full)
@@ -57,7 +56,7 @@ class Design:
         signs = np.where(positive, 1.0, -1.0)
         basis = q * flips * signs[:, None] * np.sqrt(n)
         counts = n / 2 / np.bincount(positive)[positive.astype(int)] if balanced else np.ones(n)
-        return cls(basis, triangle * flips[:, None] / np.sqrt(n), columns.mean(axis=0), signs, counts)
+        return cls(basis, triangle * flips[:, None] / np.sqrt(n), columns.mean(axis=0), counts)
 
     def in_basis(self, coef: Array) -> Array:
         return self.triangle @ np.r_[coef[0] + coef[1:] @ self.means, coef[1:]]
@@ -97,7 +96,7 @@ class Fits:
         return Fits(*(column[chosen] for column in vars(self).values()))
 
 
-def fit(design: Design, *, firth: bool, iterations: int = MOST_ITERATIONS) -> tuple[Array, bool]:
+def fit(design: DesignMatrix, *, firth: bool, iterations: int = MOST_ITERATIONS) -> tuple[Array, bool]:
     """The iterates from zero, as rows in the design's basis, and whether they converged."""
     base, last = Base.of(design.basis[:, :-1], design.counts), design.basis[:, -1:].T
     coef, gradient, step = np.zeros((3, 1, design.basis.shape[1]))
@@ -111,7 +110,7 @@ def fit(design: Design, *, firth: bool, iterations: int = MOST_ITERATIONS) -> tu
     return np.array(iterates), bool(state.distance[0] <= FINAL_FIT_TOLERANCE)
 
 
-def all_iterates(design: Design, *, firth: bool) -> Array:
+def all_iterates(design: DesignMatrix, *, firth: bool) -> Array:
     """As rows in the data's units, intercept first. The last is the estimate."""
     iterates, converged = fit(design, firth=firth)
     if not converged:
@@ -119,15 +118,15 @@ def all_iterates(design: Design, *, firth: bool) -> Array:
     return design.in_data_units(iterates)
 
 
-def estimate(design: Design, *, firth: bool) -> Array:
+def estimate(design: DesignMatrix, *, firth: bool) -> Array:
     return all_iterates(design, firth=firth)[-1]
 
 
-def first_iterates(design: Design, *, firth: bool) -> Array:
+def first_iterates(design: DesignMatrix, *, firth: bool) -> Array:
     return design.in_data_units(fit(design, firth=firth, iterations=ITERATES_SHOWN)[0])
 
 
-def objectives(design: Design, coef: Array) -> tuple[Array, Array, Array]:
+def objectives(design: DesignMatrix, coef: Array) -> tuple[Array, Array, Array]:
     """ℓ, Firth's objective and its gradient, for each row of coefficients in the design's basis."""
     last = np.broadcast_to(design.basis[:, -1], (len(coef), len(design.basis)))
     return _evaluate(Base.of(design.basis[:, :-1], design.counts), last, coef, True)[:3]

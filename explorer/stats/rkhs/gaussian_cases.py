@@ -54,14 +54,13 @@ class GaussianCase(Result):
     kernel: Kernel
     grid: Array
     shift: Array
-    l2_slope: Array | None  # K⁻¹m, if it is a function
-    spikes: Array  # or where it is infinite
+    l2_slope: Array | None
+    spikes: Array  # the points at which K⁻¹μ is infinite
     rkhs_sums: Array
     l2_sums: Array
 
     @property
     def bayes_error(self) -> float:
-        """On this grid."""
         return float(error_at_distance(np.sqrt(self.rkhs_sums[-1]), 0.5))
 
     def conclusion(self) -> str:

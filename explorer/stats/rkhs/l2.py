@@ -19,7 +19,7 @@ from explorer.stats.progress import part, report
 from explorer.stats.resampling import FOLDS
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.rkhs.diagnostics import LogisticValidation
-from explorer.stats.rkhs.firth import Design, estimate
+from explorer.stats.rkhs.firth import DesignMatrix, estimate
 from explorer.stats.rkhs.linear_rules import LinearRule
 from explorer.stats.rkhs.ridge import RIDGES, ridge_path
 from explorer.stats.rkhs.tuning import Folds, Recipe
@@ -71,7 +71,6 @@ class L2LogisticFit(LinearRule):
 
     @property
     def slope(self) -> Array:
-        """b(t) on the grid."""
         return self.coef / self.curves.weights
 
     @property
@@ -222,7 +221,7 @@ def _fits(curves: Curves, positive: Array, sizes: Array, by_ridge: bool) -> tupl
         at_mean, slopes = ridge_path(pairs, positive, sizes)
     else:
         counts = np.minimum(sizes, most_components(curves))
-        fits = [estimate(Design.of(pairs.scores[:, :kept], positive), firth=True) for kept in counts]
+        fits = [estimate(DesignMatrix.of(pairs.scores[:, :kept], positive), firth=True) for kept in counts]
         at_mean = np.array([fit[0] for fit in fits])
         slopes = np.array([fit[1:] @ pairs.components[: len(fit) - 1] for fit in fits])
     coef = slopes * curves.weights

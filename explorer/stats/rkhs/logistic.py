@@ -34,7 +34,7 @@ from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs import logistic_tables
 from explorer.stats.rkhs.diagnostics import LogisticValidation
-from explorer.stats.rkhs.firth import Design, estimate, first_iterates
+from explorer.stats.rkhs.firth import DesignMatrix, estimate, first_iterates
 from explorer.stats.rkhs.linear_rules import LinearRule
 from explorer.stats.rkhs.point_validation import MOST_POINTS_TRIED, PointValidation
 from explorer.stats.rkhs.profile_intervals import profile_intervals
@@ -144,7 +144,6 @@ class LogisticFit(LinearRule):
 
     @property
     def slope(self) -> Array:
-        """β(t) on the grid."""
         return self.coef @ self.sections
 
     @cached_property
@@ -159,8 +158,8 @@ class LogisticFit(LinearRule):
         return path.profiles(len(self.points))
 
     @cached_property
-    def _design(self) -> Design:
-        return Design.of(self.curves.at(self.points), self.positive, self.balanced)
+    def _design(self) -> DesignMatrix:
+        return DesignMatrix.of(self.curves.at(self.points), self.positive, self.balanced)
 
     def iterates(self, *, firth: bool) -> Array:
         """The first iterates of either estimator at these points, as rows (intercept first)."""
@@ -188,10 +187,10 @@ class LogisticFit(LinearRule):
         ends = profile_intervals(self._design, coef, firth=self.firth, confidence=confidence)
         if self.curves.design.independent:
             return ends
-        reach = self._jackknife_reach(confidence)
-        return np.column_stack([np.minimum(ends[:, 0], coef - reach), np.maximum(ends[:, 1], coef + reach)])
+        margin = self._jackknife_margin(confidence)
+        return np.column_stack([np.minimum(ends[:, 0], coef - margin), np.maximum(ends[:, 1], coef + margin)])
 
-    def _jackknife_reach(self, confidence: float) -> Array:
+    def _jackknife_margin(self, confidence: float) -> Array:
         from scipy.special import stdtrit
 
         assign_folds(self.curves, self.seed)  # refuses classes with too few subjects
@@ -206,7 +205,6 @@ class LogisticFit(LinearRule):
 
     @cached_property
     def cv_error(self) -> float:
-        """Held-out error of the whole procedure: each fold chooses its own points, and their number."""
         return float(((self._held_out() > 0) != self.positive).mean())
 
     def validate(self) -> LogisticValidation:
@@ -373,7 +371,7 @@ def _greedy_path(curves: Curves, balanced: bool) -> GreedyPath:
 
 
 def _estimate(columns: Array, positive: Array, firth: bool, balanced: bool) -> Array:
-    design = Design.of(columns, positive, balanced)
+    design = DesignMatrix.of(columns, positive, balanced)
     if not firth and is_separated(design.basis):
         raise SeparationError(
             "The classes are separated at these points, so no maximum-likelihood estimate exists: "

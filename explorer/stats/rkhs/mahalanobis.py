@@ -69,7 +69,6 @@ class Mahalanobis(Result):
 
     @property
     def mostly_filled(self) -> Array:
-        """True for each curve whose distance comes mostly from filled-in values, and so is too small."""
         return self.curves.mostly_filled
 
     @property
@@ -83,7 +82,6 @@ class Mahalanobis(Result):
 
     @cached_property
     def law(self) -> WeightedChiSquare:
-        """Of the squared distance, for Gaussian curves."""
         return WeightedChiSquare(self.shrinkage**2)
 
     def projection(self, rows: int | slice) -> Array:

@@ -144,7 +144,10 @@ def _l2_logistic(training: Training, ridges: Array) -> Scorer:
 
 
 def _neighbours(training: Training, counts: Array) -> Scorer:
-    """The class that first gathers (k + 1)/2 of the nearest curves: for two classes, the majority of k."""
+    """A class scores by the distance to its own (k + 1)/2-th nearest curve.
+
+    Of two classes, the one with the majority among the k nearest curves then wins.
+    """
     curves = training.curves
     centre, root = curves.values.mean(axis=0), np.sqrt(curves.weights)
     members = [(curves.values[training.index == own] - centre) * root for own in range(len(training.means))]

@@ -22,7 +22,7 @@ from explorer.stats.memo import remembered
 from explorer.stats.naming import Calendar
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
-from explorer.stats.rkhs.outlier_groups import Group, joint_stacking
+from explorer.stats.rkhs.outlier_groups import Group, robust_stacking
 from explorer.stats.rkhs.robust import Measure
 from explorer.stats.rkhs.visit_reference import VisitMeasure
 from explorer.stats.words import count, paragraph
@@ -196,10 +196,10 @@ def _explained(found: Outliers, group: Group, row: int) -> OddStretch:
     scores = np.linalg.solve(np.eye(len(rest)) + rest @ rest.T, rest @ beside)
     expected = model.mean + model.sd * (scores @ model.loadings)
     expected = (expected if measure.log_scale is None else measure.log_scale.inverse(expected)) + group.centre
-    spreads = joint_stacking(curves).spreads[:, None] if curves.further_channels else np.ones((1, 1))
+    spreads = robust_stacking(curves).spreads[:, None] if curves.further_channels else np.ones((1, 1))
     expected = expected.reshape(len(names), -1) * spreads
 
-    departures = (np.array([curves.channel(name).values[row] for name in names]) - expected)[:, seen]
+    departures = (np.array([own.values[row] for own in curves.each_channel]) - expected)[:, seen]
     channel, peak = np.unravel_index(
         np.where(inside, np.abs(departures) / spreads, -1).argmax(), inside.shape
     )
@@ -231,9 +231,7 @@ def _as_measured(curves: Curves, group: Group, rows: Array) -> Array:
     assert isinstance(measure, Measure | VisitMeasure)
     values = curves.values[rows]
     if curves.further_channels:
-        values = joint_stacking(curves).stacked(
-            [curves.channel(name).values[rows] for name in curves.channels]
-        )
+        values = robust_stacking(curves).stacked([own.values[rows] for own in curves.each_channel])
     values = values - group.centre
     return values if measure.log_scale is None else measure.log_scale(values)
 

@@ -92,19 +92,19 @@ def default_dimension(subjects: int) -> float:
 def require_spread(curves: Curves) -> None:
     """Enough curves, which differ in at least one channel."""
     require_curves(curves)
-    varying = (own for own in map(curves.channel, curves.channels) if (own.values[-1] != own.values).any())
+    varying = (own for own in curves.each_channel if (own.values[-1] != own.values).any())
     require_varying(next(varying, curves) if curves.further_channels else curves, FEWEST_CURVES)
 
 
 def is_sparse(curves: Curves) -> bool:
-    return any(curves.channel(name).sparse for name in curves.channels)
+    return any(own.sparse for own in curves.each_channel)
 
 
-def joint_stacking(curves: Curves) -> Stacking:
-    """With spreads that outliers cannot sway."""
+def robust_stacking(curves: Curves) -> Stacking:
+    """The channels end to end, scaled by spreads that outliers cannot sway."""
 
     def robust() -> Stacking:
-        spreads = [robust_spread(curves.channel(name).values, curves.weights) for name in curves.channels]
+        spreads = [robust_spread(own.values, curves.weights) for own in curves.each_channel]
         return replace(Stacking.of(curves), spreads=np.array(spreads))
 
     return remembered(curves, "robust stacking", robust) if curves.further_channels else Stacking.of(curves)
@@ -117,7 +117,7 @@ def judged_values(curves: Curves) -> Array:
                 "Sparse curves are judged by a model of one channel's visits, so their channels cannot be judged "
                 f"together: take one at a time, such as channel({curves.channels[0]!r})."
             )
-        return joint_stacking(curves).values(curves)
+        return robust_stacking(curves).values(curves)
     if not curves.sparse:
         return curves.values
     require_raw_visits(curves)
@@ -169,9 +169,7 @@ def fit_groups(curves: Curves, dimension: float | None, within_classes: bool, ex
 
 def _seen_rows(curves: Curves) -> Array:
     """Cropping can leave a curve nothing but filled values, and then it is in no group."""
-    seen = np.flatnonzero(
-        ~np.all([curves.channel(name).filled.all(axis=1) for name in curves.channels], axis=0)
-    )
+    seen = np.flatnonzero(~np.all([own.filled.all(axis=1) for own in curves.each_channel], axis=0))
     if len(seen) < FEWEST_CURVES:
         raise InputError(
             f"Finding outliers takes {FEWEST_CURVES} curves with an observed value, and there are {len(seen)}: "

@@ -13,10 +13,10 @@ from explorer.stats.rkhs.outlier_groups import (
     Group,
     fit_groups,
     group_labels,
-    joint_stacking,
     judged_values,
     judged_within,
     require_spread,
+    robust_stacking,
 )
 
 LAWS = ("auto", "gaussian")
@@ -45,7 +45,7 @@ class OutlierRule:
             for row, p in zip(group.rows, group.p_values, strict=True)
         }
         within = judged_within(curves, within_classes)
-        return cls(joint_stacking(curves), curves.sparse, within, within_classes, groups, known)
+        return cls(robust_stacking(curves), curves.sparse, within, within_classes, groups, known)
 
     def p_values(self, curves: Curves) -> Array:
         if self.sparse:

@@ -103,7 +103,7 @@ class Outliers(Result):
     odd_stretch
     odd_stretches
     boxplot
-    predict
+    unusual
     p_values_of
     """
 
@@ -137,7 +137,6 @@ class Outliers(Result):
 
     @property
     def mostly_filled(self) -> Array:
-        """True for each curve whose verdict rests on less than half of the range."""
         return self.curves.mostly_filled
 
     @property
@@ -196,7 +195,7 @@ class Outliers(Result):
         """For new curves, which are first prepared as the sample was. One with no known class gets its likeliest."""
         return self._rule.p_values(curves)
 
-    def predict(self, curves: Curves) -> Array:
+    def unusual(self, curves: Curves) -> Array:
         """True for each new curve that is an outlier."""
         return self.p_values_of(curves) < self.level
 

@@ -6,20 +6,19 @@ import numpy as np
 
 from explorer.stats.checks import Array, InputError
 from explorer.stats.progress import report
-from explorer.stats.rkhs.diagnostics import probability
-from explorer.stats.rkhs.firth import Design, objectives
+from explorer.stats.rkhs.firth import DesignMatrix, objectives
 
 
-def profile_intervals(design: Design, coef: Array, *, firth: bool, confidence: float) -> Array:
+def profile_intervals(design: DesignMatrix, coef: Array, *, firth: bool, confidence: float) -> Array:
     """A row (low, high) for the intercept and each coefficient.
 
     Each end is the extreme of that coefficient over the region whose likelihood is not rejected.
     """
     from scipy.optimize import minimize
-    from scipy.special import ndtri
+    from scipy.special import expit, ndtri
 
     best, z = design.in_basis(coef), ndtri((1 + confidence) / 2)
-    fitted = probability(design.basis @ best)
+    fitted = expit(design.basis @ best)
     # In these coordinates the region is nearly the unit ball.
     information = design.basis.T * (fitted * (1 - fitted)) @ design.basis
     to_basis = z * np.linalg.inv(np.linalg.cholesky(information))
@@ -29,7 +28,7 @@ def profile_intervals(design: Design, coef: Array, *, firth: bool, confidence: f
         plain, penalised, gradient = objectives(design, trial[None])
         if firth:
             return penalised[0], to_basis @ gradient[0]
-        return plain[0], to_basis @ (probability(-design.basis @ trial) @ design.basis)
+        return plain[0], to_basis @ (expit(-design.basis @ trial) @ design.basis)
 
     def linear(slope: Array) -> Callable[[Array], tuple[float, Array]]:
         return lambda at: (-float(slope @ at), -slope)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from explorer.stats.checks import Array, InputError
-from explorer.stats.rkhs.diagnostics import probability
 from explorer.stats.spectrum import PrincipalComponents
 
 # As shares of the curves' total variance, so that they have no units.
@@ -31,13 +30,14 @@ def ridge_path(pairs: PrincipalComponents, positive: Array, ridges: Array) -> tu
 
 def _minimise(design: Array, penalty: Array, coef: Array) -> Array:
     from scipy.linalg.lapack import dposv
+    from scipy.special import expit
 
     def loss(at: Array) -> float:
         return np.logaddexp(0, -(design @ at)).sum() + penalty @ at**2 / 2
 
     value = loss(coef)
     for _ in range(MOST_ITERATIONS):
-        wrong = probability(-(design @ coef))
+        wrong = expit(-(design @ coef))
         rooted = design * np.sqrt(wrong * (1 - wrong) + 1e-30)[:, None]
         gradient = wrong @ design - penalty * coef
         _, step, failed = dposv(rooted.T @ rooted + np.diag(penalty), gradient)

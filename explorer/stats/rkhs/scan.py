@@ -13,7 +13,7 @@ from explorer.stats.rkhs.firth import (
     COLLINEARITY_TOLERANCE,
     LIKELIHOOD_PER_DISTANCE,
     Base,
-    Design,
+    DesignMatrix,
     Fits,
     ascend,
     batches,
@@ -37,14 +37,14 @@ class Candidates:
         rows *= np.where(positive, 1.0, -1.0)
         return cls(rows)
 
-    def profile(self, design: Design, start: Array) -> Array:
+    def profile(self, design: DesignMatrix, start: Array) -> Array:
         """The log-likelihood with each point added, or −∞ if it adds nothing. `start` is Firth's fit without."""
         profile, first = np.full(len(self.rows), -np.inf), _FirstStep(self.rows, design, start)
         if first.usable.size:
             profile[first.usable] = first.finish(first.usable).log_likelihood
         return profile
 
-    def best(self, design: Design, start: Array) -> tuple[int, Fits] | None:
+    def best(self, design: DesignMatrix, start: Array) -> tuple[int, Fits] | None:
         """The profile's peak and its fit. Points whose bound is below the peak are never fitted."""
         first = _FirstStep(self.rows, design, start)
         if not first.usable.size:
@@ -63,7 +63,7 @@ class Candidates:
 class _FirstStep:
     """The first pass has the same weights for every candidate, so it needs no exp or log for each."""
 
-    def __init__(self, rows: Array, design: Design, start: Array) -> None:
+    def __init__(self, rows: Array, design: DesignMatrix, start: Array) -> None:
         self.rows, self.design, self.start = rows, design, start
         basis, margins = design.basis, np.clip(design.basis @ start, -300, 300)
         self.right, self.wrong = 1 / (1 + np.exp(-margins)), 1 / (1 + np.exp(margins))

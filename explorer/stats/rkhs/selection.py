@@ -20,7 +20,7 @@ class PointModel:
     """Firth's fit at some columns; `coef` is in the design's basis."""
 
     columns: list[int]
-    design: firth.Design
+    design: firth.DesignMatrix
     coef: Array
     log_likelihood: float
 
@@ -92,8 +92,8 @@ class GreedyPath:
             model = larger
         return model
 
-    def _design(self, columns: Array) -> firth.Design:
-        return firth.Design.of(columns, self.positive, self.balanced)
+    def _design(self, columns: Array) -> firth.DesignMatrix:
+        return firth.DesignMatrix.of(columns, self.positive, self.balanced)
 
     def _fitted(self, columns: list[int], at_points: Array) -> PointModel:
         design = self._design(at_points)

@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 from explorer.stats.checks import Array, InputError, float_array
 from explorer.stats.classes import positive_class
 from explorer.stats.curves import Curves
-from explorer.stats.result_tables import ResultTable
+from explorer.stats.result_tables import Columns, ResultTable, side_by_side
 from explorer.stats.results import Result
-from explorer.stats.rkhs import separation_tables
-from explorer.stats.rkhs.firth import Design, all_iterates, first_iterates, objectives
+from explorer.stats.rkhs.firth import DesignMatrix, all_iterates, first_iterates, objectives
+from explorer.stats.words import class_name
 
 # A margin this small, against the spread of the sample, is a point on the boundary.
 TOUCHING = 1e-7
@@ -59,7 +59,7 @@ class Separation(Result):
     firth_iterates: Array
     direction: Array  # the MLE if there is one; else a hyperplane with no point on its wrong side
     on_boundary: Array  # the points that every such hyperplane passes through
-    design: Design
+    design: DesignMatrix
     column_names: tuple[str, ...]
     label_name: str
 
@@ -96,7 +96,44 @@ class Separation(Result):
         }
 
     def tables(self) -> list[ResultTable]:
-        return separation_tables.tables(self)
+        def coefficients() -> Columns:
+            positive = class_name(np.unique(self.labels).tolist()[1])
+            other = (
+                f"MLE for the log-odds of {positive}"
+                if self.exists
+                else f"a hyperplane with {positive} above 0"
+            )
+            return {
+                "term": ["intercept", *self.column_names],
+                f"Firth's estimate for the log-odds of {positive}": self.firth,
+                other: self.direction,
+            }
+
+        def sample() -> Columns:
+            return side_by_side(
+                {"row": np.arange(1, len(self.labels) + 1)},
+                {self.label_name: self.labels},
+                *({name: column} for name, column in zip(self.column_names, self.values.T, strict=True)),
+                {"on every separating hyperplane": self.on_boundary},
+            )
+
+        def iterates() -> Columns:
+            paths = {"maximum likelihood": self.mle_iterates, "Firth": self.firth_iterates}
+            return {
+                "estimator": [name for name, path in paths.items() for _ in path],
+                "iteration": np.concatenate([np.arange(len(path)) for path in paths.values()]),
+                "sd of the log-odds": np.concatenate([self.log_odds_sd(path) for path in paths.values()]),
+            }
+
+        return [
+            ResultTable("Coefficients", "The intercept, and the coefficient of each column.", coefficients),
+            ResultTable("Sample", "A row for each observation.", sample),
+            ResultTable(
+                "Iterates",
+                "How steep each of Newton's iterates is. Without an MLE, it has no limit.",
+                iterates,
+            ),
+        ]
 
     def method_description(self) -> str:
         return (
@@ -132,7 +169,7 @@ def separation(values: ArrayLike, labels: ArrayLike) -> Separation:
     if table.ndim != 2 or not table.size or not np.isfinite(table).all():
         raise InputError("values must be a table of finite numbers, with a row for each observation.")
     sample = Curves(table[:, [0, *range(table.shape[1])]], labels=labels)  # for its checks of the labels
-    design = Design.of(table, positive_class(sample))
+    design = DesignMatrix.of(table, positive_class(sample))
     if is_separated(design.basis):
         (direction, touching), plain = _strictest_hyperplane(design), first_iterates(design, firth=False)
         verdict = "quasi-separation" if touching.any() else "separation"
@@ -158,7 +195,7 @@ def most_with_estimate(columns: Array, positive: Array) -> int:
     """How many of the leading columns still leave an MLE. Once lost, it never returns."""
     for count in range(min(columns.shape[1], len(columns) - 1), 0, -1):
         try:
-            basis = Design.of(columns[:, :count], positive).basis
+            basis = DesignMatrix.of(columns[:, :count], positive).basis
         except InputError:  # the columns repeat one another, so no maximum is unique
             continue
         if not is_separated(basis):
@@ -180,7 +217,7 @@ def is_separated(margins: Array) -> bool:
     return bool(np.linalg.norm((1 + extra) @ margins) > 0.5 or extra.max() > 100 * len(margins) / TOUCHING)
 
 
-def _strictest_hyperplane(design: Design) -> tuple[Array, Array]:
+def _strictest_hyperplane(design: DesignMatrix) -> tuple[Array, Array]:
     """The widest margin for the points that can have one, and which points cannot."""
     from scipy.optimize import LinearConstraint, milp
 

@@ -67,7 +67,6 @@ class ShiftFamily(Result):
 
     @property
     def critical(self) -> float:
-        """Exponents above this give a shift in H(K); infinite when none does."""
         if self.shape in ("spectral", "analytic"):
             return 0.5
         if self.shape == "power" and isinstance(self.kernel, kernels.BrownianBridge):

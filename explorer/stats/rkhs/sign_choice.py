@@ -47,7 +47,6 @@ class SignChoice(Result):
 
     @property
     def separating_depth(self) -> float | None:
-        """−log₁₀ of the latest instant that separates the classes, if one was found."""
         return _first(self.depths, self.gaps > 0)
 
     @property
@@ -56,7 +55,6 @@ class SignChoice(Result):
 
     @property
     def chance(self) -> Array:
-        """For each depth, the share of other samples of as many paths that an instant so far separates."""
         return _chance(len(self.positive))
 
     def conclusion(self) -> str:

@@ -75,7 +75,6 @@ class KernelFunction(Result):
 
     @property
     def bayes_error(self) -> float:
-        """Between two equally likely Gaussian classes whose means differ by this function."""
         return float(error_at_distance(self.norm, 0.5))
 
     @property
@@ -189,17 +188,14 @@ class KernelSpace(Result):
 
     @cached_property
     def function_sums(self) -> Array:
-        """Partial sums of ‖f‖²_K, which level off."""
         return self.spectrum.partial_norms(self.values)
 
     @cached_property
     def path_sums(self) -> Array:
-        """The same for each path; they grow like the number of terms."""
         return self.spectrum.partial_norms(self.paths)
 
     @cached_property
     def loeve(self) -> Array:
-        """Σ aⱼ(X(tⱼ) − m(tⱼ)) for each curve: the random variable whose variance is ‖f‖²_K."""
         return centre(self.curves.at(self.f.points)) @ self.f.coef
 
     def reproduce(self, s: float, terms: int | None = None) -> float:

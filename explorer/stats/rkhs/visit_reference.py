@@ -24,19 +24,19 @@ STRETCHES, FEWEST_IN_STRETCH = 12, 25
 
 @dataclass(frozen=True)
 class VisitMeasure:
-    """Distances on one scale: that of a curve with the `usual` number of visits and the same p-value.
+    """Distances on one scale: that of a curve with the median number of visits and the same p-value.
 
     The model was estimated from so many `subjects`, which turns χ² into F.
     """
 
     model: VisitModel
-    usual: int
+    median_visits: int
     subjects: int
     log_scale: LogScale | None
 
     @property
     def law(self) -> WeightedChiSquare:
-        return WeightedChiSquare(np.ones(self.usual))
+        return WeightedChiSquare(np.ones(self.median_visits))
 
     def __call__(self, values: Array) -> Array:
         from scipy.special import chdtri, fdtrc
@@ -45,7 +45,7 @@ class VisitMeasure:
             values = self.log_scale(values)
         squares, counts = marginal_squares(self.model, values), (~np.isnan(values)).sum(axis=1)
         p_values = fdtrc(counts, self.subjects, squares / counts)
-        return np.where(p_values > 1e-300, chdtri(self.usual, p_values), squares)
+        return np.where(p_values > 1e-300, chdtri(self.median_visits, p_values), squares)
 
 
 def marginal_squares(model: VisitModel, values: Array) -> Array:
@@ -76,12 +76,12 @@ def _robust_fit(
     values: Array, grid: Array, subjects: int, log_scale: LogScale | None
 ) -> tuple[Reference, Array]:
     """Also returns the curves that the model was fitted to."""
-    usual = int(np.median((~np.isnan(values)).sum(axis=1)))
+    median_visits = int(np.median((~np.isnan(values)).sum(axis=1)))
     scaled = values if log_scale is None else log_scale(values)
     # A model fitted to a wild curve would find it ordinary, so the first sees no suspect.
     members = _unsuspected(scaled)
     for _ in range(1 + REFITS):
-        measure = VisitMeasure(fit_visit_model(scaled[members], grid), usual, subjects, log_scale)
+        measure = VisitMeasure(fit_visit_model(scaled[members], grid), median_visits, subjects, log_scale)
         squares, before = measure(values), members
         members = squares <= measure.law.quantile(1 - REFIT_LEVEL)
         if (members == before).all():

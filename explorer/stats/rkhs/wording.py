@@ -11,7 +11,7 @@ from explorer.stats.resampling import FOLDS
 from explorer.stats.result_tables import Columns, side_by_side
 from explorer.stats.schedules import schedules_differ
 from explorer.stats.visits import needs_visit_model
-from explorer.stats.words import class_name, percent, some_listed
+from explorer.stats.words import class_name, some_listed
 
 POINTS_NAMED = 6
 
@@ -55,33 +55,9 @@ def probability_columns(
     )
 
 
-def error_figures(error: float, interval: tuple[float, float]) -> dict[str, float]:
-    return {
-        "held-out error": error,
-        "held-out error, lower 95% limit": interval[0],
-        "held-out error, upper 95% limit": interval[1],
-    }
-
-
-def error_phrase(error: float, interval: tuple[float, float]) -> str:
-    low, high = map(percent, interval)
-    return f"misclassifies {percent(error)} of held-out curves (95% interval: {low} to {high})"
-
-
 def folds_phrase(curves: Curves, seed: int) -> str:
     whole = "" if curves.design.independent else " and keeping each subject's curves in one fold"
     return f"{FOLDS}-fold cross-validation, stratified by class{whole} (random seed {seed})"
-
-
-def interval_sentence(curves: Curves) -> str:
-    design = curves.design
-    units = "number of curves" if design.independent else "number of subjects"
-    if design.effective_size < design.n_subjects:
-        units = f"effective {units} ({design.effective_size:,.1f}, since they had unequal numbers of curves)"
-    return (
-        f"The error's 95% interval is that of Wilson (1927) for two thirds of the {units}, "
-        "a correction of FDA Explorer's own for the training curves that the folds share."
-    )
 
 
 def gaps_sentence(
