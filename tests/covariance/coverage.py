@@ -3,7 +3,7 @@
 import numpy as np
 
 import explorer as ex
-from explorer.stats.covariance.grouping import sine_components
+from explorer.stats.covariance.simulation import sine_components
 
 EIGENVALUES = [[4, 2, 0.5, 0.2, 0.1], [40, 2.5, 2, 0.3, 0.05]]
 

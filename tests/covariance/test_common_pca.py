@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import explorer as ex
-from explorer.stats.covariance.grouping import sine_components
 from explorer.stats.covariance.ladder import MODELS, FluryLadder
+from explorer.stats.covariance.simulation import sine_components
 from explorer.stats.grids import trapezoid_weights
 from tests.covariance.coverage import EIGENVALUES, coverage
 from tests.invariance import disguised, several_seeds
@@ -20,7 +20,10 @@ def iris(method):
 
 @pytest.mark.parametrize(("method", "ratio"), [("flury", 63.91), ("pooled", 86.61), ("efficient", 65.39)])
 def test_likelihood_ratios_on_iris(method, ratio):
-    assert iris(method).likelihood_ratio == pytest.approx(ratio, abs=0.01)
+    """Of the common components against unrelated covariances. Flury's estimator has the least."""
+    fit = iris(method)
+    lost = np.log(fit.eigenvalues).sum(axis=1) - np.linalg.slogdet(fit.covariances)[1]
+    assert fit.freedom @ lost == pytest.approx(ratio, abs=0.01)
 
 
 def test_flurys_vector_and_the_ladder_on_iris():

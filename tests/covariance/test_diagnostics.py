@@ -6,7 +6,7 @@ import pytest
 import explorer as ex
 from explorer.stats.covariance.chains import Chains
 from explorer.stats.covariance.diagnostics import diagnose
-from explorer.stats.covariance.posterior_words import chains_fault
+from explorer.stats.covariance.series_posterior import chains_fault
 from tests.reference.chain_diagnostics import STORED, examples
 from tests.sessions import open_session
 

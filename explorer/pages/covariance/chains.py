@@ -3,7 +3,7 @@ from explorer.plots.covariance.series import sampler_board, state
 from explorer.plots.figures import Board
 from explorer.plots.text import rich
 from explorer.stats.covariance.chains import SAMPLER_NAMES, warmup_for
-from explorer.stats.covariance.posterior_tables import traces_table
+from explorer.stats.covariance.series_posterior import traces_table
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 

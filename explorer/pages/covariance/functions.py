@@ -8,7 +8,7 @@ from explorer.plots.figures import Board
 from explorer.plots.text import rich
 from explorer.reactive import Job, background, ex, stage
 from explorer.stats.covariance.functions import PosteriorFunctions
-from explorer.stats.covariance.posterior_tables import weights_table
+from explorer.stats.covariance.mixture import weights_table
 from explorer.stats.result_tables import ResultTable
 
 PREVIEW_DRAWS = 20

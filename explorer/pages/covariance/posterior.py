@@ -9,7 +9,7 @@ from explorer.plots.figures import Board
 from explorer.plots.text import rich
 from explorer.reactive import stage
 from explorer.stats.checks import Array
-from explorer.stats.covariance.posterior_words import chains_fault
+from explorer.stats.covariance.series_posterior import chains_fault
 from explorer.stats.words import number
 
 

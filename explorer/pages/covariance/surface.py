@@ -7,8 +7,8 @@ from explorer.plots.figures import Board
 from explorer.plots.gestures import Picked, Turned
 from explorer.plots.text import rich
 from explorer.reactive import Choice, Number, stage
-from explorer.stats.covariance.posterior_tables import blend_errors_table
-from explorer.stats.covariance.results import CovarianceSlice
+from explorer.stats.covariance.conjugate import blend_errors_table
+from explorer.stats.covariance.posterior_base import CovarianceSlice
 from explorer.stats.grids import nearest
 from explorer.stats.headers import covariance_table
 from explorer.stats.result_tables import ResultTable

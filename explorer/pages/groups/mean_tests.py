@@ -10,10 +10,10 @@ from explorer.plots.figures import Board
 from explorer.plots.text import rich
 from explorer.reactive import Job, background, ex, plain, stage
 from explorer.stats.checks import InputError
-from explorer.stats.covariance.grouping import bump_means
 from explorer.stats.covariance.mean_distance import MeanTest
 from explorer.stats.covariance.pointwise_tables import REGIONS
 from explorer.stats.covariance.pointwise_words import caution
+from explorer.stats.covariance.simulation import bump_means
 from explorer.stats.effects.inference import Effects
 from explorer.stats.effects.model import linear_model
 from explorer.stats.effects.tables import EFFECT_CURVES

@@ -12,13 +12,10 @@ from explorer.plots.registry import plots_of
 from explorer.plots.surfaces import SURFACE_AXES, heat_map, surface_layers
 from explorer.stats.axis_words import point_text, range_text
 from explorer.stats.checks import Array
+from explorer.stats.covariance.conjugate import ConjugatePosterior
 from explorer.stats.covariance.inverse_wishart import prior_weight
-from explorer.stats.covariance.results import (
-    ConjugatePosterior,
-    CovariancePosterior,
-    CovarianceSlice,
-    MixturePosterior,
-)
+from explorer.stats.covariance.mixture import MixturePosterior
+from explorer.stats.covariance.posterior_base import CovariancePosterior, CovarianceSlice
 from explorer.stats.curves import Curves
 from explorer.stats.headers import level_text
 from explorer.stats.naming import Calendar, with_unit

@@ -13,7 +13,7 @@ from explorer.plots.registry import plots_of
 from explorer.plots.surfaces import heat_map
 from explorer.stats.checks import Array
 from explorer.stats.covariance.chains import CHAINS, SAMPLER_NAMES, Chains
-from explorer.stats.covariance.results import SeriesPosterior
+from explorer.stats.covariance.series_posterior import SeriesPosterior
 from explorer.stats.covariance.series_prior import SeriesPrior
 from explorer.stats.grids import spread_indices
 from explorer.stats.naming import with_unit

@@ -1,5 +1,7 @@
 """Varimax rotation, which makes each component large on a short stretch of t and small elsewhere."""
 
+from functools import cache
+
 import numpy as np
 
 from explorer.stats.checks import Array, InputError
@@ -30,7 +32,7 @@ def varimax(components: Array, weights: Array) -> Array:
     It turns them in pairs. With z = e₁ + ie₂, the best angle for a pair is a quarter of the argument of ∫z⁴.
     """
     size = np.abs(components).max()
-    turned, rounds = components / size, _disjoint_pairs(len(components))
+    turned, rounds = components / size, disjoint_pairs(len(components))
     least = LEAST_GAIN * np.sum(turned**4 @ weights)
     for _ in range(MOST_SWEEPS):
         report(0)
@@ -49,8 +51,9 @@ def varimax(components: Array, weights: Array) -> Array:
     )
 
 
-def _disjoint_pairs(k: int) -> list[tuple[Array, Array]]:
-    """Every pair once, in rounds within which no row comes twice."""
+@cache
+def disjoint_pairs(k: int) -> list[tuple[Array, Array]]:
+    """Every pair of k axes once, in rounds within which no axis comes twice, so that a round can turn at once."""
     first, second = np.triu_indices(k, 1)
     rounds = (first + second) % k
     return [(first[rounds == at], second[rounds == at]) for at in np.unique(rounds)]

@@ -1,13 +1,12 @@
 """Axes that nearly diagonalise several covariance matrices at once, and how well they can be estimated."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from explorer.stats.checks import Array, InputError, finite_vector
-from explorer.stats.covariance.grouping import eigenvalue_table
+from explorer.stats.checks import Array, InputError, finite_vector, float_array
+from explorer.stats.components.varimax import disjoint_pairs
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.words import count, number
@@ -143,7 +142,7 @@ def common_axes(covariances: Array, shares: Array, update: bool, sweeps: int | N
     precisions = shares[:, None] / diagonals(covariances)
     for sweep in range(1, MOST_SWEEPS + 1):
         largest = 0.0
-        for first, second in _rounds(size):
+        for first, second in disjoint_pairs(size):
             variances = diagonals(turned)
             if update:
                 precisions = shares[:, None] / variances
@@ -164,9 +163,8 @@ def common_axes(covariances: Array, shares: Array, update: bool, sweeps: int | N
     )
 
 
-@cache
-def _rounds(size: int) -> list[tuple[Array, Array]]:
-    """All pairs, in rounds of disjoint pairs that can turn at once."""
-    first, second = np.triu_indices(size, 1)
-    rounds = (first + second) % size
-    return [(first[rounds == number], second[rounds == number]) for number in np.unique(rounds)]
+def eigenvalue_table(eigenvalues: ArrayLike) -> Array:
+    table = float_array("eigenvalues", eigenvalues)
+    if table.ndim != 2 or min(table.shape) < 2 or not (np.isfinite(table) & (table > 0)).all():
+        raise InputError("eigenvalues must be positive, as groups × components with at least two of each.")
+    return table

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.stats.checks import Array, InputError, number_between, whole_number
+from explorer.stats.checks import Array, InputError, number_between, one_of, whole_number
 from explorer.stats.classes import within_class_residuals
 from explorer.stats.covariance.common_axes import common_axes, diagonals
 from explorer.stats.covariance.common_tables import common_description, common_tables
@@ -85,7 +85,6 @@ class CommonComponents(Result):
 
     @cached_property
     def inflation(self) -> float:
-        """How many of these subjects say as much about a variance as one with Gaussian curves."""
         if self.moments == "gaussian":
             return 1.0
         # Groups that merely differ in their spread must not pass for heavy tails.
@@ -110,12 +109,6 @@ class CommonComponents(Result):
         doubtful = self.inflation > 1 or self.freedom.min() < FREEDOM_PER_COMPONENT * len(self.components)
         shuffled = groups if doubtful and self.moments == "estimated" else None
         return ladder(_covariances(leading, self.index, self.freedom), self.freedom, kurtosis, shuffled)
-
-    @property
-    def likelihood_ratio(self) -> float:
-        """Of these components against unrelated covariances. Flury's estimator has the least."""
-        lost = np.log(self.eigenvalues).sum(axis=1) - np.linalg.slogdet(self.covariances)[1]
-        return float(self.freedom @ lost)
 
     @cached_property
     def own_components(self) -> Array:
@@ -317,10 +310,8 @@ def common_pca(
             "cannot be compared: use fpca, on each group or on all."
         )
     count = whole_number("n_components", n_components, 1, MOST_COMPONENTS)
-    if method not in METHODS:
-        raise InputError(f"method must be 'efficient', 'pooled' or 'flury', not {method!r}.")
-    if moments not in ("estimated", "gaussian"):
-        raise InputError(f"moments must be 'estimated' or 'gaussian', not {moments!r}.")
+    one_of("method", method, METHODS)
+    one_of("moments", moments, ("estimated", "gaussian"))
     residuals, pooled = remembered(curves, "pooled components", lambda: _pooled(curves, index))
     if count > len(pooled.eigenvalues):
         rank = len(pooled.eigenvalues)

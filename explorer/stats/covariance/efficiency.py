@@ -13,8 +13,8 @@ from explorer.stats.covariance.common_axes import (
     DirectionVariances,
     common_axes,
     direction_variances,
+    eigenvalue_table,
 )
-from explorer.stats.covariance.grouping import eigenvalue_table
 from explorer.stats.covariance.inverse_wishart import bartlett_triangles
 from explorer.stats.progress import report
 from explorer.stats.result_tables import Columns, ResultTable

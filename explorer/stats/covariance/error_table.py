@@ -10,7 +10,8 @@ import numpy as np
 from explorer.stats.checks import Array, InputError, whole_number
 from explorer.stats.covariance.bases import sample_covariance
 from explorer.stats.covariance.inverse_wishart import DEFAULT_DELTA
-from explorer.stats.covariance.posterior import PriorConflictError, covariance_posterior
+from explorer.stats.covariance.posterior import covariance_posterior
+from explorer.stats.covariance.series_posterior import PriorConflictError
 from explorer.stats.covariance.series_prior import DEFAULT_DECAY, DEFAULT_OFFSET, MOST_POINTS
 from explorer.stats.curves import Curves
 from explorer.stats.kernel_words import kernel_words
@@ -69,7 +70,6 @@ class CovarianceErrors(Result):
 
     @property
     def ratio(self) -> Array:
-        """To the sample covariance's error."""
         return self.mean / self.mean[:, :1]
 
     @property

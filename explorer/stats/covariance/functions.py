@@ -7,7 +7,8 @@ import numpy as np
 
 from explorer.stats.checks import Array, InputError, number_between, whole_number
 from explorer.stats.covariance.bases import sample_covariance, subject_means
-from explorer.stats.covariance.results import CovariancePosterior, SeriesPosterior
+from explorer.stats.covariance.posterior_base import CovariancePosterior
+from explorer.stats.covariance.series_posterior import SeriesPosterior
 from explorer.stats.curves import Curves, centre
 from explorer.stats.grids import spread_indices
 from explorer.stats.headers import level_text, limit_columns, valued

@@ -8,17 +8,17 @@ import numpy as np
 
 from explorer.stats.checks import Array, InputError, ReadOnlyArrays, one_of, whole_number
 from explorer.stats.covariance.comparison import Comparison
-from explorer.stats.covariance.grip_tables import STATISTIC_WORDS, refinement_table
 from explorer.stats.covariance.inverse_wishart import DEFAULT_DELTA, prior_weight
 from explorer.stats.covariance.permutation import demanded_p_value, permuted_step_down
 from explorer.stats.covariance.storage import SMALLEST_ORDER, STORAGES, StoredCurves, largest_order, stored_as
 from explorer.stats.curves import Curves, centre, require_varying
+from explorer.stats.headers import valued
 from explorer.stats.kernels import OrnsteinUhlenbeck
 from explorer.stats.memo import remembered
 from explorer.stats.naming import CurveNaming
 from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.progress import part, report
-from explorer.stats.result_tables import ResultTable
+from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs.mahalanobis import mahalanobis, squared_distances
 from explorer.stats.spectrum import plain_fpca, require_matrix_size
@@ -28,6 +28,53 @@ LEVEL = 0.05
 PERMUTATIONS = 999
 
 Row = dict[str, Array | Sequence[float] | float]
+
+
+@dataclass(frozen=True)
+class StatisticWords:
+    """`quantities` name the columns of a track's values, and `functional` and `naive` its two versions."""
+
+    quantities: tuple[str, ...]
+    functional: str
+    naive: str
+    method: str
+
+
+STATISTIC_WORDS = {
+    "eigenvalues": StatisticWords(
+        ("largest eigenvalue", "second eigenvalue", "third eigenvalue"),
+        "weighted by the grid",
+        "unweighted",
+        "The three largest eigenvalues of the covariance operator, whose integrals weigh each point by its spacing, "
+        "were compared with those of the plain covariance matrix of the m numbers.",
+    ),
+    "mahalanobis": StatisticWords(
+        (
+            "median Mahalanobis distance",
+            "lower quartile of the Mahalanobis distances",
+            "upper quartile of the Mahalanobis distances",
+        ),
+        "regularised by α",
+        "not regularised",
+        "The curves' regularised Mahalanobis distances from their mean (Bueno-Larraz, 2019), with the α that suited "
+        "the finest grid, were compared with the classical distances, which have α = 0.",
+    ),
+    "prior": StatisticWords(
+        ("posterior mean of the variance of a curve's linear trend",),
+        "with δ fixed",
+        "with dₘ = 2m",
+        "The variance of a curve's linear trend was estimated under two inverse-Wishart priors (Dawid, 1981): one "
+        f"with δ held at {DEFAULT_DELTA:g}, and one with dₘ = 2m degrees of freedom. Both had as their mean an "
+        "Ornstein–Uhlenbeck kernel over the curves' range, scaled to their variance.",
+    ),
+    "tests": StatisticWords(
+        ("p-value needed at a point for a family-wise error of 5%",),
+        "by Westfall–Young",
+        "by Bonferroni",
+        "The p-value that a single point needs for a family-wise error of 5% was found by permutations of the labels "
+        "(Westfall and Young, 1993), and compared with Bonferroni's 0.05/m.",
+    ),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +155,31 @@ class GridRefinement(Result):
         }
 
     def tables(self) -> list[ResultTable]:
-        return [refinement_table(self)]
+        words = STATISTIC_WORDS[self.statistic]
+
+        def with_its_unit(header: str) -> str:
+            return valued(header, self.naming, 2) if self.statistic == "prior" else header
+
+        def by_size() -> Columns:
+            columns = {"numbers per curve": self.sizes}
+            for at, quantity in enumerate(words.quantities):
+                columns[with_its_unit(f"{quantity}, {words.functional}")] = self.functional.values[:, at]
+                columns[with_its_unit(f"{quantity}, {words.naive}")] = self.naive.values[:, at]
+            if self.statistic == "mahalanobis":
+                columns["the covariance matrix has an inverse"] = self.naive.defined
+            if self.statistic == "prior":
+                fixed, growing = self.extras["functional_moments"], self.extras["naive_moments"]
+                columns |= {
+                    with_its_unit("sample variance of the trend"): self.extras["sample"],
+                    with_its_unit("prior mean of that variance"): self.extras["prior"],
+                    "prior mean, relative to that on the finest grid": fixed[:, 0],
+                    f"relative second moment of the prior {words.functional}": fixed[:, 1],
+                    f"relative second moment of the prior {words.naive}": growing[:, 1],
+                }
+            return columns
+
+        about = "A row for each way of storing the same curves. A sound statistic settles as the numbers per curve grow."
+        return [ResultTable("Statistic by size", about, by_size)]
 
     def method_description(self) -> str:
         sizes = f"{self.sizes[0]:,}" + f" to {self.sizes[-1]:,}" * (len(self.sizes) > 1)
@@ -195,7 +266,7 @@ def _mahalanobis(whole: Curves, stored: StoredCurves, seed: int) -> Row:
     """The median and quartiles of the distances, at the α that suits the finest grid and at α = 0."""
     basis, alpha = (
         plain_fpca(stored.curves),
-        remembered(whole, "usual alpha", lambda: mahalanobis(whole).alpha),
+        remembered(whole, "default alpha", lambda: mahalanobis(whole).alpha),
     )
     functional, naive = (
         np.quantile(squared_distances(basis, a) ** 0.5, [0.5, 0.25, 0.75]) for a in (alpha, 0)

@@ -137,8 +137,8 @@ class GroupMoments:
         if _skewness(residuals) <= PLAINLY_SKEWED:
             return False
         worst = (residuals**2).sum(axis=1).argmax()
-        pull = residuals[worst] / max(self.design.sizes[group[worst]] - 1, 1)
-        others = np.delete(residuals + np.outer(group == group[worst], pull), worst, axis=0)
+        mean_shift = residuals[worst] / max(self.design.sizes[group[worst]] - 1, 1)
+        others = np.delete(residuals + np.outer(group == group[worst], mean_shift), worst, axis=0)
         return _skewness(others) > MILDLY_SKEWED
 
     def outlier(self) -> int | None:

@@ -181,9 +181,8 @@ def mean_test(
         found = [np.concatenate([between.sum(axis=0) / own.sum(axis=0) for between, own in shuffled])]
     if doubtful:
         with part(1, 2):
-            relative = _bootstrapped(
-                _about_null_mean(scores, metric, design), design, draws, seed, moments.skewed()
-            )
+            recentred = whitened if design.paired else _about_null_mean(scores, metric, design)
+            relative = _bootstrapped(recentred, design, draws, seed, moments.skewed())
         found.append(observed / total * relative)
     exceeded = [np.count_nonzero(shares >= least_tie(observed / total)) for shares in found]
     pairs = design.n * (1 - ((design.sizes / design.n) ** 2).sum()) / 2
@@ -210,8 +209,6 @@ def _end_to_end(channels: list[Array], weights: Array) -> Curves:
 
 def _about_null_mean(scores: Array, metric: Mahalanobis, design: Design) -> Array:
     """Whitened afresh about the best estimate of a common mean, so that random signs leave the metric as it is."""
-    if design.paired:
-        return scores * metric.shrinkage / np.sqrt(metric.basis.eigenvalues)
     residuals = scores - means_by(design.group, scores)[design.group]
     spreads = means_by(design.group, (residuals**2).sum(axis=1) + metric.alpha)
     scores = scores - np.average(scores, axis=0, weights=1 / spreads[design.group])

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -23,9 +24,12 @@ from explorer.stats.covariance.inverse_wishart import (
     square_root,
     streams,
 )
+from explorer.stats.covariance.posterior_base import CovariancePosterior
 from explorer.stats.curves import Curves
 from explorer.stats.grids import spread_indices, trapezoid_weights
 from explorer.stats.memo import cached_property
+from explorer.stats.result_tables import Columns, ResultTable
+from explorer.stats.words import percent
 
 RANGES = (0.05, 0.2, 1)
 BASES: dict[str, kernels.Kernel] = {
@@ -151,7 +155,69 @@ def _single(values: Array) -> Array:
     return values.astype(np.float32)
 
 
-def mixture_posterior(curves: Curves) -> Mixture:
+@dataclass(frozen=True, eq=False)
+class MixturePosterior(CovariancePosterior[Mixture]):
+    """A `CovariancePosterior` under a mixture of inverse Wisharts.
+
+    Its `prior_mean` is the blend of base kernels that the posterior mean shrinks towards.
+
+    Attributes
+    ----------
+    weights : ndarray
+        The posterior weights, as `base_names` × `deltas`.
+    base_names, deltas : tuple
+        The base kernels and the prior strengths.
+    favourite : str
+        The base kernel with the most weight.
+    prior_weight : float
+        The prior's share in the posterior mean.
+    """
+
+    base_names = tuple(BASES)
+    deltas = tuple(DELTAS.tolist())
+
+    @property
+    def prior_weight(self) -> float:
+        return self.law.prior_weight
+
+    @cached_property
+    def weights(self) -> Array:
+        """`base_names` × `deltas`, summed over the scales."""
+        table = np.zeros((len(BASES), len(DELTAS)))
+        table[self.law.kept] = self.law.weights.sum(axis=1)
+        return table
+
+    @property
+    def favourite(self) -> str:
+        return self.base_names[self.weights.sum(axis=1).argmax()]
+
+    def conclusion(self) -> str:
+        return (
+            f"The mixture puts {percent(self.weights.sum(axis=1).max())} of its weight on {self.favourite}, and the "
+            f"posterior mean of the covariance is {percent(self.prior_weight)} prior."
+        )
+
+    def key_figures(self) -> dict[str, Any]:
+        return super().key_figures() | {
+            "base kernel with the most weight": self.favourite,
+            "weight of that base kernel": self.weights.sum(axis=1).max(),
+            "the prior's share in the posterior mean": self.prior_weight,
+        }
+
+    def tables(self) -> list[ResultTable]:
+        return [*super().tables(), weights_table(self)]
+
+    def method_description(self) -> str:
+        return self._description(
+            f"The prior was a mixture of inverse Wisharts (Dawid, 1981) over {len(BASES)} base kernels, "
+            f"{len(SCALE_STEPS)} scales and strengths δ from {DELTAS[0]:g} to {DELTAS[-1]:,g}. Its weighting is "
+            "FDA Explorer's own and not fully Bayesian: the weights were marginal likelihoods of up to "
+            f"{FEATURES} cosine coefficients of each curve, and a strong prior had also to beat a weak one on the "
+            f"first {LEADING}."
+        )
+
+
+def mixture_posterior(curves: Curves, seed: int) -> MixturePosterior:
     position = _positions(curves.grid)
     columns = spread_indices(curves.m, FEATURE_POINTS)
     reader, bases, variances = _features(position[columns].tobytes())
@@ -162,7 +228,7 @@ def mixture_posterior(curves: Curves) -> Mixture:
     weights = _weights(squares, bases, multiples, freedom)
     kept = np.flatnonzero(weights.sum(axis=(1, 2)) > NEGLIGIBLE * weights.sum())
     choices = list(BASES.values())
-    return Mixture(
+    law = Mixture(
         kept=kept,
         bases=np.array([choices[place](position, position) / variances[place] for place in kept]),
         multiples=np.broadcast_to(multiples * mean_variance(curves), weights[kept].shape),
@@ -170,6 +236,7 @@ def mixture_posterior(curves: Curves) -> Mixture:
         sample=sample_covariance(curves),
         freedom=freedom,
     )
+    return MixturePosterior(curves, law.base_part / law.prior_weight, law, seed)
 
 
 def _weights(squares: Array, bases: Array, multiples: Array, freedom: int) -> Array:
@@ -220,3 +287,18 @@ def _log_evidence(squares: Array, bases: Array, multiples: Array, freedom: int) 
     volume = np.linalg.slogdet(bases)[1][:, None, None] + size * np.log(multiples)
     misfit = np.log1p(relative[:, None, None] / multiples[..., None]).sum(axis=-1)
     return constant - (freedom * volume + (DELTAS + size - 1 + freedom) * misfit) / 2
+
+
+def weights_table(posterior: MixturePosterior) -> ResultTable:
+    def weights() -> Columns:
+        by_delta = zip(posterior.deltas, posterior.weights.T, strict=True)
+        return {
+            "base kernel": posterior.base_names,
+            "posterior weight in all": posterior.weights.sum(axis=1),
+        } | {f"posterior weight with δ = {delta:g}": column for delta, column in by_delta}
+
+    about = (
+        "A row for each base kernel; a number in its name is its range, as a share of the curves' range. "
+        "A larger δ is a stronger prior."
+    )
+    return ResultTable("Mixture weights", about, weights)

@@ -94,7 +94,6 @@ class PointwiseTest(Result):
 
     @cached_property
     def means(self) -> Array:
-        """Groups × points, in the order of `curves.classes`."""
         return summarise(self.curves).means
 
     @cached_property
@@ -281,11 +280,11 @@ def _bootstrapped_step_down(
 def _step_down(observed: Array, drawn: Callable[[Array], Iterator[Array]]) -> tuple[Array, Array]:
     """`drawn` gives the statistic at the columns asked for, as columns × draws, a batch at a time."""
     rising = np.argsort(observed, kind="stable")
-    bars, exceeded, maxima = observed[rising, None].astype(np.float32), np.ones(len(rising)), []
+    thresholds, exceeded, maxima = observed[rising, None].astype(np.float32), np.ones(len(rising)), []
     for batch in drawn(rising):
         for weaker, row in pairwise(batch):  # several times faster than np.maximum.accumulate
             np.maximum(weaker, row, out=row)
-        exceeded += np.bitwise_count(np.packbits(batch >= bars, axis=1)).sum(axis=1)
+        exceeded += np.bitwise_count(np.packbits(batch >= thresholds, axis=1)).sum(axis=1)
         maxima.append(batch[-1].copy())
     largest, p_values = np.concatenate(maxima), np.empty(len(rising))
     p_values[rising[::-1]] = np.maximum.accumulate(exceeded[::-1]) / (1 + len(largest))

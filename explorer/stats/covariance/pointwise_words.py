@@ -13,7 +13,7 @@ from explorer.stats.curves import Curves
 from explorer.stats.headers import class_texts, classed_by
 from explorer.stats.naming import split_unit
 from explorer.stats.stretches import Stretch, size_text
-from explorer.stats.words import count, listing
+from explorer.stats.words import count, listing, paragraph
 
 if TYPE_CHECKING:
     from explorer.stats.covariance.permutation import PointwiseTest
@@ -50,15 +50,14 @@ def pointwise_description(test: PointwiseTest) -> str:
     resampling = resampling_sentences(
         curves, len(test.maxima), test.seed, permuted=not curves.sparse, bootstrapped=test.bootstrapped
     )
-    sentences = [
+    return paragraph(
         f"The means of {groups_in_words(curves)} were compared at each of {curves.m:,} points by {_statistic(curves)}.",
         "The p-values were adjusted for testing every point by the step-down method of Westfall and Young (1993), "
         "as in Cox and Lee (2008), which bounds the chance of any false alarm along the curve.",
         _gaps(test),
         *resampling,
         _f_law(test),
-    ]
-    return " ".join(filter(None, sentences))
+    )
 
 
 def _statistic(curves: Curves) -> str:

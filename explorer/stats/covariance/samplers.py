@@ -8,7 +8,7 @@ from explorer.stats.checks import Array
 from explorer.stats.covariance.series_prior import K_SCALE, SeriesDensity
 
 TRAJECTORY = 1.5  # in units of a coordinate's spread given the others
-MOST_LEAPS = 48
+MOST_LEAPFROG_STEPS = 48
 
 
 class Hamiltonian:
@@ -22,8 +22,8 @@ class Hamiltonian:
 
     def __init__(self, density: SeriesDensity, z: Array, rng: np.random.Generator, warmup: int) -> None:
         self.density, self.z, self.rng, self.warmup = density, z, rng, warmup
-        self.slope, inverse = density.gradient(z)
-        self.height, self.rate = density.log_density(z, inverse), density.rate(inverse)
+        self.gradient, inverse = density.gradient(z)
+        self.log_density, self.rate = density.log_density(z, inverse), density.rate(inverse)
         self.mass = np.broadcast_to(density.row_scales() ** -2, z.shape[1:])
         self.step = np.full(len(z), 0.05)
         self.curvature, self.seen = np.zeros(z.shape[1:]), 0
@@ -36,24 +36,28 @@ class Hamiltonian:
         start = rng.standard_normal(self.z.shape)
         with np.errstate(all="ignore"):
             kick = stride * stride
-            step = stride * start + kick * self.slope / 2
+            step = stride * start + kick * self.gradient / 2
             try:
                 z = self.z.copy()
                 # A random length breaks any resonance with the posterior's own periods.
-                for _ in range(math.ceil(self.leaps * rng.uniform(0.7, 1.3))):
+                for _ in range(math.ceil(self.leapfrog_steps * rng.uniform(0.7, 1.3))):
                     z += step
-                    slope, inverse = density.gradient(z)
-                    step += kick * slope
-                momentum = step / stride - stride * slope / 2
-                height, rate = density.log_density(z, inverse), density.rate(inverse)
-                gain = height - self.height + (start * start - momentum * momentum).sum(axis=(1, 2)) / 2
+                    gradient, inverse = density.gradient(z)
+                    step += kick * gradient
+                momentum = step / stride - stride * gradient / 2
+                log_density, rate = density.log_density(z, inverse), density.rate(inverse)
+                gain = (
+                    log_density
+                    - self.log_density
+                    + (start * start - momentum * momentum).sum(axis=(1, 2)) / 2
+                )
             except np.linalg.LinAlgError:  # a trajectory flew off to a singular V
                 gain = np.full(len(z), -np.inf)
         moved = gain > -rng.standard_exponential(len(z))
         if moved.any():
             chains = moved[:, None, None]
-            self.z, self.slope = np.where(chains, z, self.z), np.where(chains, slope, self.slope)
-            self.height, self.rate = np.where(moved, [height, rate], [self.height, self.rate])
+            self.z, self.gradient = np.where(chains, z, self.z), np.where(chains, gradient, self.gradient)
+            self.log_density, self.rate = np.where(moved, [log_density, rate], [self.log_density, self.rate])
         if iteration < self.warmup:
             self._tune(iteration, np.exp(np.nan_to_num(gain, nan=-np.inf).clip(max=0)))
             self._set_stride()
@@ -61,11 +65,11 @@ class Hamiltonian:
 
     def _set_stride(self) -> None:
         self.stride = self.step[:, None, None] / np.sqrt(self.mass)
-        self.leaps = min(TRAJECTORY / self.step.mean(), MOST_LEAPS)
+        self.leapfrog_steps = min(TRAJECTORY / self.step.mean(), MOST_LEAPFROG_STEPS)
 
     def _tune(self, iteration: int, chance: Array) -> None:
         self.step *= np.exp((chance - self.acceptance) * (0.7 if iteration < 0.8 * self.warmup else 0.15))
-        self.curvature += (self.slope**2).mean(axis=0)
+        self.curvature += (self.gradient**2).mean(axis=0)
         self.seen += 1
         if iteration in self.mass_updates:
             # A row's factor times a column's: far fewer numbers to estimate than one for each entry.
@@ -89,9 +93,9 @@ class Metropolis:
         inverse = np.linalg.inv(density.gram(z))
         rate = density.rate(inverse)
         proposed = z + self.step * self.rng.standard_normal(z.shape)
-        bars = 2 * np.log(self.rng.random(z[:, 0].shape)) + (proposed**2 - z**2).sum(axis=1)
+        thresholds = 2 * np.log(self.rng.random(z[:, 0].shape)) + (proposed**2 - z**2).sum(axis=1)
         changes = np.moveaxis(np.stack([proposed, z], axis=-1) * np.sqrt(density.weights)[:, None], 2, 0)
-        signs, moved = np.diag([1.0, -1.0]), np.empty(bars.shape, bool)
+        signs, moved = np.diag([1.0, -1.0]), np.empty(thresholds.shape, bool)
         for term, change in enumerate(changes):
             solved = inverse @ change
             core = change.mT @ solved + signs
@@ -99,7 +103,7 @@ class Metropolis:
             lost = solved @ np.linalg.inv(core)
             new_rate = np.maximum(rate - (lost * solved).sum(axis=2) @ density.squares / 2, K_SCALE)
             gain = -density.freedom * np.log(np.abs(volume)) - 2 * density.shape * np.log(new_rate / rate)
-            moved[:, term] = accepted = gain > bars[:, term]
+            moved[:, term] = accepted = gain > thresholds[:, term]
             inverse -= (lost * accepted[:, None, None]) @ solved.mT
             rate = np.where(accepted, new_rate, rate)
         self.z, self.rate = np.where(moved[:, None], proposed, z), rate

@@ -61,7 +61,7 @@ class SeriesPrior(Result):
     decay: float
     offset: float
     base: Kernel  # before it was scaled
-    base_was_given: bool
+    base_was_chosen: bool  # to suit the curves, and not by the analyst
     scaling: str  # a key of SCALINGS
 
     def terms(self, count: int, seed: int) -> Array:
@@ -106,13 +106,12 @@ class SeriesPrior(Result):
         ]
 
     def method_description(self) -> str:
-        is_chosen = not self.base_was_given and self.scaling != "none"
         return (
             f"The prior was a series (Cox, undated) of {len(self.weights)} squared Gaussian processes on a working grid "
             f"of {self.curves.m} points, times an inverse gamma factor. Term i had a weight in proportion to "
             f"(i + {self.offset:g}) to the power −{self.decay:g}, a form that is FDA Explorer's own. The prior's mean was "
             f"{kernel_words(self.base)}{SCALINGS[self.scaling]}"
-            f"{'; it was chosen so as not to conflict with their covariance' * is_chosen}."
+            f"{'; it was chosen so as not to conflict with their covariance' * self.base_was_chosen}."
         )
 
 
@@ -176,14 +175,14 @@ def series_prior(
             decay,
             offset,
             base=base_kernel(curves, kernel, match_variance=False),
-            base_was_given=base is not None,
+            base_was_chosen=base is None and match_variance,
             scaling="mean" if match_variance else "none",
         )
 
     prior = with_base(base)
-    tolerated = 0.05 + 0.4 * curves.m / curves.design.n_subjects  # what sampling noise alone can produce
-    if base is not None or not match_variance:
+    if not prior.base_was_chosen:
         return prior
+    tolerated = 0.05 + 0.4 * curves.m / curves.design.n_subjects  # what sampling noise alone can produce
     kept = _balance(prior).trace() / sample_covariance(curves).trace()
     if _conflict(prior) < tolerated and kept > LEAST_BALANCE:
         return prior
@@ -235,7 +234,7 @@ class SeriesDensity:
         self.to_grid = root @ turn
         self.shape = K_SHAPE + self.freedom * len(base) / 2
         # On small matrices each NumPy call counts, so the gradient's constants are ready.
-        self._halves, self._pulls = self.squares / 2, self.shape * self.squares
+        self._halves, self._weighted_squares = self.squares / 2, self.shape * self.squares
         self._freedoms = self.freedom * np.eye(len(base))
 
     def gram(self, z: Array) -> Array:
@@ -254,8 +253,8 @@ class SeriesDensity:
         """With A⁻¹, which it finds on the way."""
         weighted = z * self.weights
         inverse = np.linalg.inv(weighted @ z.mT)
-        pull = inverse * (self._pulls / self.rate(inverse)[:, None, None]) - self._freedoms
-        return pull @ inverse @ weighted - z, inverse
+        factor = inverse * (self._weighted_squares / self.rate(inverse)[:, None, None]) - self._freedoms
+        return factor @ inverse @ weighted - z, inverse
 
     def covariances(self, z: Array, rate: Array, rng: np.random.Generator) -> Array:
         """V on the grid for each chain, with a fresh k."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from explorer.stats.checks import Array, InputError, whole_number
+from explorer.stats.checks import Array, InputError, one_of, whole_number
 from explorer.stats.curves import Curves, centre, require_varying
 from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import Columns, ResultTable
@@ -77,8 +77,7 @@ class StoredCurves(Result):
 
 def largest_order(curves: Curves, storage: str) -> int:
     """A basis needs two points for each function, or it would swing freely between them."""
-    if storage not in STORAGES:
-        raise InputError(f"storage must be 'grid', 'bspline' or 'fourier', not {storage!r}.")
+    one_of("storage", storage, STORAGES)
     points_each = 1 if storage == "grid" else 2
     if curves.m < 2 * SMALLEST_ORDER * points_each:
         raise InputError(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from explorer.stats.checks import Array, whole_number
-from explorer.stats.covariance.grouping import bump_means
+from explorer.stats.covariance.simulation import bump_means
 from explorer.stats.curves import Curves
 from explorer.stats.design import means_by
 

@@ -11,19 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.stats import words
-from explorer.stats.checks import (
-    Array,
-    InputError,
-    finite_vector,
-    number_between,
-    whole_number,
-)
-from explorer.stats.classes import (
-    assign_folds,
-    positive_class,
-    shuffled_positions,
-    within_class_residuals,
-)
+from explorer.stats.checks import Array, InputError, finite_vector, number_between, whole_number
+from explorer.stats.classes import assign_folds, positive_class, shuffled_positions, within_class_residuals
 from explorer.stats.curves import Curves
 from explorer.stats.grids import interpolate
 from explorer.stats.memo import cached_property, remembered

@@ -9,8 +9,8 @@ from explorer.stats.checks import Array, InputError
 from explorer.stats.covariance.common_axes import direction_variances
 from explorer.stats.covariance.common_components import common_pca
 from explorer.stats.covariance.error_table import covariance_errors
-from explorer.stats.covariance.grouping import simulate_common_components, sine_components
 from explorer.stats.covariance.inverse_wishart import DEFAULT_DELTA
+from explorer.stats.covariance.simulation import simulate_common_components, sine_components
 from explorer.stats.kernels import Brownian, OrnsteinUhlenbeck
 from explorer.stats.regularisation.examples import simulate_scatter
 from explorer.stats.regularisation.spline import smoothing_spline
