@@ -11,7 +11,7 @@ from explorer.stats.checks import Array
 from explorer.stats.clusters.choice import ALWAYS_TRIED, RESAMPLES
 from explorer.stats.clusters.cluster import Clusters
 from explorer.stats.clusters.partitions import WARD
-from explorer.stats.clusters.valleys import Separation
+from explorer.stats.clusters.valleys import ClusterSeparation
 
 DEPTHS = "depths"
 EDGES = np.linspace(-0.8, 1.8, 27)
@@ -62,7 +62,7 @@ def valley_figure(found: Clusters, chosen: Clusters) -> Figure:
     """Where no clusters were found, it shows the split in two that failed."""
     is_trial = found.n_clusters == 1 and 2 in chosen.depths
     k = 2 if is_trial else found.n_clusters
-    if (valley := Separation.of(found.space, found.recipe, k).shallowest) is None:
+    if (valley := ClusterSeparation.of(found.space, found.recipe, k).shallowest) is None:
         return Figure(
             "valley",
             "The least separated pair",

@@ -8,7 +8,7 @@ import numpy as np
 from explorer.stats.checks import Array
 from explorer.stats.clusters.partitions import MIXTURE, NoMixture, Recipe
 from explorer.stats.clusters.space import Space
-from explorer.stats.clusters.valleys import Separation, needed_depth
+from explorer.stats.clusters.valleys import ClusterSeparation, needed_depth
 from explorer.stats.progress import report
 
 ALWAYS_TRIED, MOST_TRIED = 8, 20
@@ -37,7 +37,7 @@ def search(space: Space, recipe: Recipe, rival_k: int = 1) -> Search:
             break
         report(k / (most + 1))
         try:
-            separation = Separation.of(space, recipe, k)
+            separation = ClusterSeparation.of(space, recipe, k)
         except NoMixture:
             break
         depths[k] = separation.depth

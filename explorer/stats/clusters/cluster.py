@@ -15,7 +15,7 @@ from explorer.stats.clusters import tables, words
 from explorer.stats.clusters.choice import Search, search, stability
 from explorer.stats.clusters.partitions import KMEANS, METHODS, MIXTURE, Partition, Recipe, tree
 from explorer.stats.clusters.space import METRICS, Space
-from explorer.stats.clusters.valleys import Separation
+from explorer.stats.clusters.valleys import ClusterSeparation
 from explorer.stats.curves import Curves, require_curves
 from explorer.stats.design import ClusterLabels, Design, means_by
 from explorer.stats.memo import cached_property
@@ -107,8 +107,8 @@ class Clusters(Result):
         return Design(self.space.subject, self.partition.part).sizes
 
     @property
-    def separation(self) -> Separation:
-        return Separation.of(self.space, self.recipe, self.n_clusters)
+    def separation(self) -> ClusterSeparation:
+        return ClusterSeparation.of(self.space, self.recipe, self.n_clusters)
 
     @property
     def separated(self) -> bool:

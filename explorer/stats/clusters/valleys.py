@@ -42,7 +42,7 @@ class Valley(ReadOnlyArrays):
 
 
 @dataclass(frozen=True, eq=False)
-class Separation(ReadOnlyArrays):
+class ClusterSeparation(ReadOnlyArrays):
     """The valleys between the parts that are `judged`. The others are strays, with too few subjects."""
 
     valleys: tuple[Valley, ...]
@@ -50,7 +50,7 @@ class Separation(ReadOnlyArrays):
     needed: float
 
     @classmethod
-    def of(cls, space: Space, recipe: Recipe, k: int) -> Separation:
+    def of(cls, space: Space, recipe: Recipe, k: int) -> ClusterSeparation:
         return recipe.kept(space, _separation, k)
 
     @property
@@ -78,7 +78,7 @@ def _is_adaptive(recipe: Recipe) -> bool:
     return recipe.method == MIXTURE or recipe.alpha is not None
 
 
-def _separation(space: Space, recipe: Recipe, k: int) -> Separation:
+def _separation(space: Space, recipe: Recipe, k: int) -> ClusterSeparation:
     part, adaptive = recipe.partition(space, k).part, _is_adaptive(recipe)
     points = space.leading if adaptive else space.scores[:, :STARTING_SCORES] / np.sqrt(space.eigenvalues[0])
     judged, valleys = Design(space.subject, part).sizes >= FEWEST_SUBJECTS, []
@@ -90,7 +90,7 @@ def _separation(space: Space, recipe: Recipe, k: int) -> Separation:
             ways += [angles, _lengths_along(angles, space.leading[rows])]
         found = [Valley((first, second), in_second, *deepest(way, in_second, subject)) for way in ways]
         valleys.append(min(found, key=lambda valley: valley.depth))
-    return Separation(tuple(valleys), judged, needed_depth(recipe))
+    return ClusterSeparation(tuple(valleys), judged, needed_depth(recipe))
 
 
 def _pair(points: Array, in_first: Array, in_second: Array, is_stray: Array) -> tuple[Array, Array]:

@@ -110,7 +110,7 @@ def directional_outlyingness(curves: Curves, *, within_classes: bool = True) -> 
 def _measured(curves: Curves, within_classes: bool) -> tuple[str, bool, Array, Array]:
     within, sets = peer_sets(curves, within_classes, "The plot of magnitude against shape")
     # Channels × points × curves, since the medians are taken over the curves.
-    scores = np.array([_standardised(curves.channel(name).values.T, sets) for name in curves.channels])
+    scores = np.array([_standardised(own.values.T, sets) for own in curves.each_channel])
     if len(scores) > 1:
         step = max(VALUES_AT_ONCE // curves.n, 1)
         for block in np.split(scores, range(step, curves.m, step), axis=1):
@@ -137,8 +137,8 @@ def _stahel_donoho(scores: Array, sets: list[Peers]) -> Array:
     return largest
 
 
-def _standardised(values: Array, sets: list[Peers], usual: float | None = None) -> Array:
-    """(x − median)/MAD, for points × curves. Where most curves agree, the `usual` MAD stands in for 0."""
+def _standardised(values: Array, sets: list[Peers], default_mad: float | None = None) -> Array:
+    """(x − median)/MAD, for points × curves. Where most curves agree, the `default_mad` stands in for 0."""
     residuals, weights = np.array(values, order="C"), np.empty(values.shape[1])
     places: list[slice | Array] = [slice(None)] if len(sets) == 1 else [peers.rows for peers in sets]
     for own, peers in zip(places, sets, strict=True):
@@ -148,7 +148,7 @@ def _standardised(values: Array, sets: list[Peers], usual: float | None = None) 
     pooled = _median(sizes, weights) if any(peers.small for peers in sets) else None
     for own, peers in zip(places, sets, strict=True):
         mad = pooled if pooled is not None and peers.small else _median(sizes[:, own], peers.weights)
-        stand_in = usual or mad.mean() or sizes.mean() or 1
+        stand_in = default_mad or mad.mean() or sizes.mean() or 1
         residuals[:, own] /= np.where(mad > ROUNDING * stand_in, mad, stand_in)
     return residuals
 

@@ -8,13 +8,7 @@ import numpy as np
 
 from explorer.stats.checks import Array, InputError, ReadOnlyArrays
 from explorer.stats.curves import Curves
-from explorer.stats.rkhs.outlier_groups import (
-    FEWEST_CURVES,
-    group_labels,
-    is_sparse,
-    judged_within,
-    require_spread,
-)
+from explorer.stats.rkhs.outlier_groups import FEWEST_CURVES, group_labels, is_sparse, judged_within
 from explorer.stats.words import paragraph
 
 
@@ -30,7 +24,6 @@ class Peers(ReadOnlyArrays):
 
 def peer_sets(curves: Curves, within_classes: bool, method: str) -> tuple[str, list[Peers]]:
     """What `judged_within` says, and the sets. `method` names the caller in a refusal."""
-    require_spread(curves)
     if is_sparse(curves):
         raise InputError(
             f"{method} compares the curves point by point, and most of a sparse curve's points are filled in. "
@@ -48,10 +41,9 @@ def peer_sets(curves: Curves, within_classes: bool, method: str) -> tuple[str, l
 
 
 def peers_sentence(curves: Curves, within: str) -> str:
-    others = {"": "all the curves", "classes": "its own class", "subjects": "its own subject's trials"}[
-        within
-    ]
+    others = {"": "all the curves", "classes": "its own class", "subjects": "its own subject's trials"}
     repeated = within != "subjects" and not curves.design.independent
     return paragraph(
-        f"Each curve was set against {others}.", "Every subject had the same weight in that." * repeated
+        f"Each curve was set against {others[within]}.",
+        "Every subject had the same weight in that." * repeated,
     )

@@ -17,8 +17,9 @@ from explorer.stats.effects.estimability import require_distinct, require_replic
 from explorer.stats.effects.least_squares import ROUNDING, LeastSquares, NotEstimable, subject_correlation
 from explorer.stats.effects.terms import Contrast, Term, complete_rows, design_matrix, read_terms
 from explorer.stats.memo import cached_property
+from explorer.stats.prediction.cases import random_subject_numbers
 from explorer.stats.progress import report
-from explorer.stats.resampling import shuffled_places, value_ranks
+from explorer.stats.resampling import value_ranks
 from explorer.stats.visits import evidence, needs_visit_model, visit_model, visit_spacing, window_means
 
 MOST_STORED = 20_000_000  # numbers in the design matrices of all the patterns of gaps
@@ -212,7 +213,7 @@ def _too_few_at(curves: Curves, point: int) -> InputError:
 
 def _cells_in_order(design: Design, values: Array) -> tuple[Array, Array]:
     """The cells subject by subject, in an order that the order of the rows does not affect; and their subjects."""
-    places = shuffled_places(Design(design.subject, np.zeros(design.n, int)), values, 0)[design.first_rows]
+    places = random_subject_numbers(design, values, 0)[design.first_rows]
     cells = design.cells
     order = np.lexsort((cells.group, cells.subject, places))
     return order, np.cumsum(np.diff(cells.subject[order], prepend=-1) != 0) - 1

@@ -75,7 +75,7 @@ class Cases:
 
 
 def random_subject_numbers(design: Design, values: Array, seed: int) -> Array:
-    """For `Cases.subject`. Identical curves count as one subject, and the order of the rows plays no part."""
+    """Each row's subject, numbered at random. Identical curves count as one, and the order of the rows plays no part."""
     return shuffled_places(Design(design.subject, np.zeros(design.n, int)), values, seed)
 
 
