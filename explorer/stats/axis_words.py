@@ -7,7 +7,7 @@ import numpy as np
 from explorer.stats.checks import Array
 from explorer.stats.naming import UNNAMED_VALUES, Calendar, split_unit
 from explorer.stats.result_tables import column_texts
-from explorer.stats.words import listing, t_text
+from explorer.stats.words import in_unit, listing, t_text
 
 Points = Sequence[float] | Array
 TIME_UNITS = ("second", "minute", "hour", "day", "week", "month", "year")
@@ -78,4 +78,4 @@ def _measured(t_name: str, numbers: str) -> str:
 
 def _with_unit(t_name: str, text: str) -> str:
     unit = "" if Calendar.of(t_name) else split_unit(t_name)[1]
-    return text + " " * (unit[:1] not in "%°") + unit
+    return in_unit(text, unit)

@@ -74,3 +74,8 @@ def count(amount: int, noun: str) -> str:
 
 def class_name(label: object) -> str:
     return label if isinstance(label, str) else f"class {label}"
+
+
+def in_unit(text: str, unit: str) -> str:
+    """As in "3.1 mg" and "0.52%". The unit may be empty."""
+    return text + " " * (unit[:1] not in "%°") + unit

@@ -10,7 +10,7 @@ from explorer.plots.gestures import Edited, Picked
 from explorer.plots.text import rich
 from explorer.reactive import Integer, Number
 from explorer.stats.alignment.simulation import WarpedSample
-from explorer.stats.alignment.step import LANDMARKS, MEANS
+from explorer.stats.alignment.step import LANDMARKS, METHOD_WORDS
 from explorer.stats.checks import InputError
 from explorer.stats.words import percent
 
@@ -55,7 +55,7 @@ class WarpsTab(AlignedTab):
         if fit.has_moved:
             answer = rich(
                 "After alignment by {}, timing accounts for <b>{}</b> of the variance, and amplitude for {}.",
-                MEANS[fit.method],
+                METHOD_WORDS[fit.method],
                 percent(fit.timing_share),
                 percent(fit.amplitude_share),
             )

@@ -15,7 +15,7 @@ from explorer.stats.alignment.peaks import main_turn
 from explorer.stats.alignment.step import (
     ELASTIC,
     LANDMARKS,
-    MEANS,
+    METHOD_WORDS,
     METHODS,
     SHIFT,
     TIMING_SCORES,
@@ -96,7 +96,7 @@ class Alignment(Result):
 
     @cached_property
     def aligned(self) -> Curves:
-        return self.aligner.aligned([self.curves.channel(name) for name in self.curves.channels], self.warped)
+        return self.aligner.aligned(self.curves.each_channel, self.warped)
 
     def partly_aligned(self, amount: float) -> Curves:
         """The curves at t + amount × (γ(t) − t): as they came for 0, and aligned for 1."""
@@ -187,16 +187,16 @@ class Alignment(Result):
         return self.typical_move > UNMOVED * np.ptp(self.curves.grid)
 
     def conclusion(self) -> str:
-        means, curves = MEANS[self.method], count(self.curves.n, "curve")
+        method, curves = METHOD_WORDS[self.method], count(self.curves.n, "curve")
         if self.are_new:
             new = count(self.curves.n, "new curve")
             return paragraph(
-                f"Alignment by {means} to the same template was applied to {new}.", self.move_sentence()
+                f"Alignment by {method} to the same template was applied to {new}.", self.move_sentence()
             )
         if not self.has_moved:
-            return f"Alignment by {means} left the {curves} practically where they were."
+            return f"Alignment by {method} left the {curves} practically where they were."
         return (
-            f"After alignment by {means}, timing accounts for {percent(self.timing_share)} of the variance of the "
+            f"After alignment by {method}, timing accounts for {percent(self.timing_share)} of the variance of the "
             f"{curves}, and amplitude for {percent(self.amplitude_share)}."
         )
 
@@ -239,7 +239,7 @@ class Alignment(Result):
             return {f"{header} at {point}": column for point, column in zip(points, values.T, strict=True)}
 
         def aligned() -> Columns:
-            each = map(self.aligned.channel, self.curves.channels)
+            each = self.aligned.each_channel
             return naming.per_curve(
                 side_by_side(*(by_point(valued("aligned", own.naming), own.values) for own in each))
             )

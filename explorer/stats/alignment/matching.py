@@ -75,7 +75,7 @@ def matched_to_own_template(
     curves: Curves, by_shifts: bool, stiffness: float | None
 ) -> tuple[Matcher, Matched]:
     """The template does not depend on `stiffness`, so a change of that repeats only the last matching."""
-    channels = [curves.channel(name).values for name in curves.channels]
+    channels = [own.values for own in curves.each_channel]
 
     def match() -> tuple[Matcher, Matched]:
         with part(0, 2), uncounted():
@@ -120,8 +120,7 @@ def _learned(curves: Curves, channels: list[Array], by_shifts: bool) -> Matcher:
     template, stiffness = learned.roots, learned.stiffness
     for _ in range(SHIFT_ROUNDS * by_shifts):
         template, unlikeness = shifted_mean(slopes.roots(), best_shifts(slopes.roots(), template, stiffness))
-        if (
-            unlikeness < learned.unlikeness
-        ):  # as when features run off the ends, which no elastic warp can follow
+        # Shifts fit better when features run off the ends, which no elastic warp can follow.
+        if unlikeness < learned.unlikeness:
             stiffness = learned.stiffness * unlikeness / learned.unlikeness
     return Matcher(reader, template, stiffness, by_shifts)

@@ -55,8 +55,8 @@ def _traced_back(chosen: Array, cells: int) -> Array:
     path = [np.full((n, 2), size)]
     while path[-1].any():
         path.append(np.maximum(path[-1] - MOVES[chosen[*path[-1].T, np.arange(n)]], 0))
-    corners = np.array(path[::-1]) / size
-    return np.array([np.interp(np.linspace(0, 1, cells + 1), *corners[:, row].T) for row in range(n)])
+    knots = np.array(path[::-1]) / size
+    return np.array([np.interp(np.linspace(0, 1, cells + 1), *knots[:, row].T) for row in range(n)])
 
 
 def best_shifts(roots: Array, template: Array, stiffness: float) -> Array:

@@ -20,11 +20,11 @@ from explorer.stats.naming import Calendar, split_unit, with_unit
 from explorer.stats.preparation.operations import after
 from explorer.stats.result_tables import side_by_side
 from explorer.stats.spectrum import plain_fpca
-from explorer.stats.words import listing, number
+from explorer.stats.words import in_unit, listing, number
 
 SHIFT, LANDMARKS, ELASTIC = "shift", "landmarks", "elastic"
 METHODS = {ELASTIC: "Elastic warps", SHIFT: "Shifts", LANDMARKS: "Landmarks"}
-MEANS = {ELASTIC: "elastic warps", SHIFT: "shifts", LANDMARKS: "landmarks"}
+METHOD_WORDS = {ELASTIC: "elastic warps", SHIFT: "shifts", LANDMARKS: "landmarks"}
 TIMING_SCORES = 2
 SCORED_POINTS = np.linspace(0, 1, 26)
 LONGEST_GAP = 0.16  # of the range
@@ -141,7 +141,7 @@ def span_header(name: str, t_name: str) -> str:
 def span_text(length: float, t_name: str) -> str:
     calendar = Calendar.of(t_name)
     unit = split_unit(t_name)[1] if calendar is None else calendar.unit
-    return number(length) + " " * (unit[:1] not in "%°") + unit
+    return in_unit(number(length), unit)
 
 
 def time_header(name: str, t_name: str) -> str:
@@ -178,7 +178,7 @@ class Align(Step):
 
     @property
     def done(self) -> str:
-        return f"aligned by {MEANS[self.method]}"
+        return f"aligned by {METHOD_WORDS[self.method]}"
 
     @property
     def joins_channels(self) -> bool:

@@ -12,7 +12,7 @@ from explorer.stats.design import means_by
 from explorer.stats.naming import split_unit, with_unit
 from explorer.stats.resampling import FOLDS
 from explorer.stats.result_tables import Columns, ResultTable, side_by_side
-from explorer.stats.words import number, paragraph
+from explorer.stats.words import in_unit, number, paragraph
 
 if TYPE_CHECKING:
     from explorer.stats.prediction.validation import RegressionValidation
@@ -20,8 +20,7 @@ if TYPE_CHECKING:
 
 def amount(value: float, response_name: str) -> str:
     """As in "0.52%" or "3.1 mg"."""
-    unit = split_unit(response_name)[1]
-    return number(value) + " " * (unit[:1] not in "%°") + unit
+    return in_unit(number(value), split_unit(response_name)[1])
 
 
 def share_text(value: float) -> str:

@@ -16,7 +16,7 @@ from explorer.stats.memo import cached_property
 from explorer.stats.naming import UNNAMED_VALUES, Calendar, split_unit
 from explorer.stats.result_tables import Columns
 from explorer.stats.trajectories.law import PathLaw, PathValues
-from explorer.stats.words import count, number, paragraph
+from explorer.stats.words import count, in_unit, number, paragraph
 
 A_YEAR = {"day": 365, "week": 52, "month": 12, "year": 1}
 USUAL_REACH = 0.2  # of the range, where a year is no natural step
@@ -97,7 +97,7 @@ class Cohort:
             int(np.clip(np.ceil(np.log10(largest / spread)) + 2, USUAL_DIGITS, 9)) if spread else USUAL_DIGITS
         )
         texts, unit = [_fixed(value, digits) for value in values], split_unit(self.value_name)[1]
-        return [*texts[:-1], texts[-1] + " " * (unit[:1] not in "%°") + unit]
+        return [*texts[:-1], in_unit(texts[-1], unit)]
 
     def path_columns(self, found: PathValues, level: float) -> Columns:
         name = self.value_name

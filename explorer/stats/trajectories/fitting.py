@@ -54,8 +54,8 @@ def _unresolved_shares(splines: Splines, grid: Array) -> Array:
 
 def _pilot(sample: Sample) -> Sample:
     """Enough curves to choose a scale and a prior. Their levels pick them, so that their order plays no part."""
-    n, usual = len(sample.values), min(sample.seen.sum() / len(sample.values), MOST_SPLINES)
-    most = min(MOST_CURVES_FITTED, int(PILOT_VISITS / usual))
+    n, mean_visits = len(sample.values), min(sample.seen.sum() / len(sample.values), MOST_SPLINES)
+    most = min(MOST_CURVES_FITTED, int(PILOT_VISITS / mean_visits))
     if n <= most:
         return sample
     middles = (2 * np.arange(most) + 1) * n // (2 * most)

@@ -130,13 +130,13 @@ class Likelihood:
             products += leading.T @ leading
         excess -= total
         directions = self.spread.directions
-        flat, corners = (
+        flat, leading_blocks = (
             directions.reshape(len(directions), -1),
             directions[:, :free, :free].reshape(-1, free**2),
         )
         crossed = products.reshape([free] * 4).transpose(0, 2, 1, 3).reshape(free**2, -1)
         information = np.zeros((len(directions) + 1,) * 2)
-        information[:-1, :-1] = corners @ crossed @ corners.T
+        information[:-1, :-1] = leading_blocks @ crossed @ leading_blocks.T
         information[-2, :-1] = information[:-1, -2] = flat @ of_rest.ravel()
         information[-1, :-1] = information[:-1, -1] = flat @ (total - squared).ravel()
         information[-1, -1] = sample.size - 2 * total.trace() + squared.trace()

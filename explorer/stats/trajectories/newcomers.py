@@ -25,7 +25,7 @@ def like_training(new: Any, training: Curves) -> Curves:
         return _from_rows(new, training)
     require_curves(new)
     if new.further_channels:
-        alike = [own for own in map(new.channel, new.channels) if own.value_name == training.value_name]
+        alike = [own for own in new.each_channel if own.value_name == training.value_name]
         if not alike:
             raise InputError(f"The new curves have several channels, and none is {training.value_name}.")
         new = alike[0]
