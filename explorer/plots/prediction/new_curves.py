@@ -13,6 +13,7 @@ from explorer.plots.registry import plots_of
 from explorer.plots.rkhs.marks import some_curves
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
+from explorer.stats.headers import level_text
 from explorer.stats.prediction.novelty import UNUSUAL
 from explorer.stats.prediction.predictions import Predictions
 from explorer.stats.prediction.validation import RegressionValidation
@@ -63,7 +64,7 @@ def intervals(found: Predictions) -> Figure:
     ]
     return Figure(
         "intervals",
-        f"Predictions with {found.level_text} intervals",
+        f"Predictions with {level_text(found.level)} intervals",
         layers,
         Axis("curve number", (0.5, len(rows) + 0.5), whole=True),
         Axis(found.response_name),
@@ -92,7 +93,7 @@ def listed(found: Predictions, empty_ids: Sequence[object] = ()) -> Figure:
     ]
     note = f"{len(rows)} of {curves.n:,}" * (len(rows) < curves.n)
     rows = [[str(name), "", "", "no values"] for name in empty_ids[:ROWS_LISTED]] + rows
-    table = Table(["Curve", found.response_name, f"{found.level_text} interval", ""], rows)
+    table = Table(["Curve", found.response_name, f"{level_text(found.level)} interval", ""], rows)
     return Figure("new", "The predictions", table=table, note=note, hint="Export saves this table as CSV")
 
 
@@ -110,7 +111,7 @@ def coverage(held_out: RegressionValidation, margin: float, level: float) -> Fig
                 limits + margin,
                 color=colors.GREEN,
                 alpha=0.18,
-                label=f"{100 * level:g}% interval",
+                label=f"{level_text(level)} interval",
             ),
             Line(limits, limits, width=1.5, dash="dashed"),
             Points(

@@ -118,10 +118,8 @@ def simulate_warped(
             raise InputError(f"{name} must not be negative.")
     paths = simulate(Brownian(), n=n, m=whole_number("m", m, 2), seed=seed).values
     white = np.diff(paths, prepend=0) * np.sqrt(m)
-    draws, grid = (
-        np.random.default_rng([seed, 1]).standard_normal((n, len(WAVES) + len(PEAKS))),
-        np.linspace(0, 1, m),
-    )
+    draws = np.random.default_rng([seed, 1]).standard_normal((n, len(WAVES) + len(PEAKS)))
+    grid = np.linspace(0, 1, m)
     slopes = np.exp(timing * draws[:, : len(WAVES)] / WAVES @ np.cos(np.pi * WAVES[:, None] * FINE))
     climbs = np.c_[np.zeros(n), (slopes[:, 1:] + slopes[:, :-1]).cumsum(axis=1)]
     warps = centred(climbs / climbs[:, -1:])

@@ -138,11 +138,9 @@ class Timing(Result):
                 )
             return "No two classes have two subjects each, so none are compared." * (len(self.classes) > 1)
         clearest = int(self.p_values.argmin())
-        pair, difference, limits = (
-            self.contrasts[clearest],
-            self.differences[clearest],
-            self.intervals[clearest],
-        )
+        pair = self.contrasts[clearest]
+        difference = self.differences[clearest]
+        limits = self.intervals[clearest]
         early, late = (
             self.class_names[group] for group in (pair.first, pair.second)[:: 1 if difference >= 0 else -1]
         )
@@ -158,10 +156,8 @@ class Timing(Result):
         return f"The classes do not clearly differ: {subject} {size}.{among}"
 
     def caveats(self) -> str:
-        flat, small = (
-            np.isnan(self.times),
-            [self.class_names[at] for at in np.flatnonzero(self.design.sizes < 2)],
-        )
+        flat = np.isnan(self.times)
+        small = [self.class_names[at] for at in np.flatnonzero(self.design.sizes < 2)]
         carried = np.count_nonzero(~self.are_own & ~flat) * self.seeks_own
         unlabelled = np.count_nonzero(~flat) - len(self.rows)
         kind = self.turn.kind if self.turn else ""
@@ -319,11 +315,9 @@ def timing_of(
         feature, times, are_own = "the whole curve", np.ptp(curves.grid) * warped.delays, matched.varying
     elif turn in marks:
         index = marks.index(turn)
-        feature, times, are_own = (
-            f"landmark {index + 1}",
-            aligner.times(warped.places[:, index]),
-            warped.are_own[:, index],
-        )
+        feature = f"landmark {index + 1}"
+        times = aligner.times(warped.places[:, index])
+        are_own = warped.are_own[:, index]
     else:
         places, are_own = own_places(turn, matched.smooth, warped.warps)
         feature, times = _feature_name(curves, turn, aligner), aligner.times(places)

@@ -54,10 +54,8 @@ def simulate_clusters(
     >>> ex.cluster(ex.simulate_clusters(ex.kernels.Brownian(), n_clusters=2)).n_clusters
     2
     """
-    k, first = (
-        whole_number("n_clusters", n_clusters, 1, MOST_PLANTED),
-        whole_number("component", component, 1) - 1,
-    )
+    k = whole_number("n_clusters", n_clusters, 1, MOST_PLANTED)
+    first = whole_number("component", component, 1) - 1
     distance, skew = number_between("distance", distance, -np.inf), number_between("skew", skew, -5, 5)
     paths = simulate(kernel, n=n, m=m, seed=seed)
     basis, truth, values = spectrum(kernel, paths.grid), np.arange(paths.n) % k, paths.values

@@ -82,19 +82,16 @@ def fpca(
         found, adjustment = _smoothed(curves, plain, kept, lam, periodic) if smooth else (plain, UNADJUSTED)
         if n_components is not None:
             whole_number("n_components", n_components, 1, len(found.variances))
-        k = (
-            0
-            if varimax is None
-            else whole_number("varimax", varimax, 1, min(len(found.variances), MOST_ROTATED))
-        )
+        most = min(len(found.variances), MOST_ROTATED)
+        k = 0 if varimax is None else whole_number("varimax", varimax, 1, most)
         if k > 1:
             found, adjustment = rotated(found, k, weights, plain), replace(adjustment, rotated=k)
     return JointFPCA.of(curves, found, adjustment) if joint else described(curves, found, adjustment)
 
 
 def _require_a_varying_channel(curves: Curves) -> None:
-    each = [curves.channel(name) for name in curves.channels]
-    require_varying(next((own for own in each if curves.n > 1 and own.mean_variance), curves), 2)
+    varying = (own for own in curves.each_channel if curves.n > 1 and own.mean_variance)
+    require_varying(next(varying, curves), 2)
 
 
 def _values(curves: Curves) -> Array:

@@ -68,7 +68,7 @@ class JointFPCA(ScoredCurves):
 
     @classmethod
     def of(cls, curves: Curves, found: Decomposition, adjustment: Adjustment) -> JointFPCA:
-        stacking, each = joint_stacking(curves), [curves.channel(name) for name in curves.channels]
+        stacking, each = joint_stacking(curves), curves.each_channel
         mostly_filled = np.any([own.mostly_filled for own in each], axis=0)
         return cls(
             grid=curves.grid,
@@ -167,7 +167,7 @@ class JointFPCA(ScoredCurves):
 
 def without_visit_noise(curves: Curves) -> Curves:
     """With the predicted paths in place of any channel of sparse visits."""
-    if not any(needs_visit_model(curves.channel(name)) for name in curves.channels):
+    if not any(map(needs_visit_model, curves.each_channel)):
         return curves
     return remembered(curves, "joint paths", lambda: curves.by_channel(predicted_paths))
 
@@ -180,7 +180,7 @@ def joint_stacking(curves: Curves) -> Stacking:
 def channel_naming(curves: Curves, name: str) -> CurveNaming:
     """Channels whose values have one name, such as "angle (degrees)", are told apart by their own."""
     naming = curves.channel(name).naming
-    names = [curves.channel(other).value_name for other in curves.channels]
+    names = [own.value_name for own in curves.each_channel]
     if naming.value_name == UNNAMED_VALUES:
         return replace(naming, value_name=name)
     return (

@@ -20,8 +20,6 @@ def mean_distance(theory: Spectrum, estimate: Expansion, k: int) -> float:
 
 
 def _overlap(theory: Spectrum, estimate: Expansion, j: int) -> float:
-    shape, weights = (
-        interpolate(estimate.shapes[j], estimate.grid, theory.grid),
-        trapezoid_weights(theory.grid),
-    )
+    shape = interpolate(estimate.shapes[j], estimate.grid, theory.grid)
+    weights = trapezoid_weights(theory.grid)
     return float((shape * theory.components[j]) @ weights / np.sqrt(shape**2 @ weights))

@@ -95,10 +95,8 @@ class FalseAlarms(Result):
         """With the false alarms at this `level`."""
 
         def by_size() -> Columns:
-            share, errors = (
-                f"share with a false alarm at the {level_text(level)} level",
-                self.standard_errors(level),
-            )
+            share = f"share with a false alarm at the {level_text(level)} level"
+            errors = self.standard_errors(level)
             return (
                 {"grid points": self.sizes}
                 | {f"{share} ({METHODS[name]})": rate for name, rate in self.rates(level).items()}
@@ -165,10 +163,8 @@ def familywise_error(
     >>> rates["westfall_young"] < rates["unadjusted"]
     array([ True])
     """
-    groups, samples = (
-        whole_number("groups", groups, 2, MOST_GROUPS),
-        whole_number("samples", samples, 1, 10**5),
-    )
+    groups = whole_number("groups", groups, 2, MOST_GROUPS)
+    samples = whole_number("samples", samples, 1, 10**5)
     design = Design.of(whole_number("n", n, 2 * groups), labels=np.arange(n) % groups)
     columns = [spread_indices(FINEST, whole_number("Each size", m, 2, FINEST)) for m in sizes]
     seeds = np.random.default_rng(whole_number("seed", seed, 0)).integers(2**62, size=samples).tolist()

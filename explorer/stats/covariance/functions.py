@@ -139,10 +139,8 @@ def posterior_functions(
         raise InputError(f"Expected the result of covariance_posterior, not {type(posterior).__name__}.")
     at = spread_indices(posterior.curves.m, MOST_POINTS)
     curves = posterior.curves.select(columns=at)
-    count, draws = (
-        whole_number("n_components", n_components, 1, len(at)),
-        whole_number("draws", draws, 20, 20_000),
-    )
+    count = whole_number("n_components", n_components, 1, len(at))
+    draws = whole_number("draws", draws, 20, 20_000)
     ends = (1 + np.array([-1, 1]) * number_between("level", level, 0, 1)) / 2
     central = spectrum(Tabulated(posterior.mean[np.ix_(at, at)], curves.grid), curves.grid).components[:count]
     root, readers, blocks = np.sqrt(curves.weights), central * curves.weights, []

@@ -264,10 +264,8 @@ def _eigenvalues(whole: Curves, stored: StoredCurves, seed: int) -> Row:
 
 def _mahalanobis(whole: Curves, stored: StoredCurves, seed: int) -> Row:
     """The median and quartiles of the distances, at the α that suits the finest grid and at α = 0."""
-    basis, alpha = (
-        plain_fpca(stored.curves),
-        remembered(whole, "default alpha", lambda: mahalanobis(whole).alpha),
-    )
+    basis = plain_fpca(stored.curves)
+    alpha = remembered(whole, "default alpha", lambda: mahalanobis(whole).alpha)
     functional, naive = (
         np.quantile(squared_distances(basis, a) ** 0.5, [0.5, 0.25, 0.75]) for a in (alpha, 0)
     )

@@ -266,11 +266,9 @@ class SeriesDensity:
 
     def balance(self) -> tuple[Array, float]:
         """The diagonal of A, and k, at which prior and data pull equally; as if the weights were equal."""
-        count, slack, k = (
-            len(self.weights),
-            self.freedom - len(self.weights),
-            self.squares.mean() / self.freedom,
-        )
+        count = len(self.weights)
+        slack = self.freedom - len(self.weights)
+        k = self.squares.mean() / self.freedom
         for _ in range(100):
             reach = np.sqrt(slack**2 + 4 * count * self.squares / k)
             variances = 2 * self.squares / k / (reach + slack) if slack > 0 else (reach - slack) / (2 * count)

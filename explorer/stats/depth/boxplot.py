@@ -150,10 +150,8 @@ class SunGentonBoxplot(Result):
             name = curves.naming.label_name if self.within == "classes" else "judged within"
             columns[name] = np.repeat(np.array(self.labels), curves.m)
         for channel in curves.channels:
-            parts, naming = (
-                [self.lines(label, channel=channel) for label in self.labels],
-                curves.channel(channel).naming,
-            )
+            parts = [self.lines(label, channel=channel) for label in self.labels]
+            naming = curves.channel(channel).naming
             for line in parts[0]:
                 header = valued(f"{channel}: {line}" if curves.further_channels else line, naming)
                 if not np.isnan(values := np.concatenate([part[line] for part in parts])).all():

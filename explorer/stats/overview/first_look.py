@@ -149,13 +149,9 @@ class FirstLook(Result):
         def outcome(topic: str) -> str:
             if topic in self.skipped:
                 return "not checked"
-            return (
-                "described"
-                if not self.checks[topic].questions
-                else "found"
-                if self.found[topic]
-                else "nothing found"
-            )
+            if not self.checks[topic].questions:
+                return "described"
+            return "found" if self.found[topic] else "nothing found"
 
         def checks() -> Columns:
             told = {**self.sentences, **self.skipped}

@@ -48,10 +48,8 @@ class OddCurves(Check):
         rows, curves = search.ranking[: search.flagged.sum()], search.curves
         if not len(rows):
             return f"No curve is clearly odd{self._doubtful()}."
-        names, where = (
-            some_listed([curves.naming.curve_text(row) for row in rows], MOST_NAMED),
-            search.odd_stretch(int(rows[0])).where,
-        )
+        names = some_listed([curves.naming.curve_text(row) for row in rows], MOST_NAMED)
+        where = search.odd_stretch(int(rows[0])).where
         if len(rows) == 1:
             return f"Curve {names} departs from the others {where}."
         return f"{len(rows):,} curves are far from the others: {names}; the first departs {where}."

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from explorer.stats.checks import InputError
 from explorer.stats.classes import known_classes
 from explorer.stats.curves import Curves
@@ -15,13 +13,13 @@ from explorer.stats.prediction.task import SMOOTH
 from explorer.stats.prediction.validation import RegressionValidation
 from explorer.stats.prediction.variables import response_columns
 from explorer.stats.rkhs.classify import Classifier, classify
+from explorer.stats.rkhs.error_rates import guessing_error
 from explorer.stats.words import listing, number, percent, some_listed
 
 MOST_RESPONSES = 4
 CLASSIFIER = "kernel"
-WIDER_INTERVAL = (
-    1.6  # than the error's 95% one, which alone would raise as many false alarms as the whole level allows
-)
+# A multiple of the error's 95% interval, which alone would raise as many false alarms as the whole level allows.
+WIDER_INTERVAL = 1.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,9 +94,7 @@ class PredictedClasses(Check):
 
     @property
     def guessing(self) -> float:
-        """The error of always naming the largest class."""
-        sizes = np.bincount(self.classifier.true_index)
-        return float(1 - sizes.max() / sizes.sum())
+        return guessing_error(self.classifier.curves)
 
     def findings(self, level: float) -> list[str]:
         error, (_, high) = self.classifier.cv_error, self.classifier.cv_interval

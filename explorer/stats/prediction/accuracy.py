@@ -33,8 +33,8 @@ class Accuracy:
     @property
     def rmse_interval(self) -> Interval:
         """On the scale of logarithms, where a mean of squares is nearer to normal."""
-        reach = self._reach(_relative(np.square(self.errors)), least_variance=2) / 2
-        return self.rmse * float(np.exp(-reach)), self.rmse * float(np.exp(reach))
+        half_width = self._half_width(_relative(np.square(self.errors)), least_variance=2) / 2
+        return self.rmse * float(np.exp(-half_width)), self.rmse * float(np.exp(half_width))
 
     @property
     def r_squared(self) -> float:
@@ -44,11 +44,9 @@ class Accuracy:
     @property
     def r_squared_interval(self) -> Interval:
         spread = np.square(self.measured - self.measured.mean())
-        reach, unexplained = (
-            self._reach(_relative(np.square(self.errors)) - _relative(spread)),
-            1 - self.r_squared,
-        )
-        return 1 - unexplained * float(np.exp(reach)), 1 - unexplained * float(np.exp(-reach))
+        half_width = self._half_width(_relative(np.square(self.errors)) - _relative(spread))
+        unexplained = 1 - self.r_squared
+        return 1 - unexplained * float(np.exp(half_width)), 1 - unexplained * float(np.exp(-half_width))
 
     @property
     def bias(self) -> float:
@@ -56,13 +54,13 @@ class Accuracy:
 
     @property
     def bias_interval(self) -> Interval:
-        reach = self._reach(self.errors)
-        return self.bias - reach, self.bias + reach
+        half_width = self._half_width(self.errors)
+        return self.bias - half_width, self.bias + half_width
 
     def beats(self, other: Accuracy) -> bool:
         """Whether the 95% interval of the difference in mean squared error lies below 0."""
         excess = np.square(self.errors) - np.square(other.errors)
-        return bool(excess.mean() + self._reach(excess) < 0)
+        return bool(excess.mean() + self._half_width(excess) < 0)
 
     def margin(self, level: float) -> float:
         """A new subject's error is within this with probability `level`, if it is exchangeable with the held-out ones.
@@ -78,7 +76,7 @@ class Accuracy:
             margin if level <= chances[-1] else max(margin, self.rmse * _student(subjects, (1 + level) / 2))
         )
 
-    def _reach(self, terms: Array, least_variance: float = 0) -> float:
+    def _half_width(self, terms: Array, least_variance: float = 0) -> float:
         """Half the width of an interval for the mean of `terms`. A small sample seldom shows their whole tail."""
         design, subjects = self.design, self.design.n_subjects
         totals = np.bincount(design.subject, terms - terms.mean())

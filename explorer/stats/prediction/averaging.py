@@ -98,9 +98,8 @@ def risks(residuals: Array, freedom: Array | float, targets: Array) -> Array:
     A fit that all but interpolates has about one, and its error can be tiny by luck.
     """
     ninth = 2 / (9 * np.maximum(freedom, LEAST_FREEDOM))
-    lower_quantile = (
-        np.maximum(1 - ninth - Z_90 * np.sqrt(ninth), 0.01) ** 3
-    )  # of χ²/ν, by Wilson and Hilferty
+    # The lower 10% quantile of χ²/ν, by Wilson and Hilferty.
+    lower_quantile = np.maximum(1 - ninth - Z_90 * np.sqrt(ninth), 0.01) ** 3
     squares = np.einsum("snk,snk->s", residuals, residuals) / len(targets)
     return (squares + EXACT * (np.square(targets - targets[0]).mean() or 1)) / lower_quantile
 

@@ -8,6 +8,7 @@ from explorer.stats.channels import Stacking
 from explorer.stats.checks import InputError
 from explorer.stats.curves import Curves, require_curves
 from explorer.stats.intake import on_grid
+from explorer.stats.memo import remembered
 from explorer.stats.preparation.operations import Smooth
 
 COARSER, TOO_COARSE_TO_SMOOTH = 0.9, 0.5  # of the number of points that the training curves were measured at
@@ -42,7 +43,7 @@ def coarsened(training: Curves, points: tuple[float, ...]) -> Curves:
         measured = on_grid(Curves(channel.values, channel.grid), np.array(points))
         return replace(channel, values=on_grid(measured, channel.grid).values)
 
-    return training.by_channel(coarsen)
+    return remembered(training, "coarsened", lambda: training.by_channel(coarsen), version=points)
 
 
 def coarser_sentence(points: tuple[float, ...] | None, error: str) -> str:

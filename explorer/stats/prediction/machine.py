@@ -57,10 +57,8 @@ class Landmarks:
 
     @classmethod
     def of(cls, cases: Cases, kernel: CurveKernel) -> Landmarks:
-        values, bank = (
-            cases.values if cases.n <= MOST_EXACT else cases.values[cases.some_rows(LANDMARKS)],
-            None,
-        )
+        values = cases.values if cases.n <= MOST_EXACT else cases.values[cases.some_rows(LANDMARKS)]
+        bank = None
         if kernel.kind == FILTERS:
             examples = cases.values[cases.some_rows(EXAMPLES)]
             bank = ChannelFilters.of(*kernel.view.curves(examples, cases.grid))

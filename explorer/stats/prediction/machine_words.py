@@ -10,10 +10,8 @@ from explorer.stats.words import listing, number, paragraph
 
 def machine_sentences(kernels: Sequence[CurveKernel], n: int, ridge: float | None = None) -> str:
     plain = [kernel for kernel in kernels if kernel.kind != machine.FILTERS]
-    kinds, views = (
-        dict.fromkeys(kernel.kind for kernel in plain),
-        dict.fromkeys(kernel.view for kernel in plain),
-    )
+    kinds = dict.fromkeys(kernel.kind for kernel in plain)
+    views = dict.fromkeys(kernel.view for kernel in plain)
     filtered = listing(kernel.view.title for kernel in kernels if kernel.kind == machine.FILTERS)
     penalty = (
         "Each kernel's penalty was chosen by its exact leave-one-subject-out error"

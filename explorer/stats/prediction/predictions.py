@@ -9,6 +9,7 @@ from explorer.stats.attributes import present
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.design import means_by
+from explorer.stats.headers import level_text
 from explorer.stats.naming import split_unit, with_unit
 from explorer.stats.prediction import novelty
 from explorer.stats.prediction.coarser import coarser_grid, coarser_sentence
@@ -66,18 +67,14 @@ class Predictions(Result):
     def high(self) -> Array:
         return self.predicted + self.margin
 
-    @property
-    def level_text(self) -> str:
-        return f"{100 * self.level:g}%"
-
     def conclusion(self) -> str:
         name, (low, high) = self.response_name, (self.predicted.min(), self.predicted.max())
         span = (
             f"is {amount(high, name)}" if low == high else f"runs from {number(low)} to {amount(high, name)}"
         )
         return paragraph(
-            f"For {count(self.curves.n, 'curve')}, the predicted {split_unit(name)[0]} {span}, with a {self.level_text} "
-            f"interval of ± {amount(self.margin, name)}.",
+            f"For {count(self.curves.n, 'curve')}, the predicted {split_unit(name)[0]} {span}, with a "
+            f"{level_text(self.level)} interval of ± {amount(self.margin, name)}.",
             novelty.marks_sentence(self.curves, self.unusual),
             self.remark,
         )
@@ -87,13 +84,19 @@ class Predictions(Result):
         margin = with_unit(margin_title(self.level), self.response_name)
         return {"curves predicted": self.curves.n, margin: self.margin} | marked
 
+    def _limits(self, predicted: Array) -> dict[str, Array]:
+        level, name = level_text(self.level), self.response_name
+        return {
+            with_unit(f"lower {level} limit", name): predicted - self.margin,
+            with_unit(f"upper {level} limit", name): predicted + self.margin,
+        }
+
     def columns(self) -> Columns:
         name = self.response_name
         return self.curves.naming.per_curve(
             {
                 f"predicted {name}": self.predicted,
-                with_unit(f"lower {self.level_text} limit", name): self.low,
-                with_unit(f"upper {self.level_text} limit", name): self.high,
+                **self._limits(self.predicted),
                 **({} if self.unusual is None else {novelty.UNUSUAL: self.unusual}),
                 **({} if self.measured is None else {f"measured {name}": self.measured}),
             }
@@ -102,11 +105,7 @@ class Predictions(Result):
     def subject_tables(self) -> list[ResultTable]:
         def means() -> Columns:
             name, mean = self.response_name, means_by(self.curves.design.subject, self.predicted)
-            columns = {
-                f"mean predicted {name}": mean,
-                with_unit(f"lower {self.level_text} limit", name): mean - self.margin,
-                with_unit(f"upper {self.level_text} limit", name): mean + self.margin,
-            }
+            columns = {f"mean predicted {name}": mean} | self._limits(mean)
             return novelty.by_subject(self.curves, columns, self.unusual)
 
         about = "A row for each subject, with the mean of its curves' predictions. The interval is that of a single curve."
@@ -124,11 +123,11 @@ class Predictions(Result):
 
 
 def margin_title(level: float) -> str:
-    return f"half the width of a {100 * level:g}% prediction interval"
+    return f"half the width of a {level_text(level)} prediction interval"
 
 
 def interval_sentence(level: float) -> str:
     return (
-        f"The {100 * level:g}% prediction intervals all have the width that held that share of the held-out errors, "
+        f"The {level_text(level)} prediction intervals all have the width that held that share of the held-out errors, "
         "with each subject counting once."
     )

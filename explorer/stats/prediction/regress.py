@@ -124,9 +124,7 @@ class Regression(Result):
             return self
 
         def refit() -> Regression:
-            coarse = remembered(
-                self.curves, "coarsened", lambda: coarsened(self.curves, points), version=points
-            )
+            coarse = coarsened(self.curves, points)
             names = tuple(covariate.name for covariate in self.task.covariates)
             task = Task.of(coarse, self.response_name, self.measured, names, self.split, self.seed)
             return replace(self, curves=coarse, task=task, model=task.learner.fit(self.recipe))

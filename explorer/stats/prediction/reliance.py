@@ -19,6 +19,7 @@ from explorer.stats.prediction.cases import RANK_TOLERANCE, Cases
 from explorer.stats.progress import report
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
+from explorer.stats.stretches import runs
 from explorer.stats.words import listing, paragraph
 
 STRETCHES, CURVES_TRIED = 20, 100
@@ -80,8 +81,8 @@ class Reliance(Result):
 
     @property
     def main_stretches(self) -> list[tuple[float, float]]:
-        runs = self.cuts[np.flatnonzero(np.diff(self.is_main, prepend=False, append=False))].reshape(-1, 2)
-        return [(float(self.grid[start]), float(self.grid[stop - 1])) for start, stop in runs]
+        marked = np.repeat(self.is_main, np.diff(self.cuts))
+        return [(first, last) for first, last in runs(marked, self.grid).tolist()]
 
     def conclusion(self) -> str:
         places = [stretch_text(self.t_name, self.grid, *ends) for ends in self.main_stretches]
@@ -150,10 +151,8 @@ def _bridged(cases: Cases, rows: Array, channel: int, cuts: Array) -> Array:
     """
     m = len(cases.grid)
     own = slice(channel * m, (channel + 1) * m)
-    centred, bridged = (
-        centre(cases.values[:, own]),
-        np.repeat(cases.values[None, rows], len(cuts) - 1, axis=0),
-    )
+    centred = centre(cases.values[:, own])
+    bridged = np.repeat(cases.values[None, rows], len(cuts) - 1, axis=0)
     for curves, (start, stop) in zip(bridged[..., own], pairwise(cuts), strict=True):
         before, after = [start - 1, start - 1 - (stop - start)], [stop, stop + (stop - start)]
         beside = np.clip(after if start == 0 else before if stop == m else [before[0], after[0]], 0, m - 1)

@@ -154,9 +154,7 @@ class Classifier(Result):
             return self
 
         def retrain() -> Classifier:
-            coarse = remembered(
-                self.curves, "coarsened", lambda: coarsened(self.curves, points), version=points
-            )
+            coarse = coarsened(self.curves, points)
             return replace(self, curves=coarse, blend=Folds.of(coarse, self.seed).train(self.candidates))
 
         return remembered(self, "coarser", retrain, version=points)

@@ -202,10 +202,8 @@ def mle_existence(curves: Curves, *, n: int = 30, repeats: int = 100, seed: int 
     for done in range(1, repeats + 1):
         order = rng.permutation(curves.n)
         for row, (size, m) in enumerate(designs):
-            values, classes = (
-                curves.values[np.ix_(order[:size], spread_indices(curves.m, m))],
-                positive[order[:size]],
-            )
+            values = curves.values[np.ix_(order[:size], spread_indices(curves.m, m))]
+            classes = positive[order[:size]]
             for way, columns in enumerate(_columns(values, classes)):
                 exists[way, row, : most_with_estimate(columns, classes)] += 1
         if done <= SAMPLES_FITTED:

@@ -45,14 +45,10 @@ def dense_references(
     scatter, points, squares = fit.scatter, fit.points, fit.squares[fit.points.used]
     if far_share(squares, fit.law) <= HARMLESS_SHARE:
         return gaussian, gaussian
-    size, log_scale = (
-        scatter.effective_size(points),
-        suited_scale(values, weights, scatter.members, n_channels),
-    )
-    worth, curvature = (
-        size / scatter.members.sum(),
-        curvature_evidence(scatter.principal_scores(points), size),
-    )
+    size = scatter.effective_size(points)
+    log_scale = suited_scale(values, weights, scatter.members, n_channels)
+    worth = size / scatter.members.sum()
+    curvature = curvature_evidence(scatter.principal_scores(points), size)
     if looks_gaussian(squares, fit.law, worth * len(squares), curvature, log_scale is not None):
         return gaussian, gaussian
     if log_scale is not None:

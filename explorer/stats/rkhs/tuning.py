@@ -100,10 +100,8 @@ class Folds:
     def __init__(self, curves: Curves, seed: int) -> None:
         self.values = predictor_values(curves, Stacking.of(curves))
         self.grid, self.design, self.seed = curves.grid, curves.design, seed
-        self.index, self.folds = (
-            class_index(curves),
-            fold_numbers(curves.design, self.values, seed, curves.classes),
-        )
+        self.index = class_index(curves)
+        self.folds = fold_numbers(curves.design, self.values, seed, curves.classes)
         self._tuned: dict[tuple[Recipe, int | None], Tuned] = {}
         self._inner_scores: dict[Recipe, Array] = {}  # settings × tuning rows × classes
         self._outer_scores: dict[tuple[Recipe, int], Array] = {}

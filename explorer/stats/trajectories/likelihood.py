@@ -130,10 +130,8 @@ class Likelihood:
             products += leading.T @ leading
         excess -= total
         directions = self.spread.directions
-        flat, leading_blocks = (
-            directions.reshape(len(directions), -1),
-            directions[:, :free, :free].reshape(-1, free**2),
-        )
+        flat = directions.reshape(len(directions), -1)
+        leading_blocks = directions[:, :free, :free].reshape(-1, free**2)
         crossed = products.reshape([free] * 4).transpose(0, 2, 1, 3).reshape(free**2, -1)
         information = np.zeros((len(directions) + 1,) * 2)
         information[:-1, :-1] = leading_blocks @ crossed @ leading_blocks.T
