@@ -19,6 +19,7 @@ from tests.rkhs.outlier_samples import (
     in_channels,
     load_profiles,
     repeated,
+    strides,
     tied_channels,
     with_faults,
 )
@@ -91,6 +92,9 @@ def designs():
     for name, trials in {"10 × 6": [6] * 10, "16 × 3": [3] * 16, "40 × 1 to 8": [*range(1, 9)] * 5}.items():
         cells = [shares(repeated(rng, trials, own) for _ in range(60)) for own in (0, 0.5, 0.9, 0.99)]
         print(name, *cells, sep=" | ", flush=True)
+    print("Simulated strides of 12, 20 and 40 subjects, with six trials each")
+    own = np.random.default_rng(100)
+    print(*(shares(strides(own, n, 6) for _ in range(200)) for n in (12, 20, 40)), sep=" | ", flush=True)
     print("Sparse visits of 40, 120 and 366 subjects")
     for skewed in False, True:
         cells = [

@@ -91,6 +91,17 @@ def repeated(rng, trials, agreement, conditions=1):
     return ex.Curves(values, T, labels, subjects=subjects)
 
 
+def strides(rng, subjects, trials):
+    """Two peaks of force. Their heights, places and widths are mostly the subject's own, and the noise is each trial's."""
+    subject = np.repeat(np.arange(subjects), trials)
+    traits = rng.standard_normal((subjects, 6))[subject] + rng.normal(0, 0.35, (len(subject), 6))
+    heights, places, widths = traits.T.reshape(3, 2, -1, 1)
+    peaks = (1.1 + 0.08 * heights) * bump(
+        T, np.reshape([0.25, 0.75], (2, 1, 1)) + 0.02 * places, 0.1 + 0.006 * widths
+    )
+    return ex.Curves(peaks.sum(axis=0) + rng.normal(0, 0.05, peaks.shape[1:]), T, subjects=subject)
+
+
 @cache
 def _cd4():
     return ex.load_curves("cd4")

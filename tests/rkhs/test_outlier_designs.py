@@ -15,7 +15,7 @@ from explorer.stats.rkhs.trials import Trials
 from explorer.stats.rkhs.visit_reference import marginal_squares
 from explorer.stats.visits import visit_model, visits
 from tests.invariance import disguised
-from tests.rkhs.outlier_samples import T, at_visits, gaussian, repeated
+from tests.rkhs.outlier_samples import T, at_visits, gaussian, repeated, strides
 from tests.sessions import assert_presentable, open_session
 
 WAVE = 3 * np.sin(20 * T)
@@ -65,10 +65,19 @@ def test_a_wild_subjects_trials_do_not_vouch_for_each_other():
     np.testing.assert_allclose(detector.score_samples(curves.values), ex.outliers(curves).p_values)
 
 
-def test_copies_of_each_curve_are_no_new_evidence():
-    once = ex.Curves(gaussian(np.random.default_rng(0), 60))
-    copied = ex.outliers(once.select(np.repeat(np.arange(60), 4)))
-    np.testing.assert_allclose(copied.p_values[::4], ex.outliers(once).p_values, atol=0.05)
+@pytest.mark.sweep
+def test_the_rate_holds_when_subjects_differ_in_a_few_ways_and_trials_by_noise():
+    rng = np.random.default_rng(0)
+    p_values = np.array([ex.outliers(strides(rng, 12, 6)).p_values for _ in range(300)])
+    assert 0.005 <= (p_values < 0.01).mean() <= 0.015
+    assert 0.035 <= (p_values < 0.05).mean() <= 0.055
+
+
+@pytest.mark.parametrize("n", [10, 20, 60])
+def test_copies_of_each_curve_are_no_new_evidence(n):
+    once = ex.Curves(gaussian(np.random.default_rng(0), n))
+    copied = ex.outliers(once.select(np.repeat(np.arange(n), 4)))
+    np.testing.assert_allclose(copied.p_values[::4], ex.outliers(once).p_values, atol=1e-3)
 
 
 def test_a_few_subjects_are_each_judged_by_their_own_trials():

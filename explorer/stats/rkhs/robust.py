@@ -72,10 +72,14 @@ class Scatter:
         return self.whitened(points)[self.members][:, self.eigenvalues > 1e-10 * self.eigenvalues[0]]
 
     def effective_size(self, points: Coordinates) -> float:
-        """How many independent curves the members are worth."""
+        """How many independent curves the members are worth.
+
+        A component counts by its share in the variance of D², which sets the tail. By its share in the mean, many
+        faint components of noise would hide that the few large ones rest on the subjects alone.
+        """
         if points.trials is None:
             return int(self.members.sum())
-        return points.trials.effective_size(self.whitened(points), self.members)
+        return points.trials.effective_size(self.whitened(points) * np.sqrt(self.kept), self.members)
 
     def squares(self, points: Coordinates) -> Array:
         white = self.whitened(points)
@@ -86,7 +90,9 @@ class Scatter:
         h = self.members.sum()
         if (trials := points.trials) is not None:
             apart = (h - 1) * trials.held_out_squares(self.whitened(points) / np.sqrt(h - 1), self.members)
-            return self._as_if_one_more(trials.n_subjects(self.members)) * apart + points.rest / self.alpha
+            subjects = trials.n_subjects(self.members)
+            # A mean from one subject fewer errs more too.
+            return self._as_if_one_more(subjects) * (1 - 1 / subjects**2) * apart + points.rest / self.alpha
         squares = self.squares(points)
         own = squares[self.members] * h / (h - 1)
         squares[self.members] = (
@@ -129,6 +135,8 @@ class Scatter:
         weights = _weights_with_sums(kept, first, true_second, true_third)
         degrees = max((free - true_second) * (first / true_second) ** 2 + 1, 3)
         mean_factor = (1 + 1 / h) * free / max(free - first - true_second / first, 0.5)
+        # The divisor n − 1 leaves the covariance of n curves too small, if they are worth only h.
+        mean_factor *= (1 - 1 / self.members.sum()) / (1 - 1 / h)
         return WeightedChiSquare(weights * mean_factor * (1 - 2 / degrees), degrees)
 
 
