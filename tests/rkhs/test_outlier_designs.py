@@ -15,7 +15,7 @@ from explorer.stats.rkhs.trials import Trials
 from explorer.stats.rkhs.visit_reference import marginal_squares
 from explorer.stats.visits import visit_model, visits
 from tests.invariance import disguised
-from tests.rkhs.outlier_samples import T, at_visits, gaussian, repeated
+from tests.rkhs.outlier_samples import T, at_visits, gaussian, repeated, strides
 from tests.sessions import assert_presentable, open_session
 
 WAVE = 3 * np.sin(20 * T)
@@ -65,10 +65,19 @@ def test_a_wild_subjects_trials_do_not_vouch_for_each_other():
     np.testing.assert_allclose(detector.score_samples(curves.values), ex.outliers(curves).p_values)
 
 
-def test_copies_of_each_curve_are_no_new_evidence():
-    once = ex.Curves(gaussian(np.random.default_rng(0), 60))
-    copied = ex.outliers(once.select(np.repeat(np.arange(60), 4)))
-    np.testing.assert_allclose(copied.p_values[::4], ex.outliers(once).p_values, atol=0.05)
+@pytest.mark.sweep
+def test_the_rate_holds_when_subjects_differ_in_a_few_ways_and_trials_by_noise():
+    rng = np.random.default_rng(0)
+    p_values = np.array([ex.outliers(strides(rng, 12, 6)).p_values for _ in range(300)])
+    assert 0.005 <= (p_values < 0.01).mean() <= 0.015
+    assert 0.035 <= (p_values < 0.05).mean() <= 0.055
+
+
+@pytest.mark.parametrize("n", [10, 20, 60])
+def test_copies_of_each_curve_are_no_new_evidence(n):
+    once = ex.Curves(gaussian(np.random.default_rng(0), n))
+    copied = ex.outliers(once.select(np.repeat(np.arange(n), 4)))
+    np.testing.assert_allclose(copied.p_values[::4], ex.outliers(once).p_values, atol=1e-3)
 
 
 def test_a_few_subjects_are_each_judged_by_their_own_trials():
@@ -132,11 +141,11 @@ def test_the_plain_distance_refuses_sparse_curves(cohort):
 def test_new_sparse_subjects_are_judged_by_their_visits(cohort):
     values, grid = at_visits(np.random.default_rng(1), 300)
     values[0] += 1500
-    flagged = ex.outliers(cohort).predict(ex.Curves(values, grid))
+    flagged = ex.outliers(cohort).unusual(ex.Curves(values, grid))
     assert flagged[0]
     assert flagged[1:].mean() <= 0.03
     with pytest.raises(ex.InputError, match="no value in the range"):
-        ex.outliers(cohort).predict(ex.Curves(values, grid + 100))
+        ex.outliers(cohort).unusual(ex.Curves(values, grid + 100))
 
 
 def test_new_curves_are_prepared_once_and_their_grid_is_checked():
@@ -144,19 +153,19 @@ def test_new_curves_are_prepared_once_and_their_grid_is_checked():
     old, values = (gaussian(rng, 100, False) + rng.normal(0, 0.01, (100, 60)) + 50 for _ in range(2))
     values[0] += WAVE / 5
     found, new = ex.outliers(ex.prepare(ex.Curves(old), derivative=1)), ex.Curves(values)
-    assert found.predict(new)[0]
-    assert found.predict(new).sum() <= 5
-    np.testing.assert_array_equal(found.predict(ex.prepare(new, derivative=1)), found.predict(new))
+    assert found.unusual(new)[0]
+    assert found.unusual(new).sum() <= 5
+    np.testing.assert_array_equal(found.unusual(ex.prepare(new, derivative=1)), found.unusual(new))
     with pytest.raises(ex.InputError, match="must cover the range"):
-        found.predict(ex.Curves(values, T / 2))
+        found.unusual(ex.Curves(values, T / 2))
 
 
 def test_a_new_curve_is_judged_in_its_class_or_else_the_likeliest():
     values, labels = gaussian(np.random.default_rng(0), 88), np.repeat([0, 1, 2, 2], [40, 40, 5, 3])
     curves = ex.Curves(values + 10 * labels[:, None], labels=labels)
     found, new = ex.outliers(curves.select(slice(85))), curves.values[85:]
-    assert not found.predict(ex.Curves(new)).any()
-    assert found.predict(ex.Curves(new, labels=[0, 1, 2])).tolist() == [True, True, False]
+    assert not found.unusual(ex.Curves(new)).any()
+    assert found.unusual(ex.Curves(new, labels=[0, 1, 2])).tolist() == [True, True, False]
 
 
 @pytest.mark.parametrize("data", ["tecator", "cd4", "walking_force"])

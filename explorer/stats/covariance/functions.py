@@ -7,7 +7,8 @@ import numpy as np
 
 from explorer.stats.checks import Array, InputError, number_between, whole_number
 from explorer.stats.covariance.bases import sample_covariance, subject_means
-from explorer.stats.covariance.results import CovariancePosterior, SeriesPosterior
+from explorer.stats.covariance.posterior_base import CovariancePosterior
+from explorer.stats.covariance.series_posterior import SeriesPosterior
 from explorer.stats.curves import Curves, centre
 from explorer.stats.grids import spread_indices
 from explorer.stats.headers import level_text, limit_columns, valued
@@ -138,10 +139,8 @@ def posterior_functions(
         raise InputError(f"Expected the result of covariance_posterior, not {type(posterior).__name__}.")
     at = spread_indices(posterior.curves.m, MOST_POINTS)
     curves = posterior.curves.select(columns=at)
-    count, draws = (
-        whole_number("n_components", n_components, 1, len(at)),
-        whole_number("draws", draws, 20, 20_000),
-    )
+    count = whole_number("n_components", n_components, 1, len(at))
+    draws = whole_number("draws", draws, 20, 20_000)
     ends = (1 + np.array([-1, 1]) * number_between("level", level, 0, 1)) / 2
     central = spectrum(Tabulated(posterior.mean[np.ix_(at, at)], curves.grid), curves.grid).components[:count]
     root, readers, blocks = np.sqrt(curves.weights), central * curves.weights, []
