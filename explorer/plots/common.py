@@ -36,7 +36,10 @@ def drawn_rows(curves: Curves) -> Array:
 
 
 def curve_names(curves: Curves, rows: Array) -> list[str]:
-    return [curves.naming.curve_text(row) for row in np.arange(curves.n)[rows].tolist()]
+    known: dict[int, str] = remembered(curves, "names", dict)
+    numbers = np.arange(curves.n)[rows].tolist()
+    known.update({row: curves.naming.curve_text(row) for row in numbers if row not in known})
+    return [known[row] for row in numbers]
 
 
 def curve_layers(curves: Curves, shade: Array | None = None, **style: Any) -> list[Layer]:

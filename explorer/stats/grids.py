@@ -32,8 +32,10 @@ def interpolate(values: Array, grid: Array, points: ArrayLike) -> Array:
         )
     position = np.interp(at, grid, np.arange(len(grid)))
     left = position.astype(int)
-    right = np.minimum(left + 1, len(grid) - 1)
-    return values[..., left] + (position - left) * (values[..., right] - values[..., left])
+    at_left, past_left = values.take(left, axis=-1), position - left
+    if not past_left.any():
+        return np.asarray(at_left, float)
+    return at_left + past_left * (values.take(np.minimum(left + 1, len(grid) - 1), axis=-1) - at_left)
 
 
 def nearest(grid: Array, points: ArrayLike) -> Array:

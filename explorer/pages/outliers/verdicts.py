@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,16 @@ from explorer.plots.figures import Board, Figure
 from explorer.plots.gestures import CellPicked, Lassoed, Picked
 from explorer.plots.rkhs import odd_stretches, outlier_words, outliers
 from explorer.plots.text import rich
-from explorer.reactive import Rows, ex, stage
+from explorer.reactive import Job, Rows, background, ex, stage
 from explorer.stats.checks import Array
 from explorer.stats.depth.directional import DirectionalOutlyingness
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
+from explorer.stats.rkhs.odd_stretches import OddStretch, count_unexplained, stretches_of
 from explorer.stats.words import p_value_text
 
 MOST_CHANNELS_DRAWN = 2
+MOST_STRETCHES_AT_ONCE = 6
 
 
 class VerdictsTab(ScreeningTab):
@@ -45,6 +48,13 @@ class VerdictsTab(ScreeningTab):
             if curves.sparse
             else ex.directional_outlyingness(curves, within_classes=self.search.by_class)
         )
+
+    @stage
+    def explaining(self) -> Job[dict[int, OddStretch]]:
+        found = self.search.outliers
+        rows = odd_stretches.listed_outliers(found)
+        is_slow = count_unexplained(found, rows) > MOST_STRETCHES_AT_ONCE
+        return background(partial(stretches_of, found, rows), when=is_slow)
 
     def formula(self) -> str:
         return outlier_words.formula(self.source.curves)
@@ -76,8 +86,9 @@ class VerdictsTab(ScreeningTab):
     def board(self) -> Board:
         found, row, selected = self.search.outliers, self.row, np.array(self.selected, int) - 1
         channels = odd_stretches.telling_channels(found, row, MOST_CHANNELS_DRAWN)
-        curves = [odd_stretches.stretches_figure(found, name, row, selected) for name in channels]
-        table = outliers.ranked(found, row, self.planted, with_stretches=True)
+        listed = self.explaining.value or {}
+        curves = [odd_stretches.stretches_figure(found, name, row, selected, listed) for name in channels]
+        table = outliers.ranked(found, row, self.planted, {own: listed[own].where for own in listed})
         return Board(
             [[*curves, self._overview(selected)], [table, odd_stretches.departure_figure(found, row)]],
             heights=(10, 9),

@@ -1,5 +1,6 @@
 """Figures of where the flagged curves are odd."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.grids import spread_indices
 from explorer.stats.headers import valued
-from explorer.stats.rkhs.odd_stretches import OddStretch, OddStretches
+from explorer.stats.rkhs.odd_stretches import OddStretch, OddStretches, stretches_of
 from explorer.stats.rkhs.outliers import Outliers
 
 MOST_CHANNELS = 3
@@ -24,8 +25,13 @@ MOST_CHANNELS = 3
 def board(result: OddStretches) -> Board:
     found, row = result.outliers, int(result.outliers.ranking[0])
     channels = telling_channels(found, row, MOST_CHANNELS)
-    curves = [stretches_figure(found, name, row, np.empty(0, int)) for name in channels]
+    listed = stretches_of(found, listed_outliers(found))
+    curves = [stretches_figure(found, name, row, np.empty(0, int), listed) for name in channels]
     return Board([curves, [departure_figure(found, row)]])
+
+
+def listed_outliers(found: Outliers) -> Array:
+    return found.ranking[: min(found.flagged.sum(), ROWS_LISTED)]
 
 
 def telling_channels(found: Outliers, row: int, most: int) -> list[str]:
@@ -45,11 +51,12 @@ def channel_of(curves: Curves, figure: str) -> str | None:
     return next((channel for channel in curves.channels if figure_name(curves, channel) == figure), None)
 
 
-def stretches_figure(found: Outliers, channel: str, row: int, selected: Array) -> Figure:
+def stretches_figure(
+    found: Outliers, channel: str, row: int, selected: Array, listed: Mapping[int, OddStretch]
+) -> Figure:
     curves, every = found.curves.channel(channel), found.curves.channels
     crowd, flagged, followed = flagged_layers(found, curves, row, selected)
-    stretches = [found.odd_stretch(own) for own in found.ranking[: min(found.flagged.sum(), ROWS_LISTED)]]
-    others = [stretch for stretch in stretches if stretch.row != row]
+    others = [stretch for stretch in listed.values() if stretch.row != row]
     own = [found.odd_stretch(row)] if found.flagged[row] else []
     layers = [
         *crowd,

@@ -1,5 +1,6 @@
 """Figures for outliers, depth and the Mahalanobis boxplot."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -184,15 +185,18 @@ def listed_names(curves: Curves, rows: Array) -> list[str]:
     return [curve_name(curves, own) + label for own, label in zip(rows, classes, strict=True)]
 
 
-def ranked(result: Outliers, row: int, planted: Array | None, *, with_stretches: bool = False) -> Figure:
+def ranked(
+    result: Outliers, row: int, planted: Array | None, where: Mapping[int, str] | None = None
+) -> Figure:
+    """`where` tells where the flagged curves are odd, as far as that is known. It takes the depths' place."""
     curves, listed = result.curves, result.ranking[: min(ROWS_LISTED, result.judged.sum())]
     columns = {
         "Rank": [str(rank) for rank in range(1, len(listed) + 1)],
         "Curve": listed_names(curves, listed),
         "p-value": [p_value(p) for p in result.p_values[listed]],
     }
-    if with_stretches:
-        columns["Odd"] = [result.odd_stretch(own).where if result.flagged[own] else "" for own in listed]
+    if where is not None:
+        columns["Odd"] = [where.get(own, "…") if result.flagged[own] else "" for own in listed]
     else:
         columns["Depth"] = [f"{depth:.3f}" for depth in result.depth[listed]]
     if (filled := result.mostly_filled[listed]).any():

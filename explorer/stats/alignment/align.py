@@ -137,7 +137,7 @@ class Alignment(Result):
     def landmark_times(self) -> Array:
         return self.aligner.times(self.warped.places)
 
-    @property
+    @cached_property
     def typical_move(self) -> float:
         """The root mean square of γ(t) − t."""
         return float(

@@ -117,14 +117,20 @@ class CommonComponents(Result):
 
         matched = []
         common = self.pooled.coefficients(self.components)
-        # The pooled components span every group's, and are often far fewer than the points.
-        for scores in _split(self.pooled.scores, self.index):
-            tall = len(scores) > scores.shape[1]
-            own = np.linalg.eigh(scores.T @ scores)[1].T if tall else np.linalg.svd(scores, False)[2][:-1]
+        for own in remembered(self.pooled, "own axes", self._own_axes, version=self.index.tobytes()):
             cosines = common @ own.T
             rows, columns = linear_sum_assignment(np.abs(cosines), maximize=True)
             matched.append(own[columns] * np.copysign(1, cosines[rows, columns])[:, None])
         return np.array(matched) @ self.pooled.components
+
+    def _own_axes(self) -> list[Array]:
+        """In terms of the pooled components, which span every group's and are often far fewer than the points."""
+        return [
+            np.linalg.eigh(scores.T @ scores)[1].T
+            if len(scores) > scores.shape[1]
+            else np.linalg.svd(scores, False)[2][:-1]
+            for scores in _split(self.pooled.scores, self.index)
+        ]
 
     @cached_property
     def eigenvalue_covariances(self) -> Array:

@@ -20,6 +20,7 @@ from explorer.stats.grids import spread_indices
 from explorer.stats.headers import valued
 from explorer.stats.memo import remembered
 from explorer.stats.naming import Calendar
+from explorer.stats.progress import report
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs.outlier_groups import Group, robust_stacking
@@ -171,11 +172,26 @@ class _Regression:
 
 
 def odd_stretch(found: Outliers, row: int) -> OddStretch:
-    group = found.group_of(row)
-    known: dict[int, OddStretch] = remembered(group, "odd stretches", dict)
-    if row not in known:
-        known[row] = _explained(found, group, row)
+    if row not in (known := _known(found, row)):
+        known[row] = _explained(found, found.group_of(row), row)
     return known[row]
+
+
+def stretches_of(found: Outliers, rows: Array) -> dict[int, OddStretch]:
+    stretches = {}
+    for index, row in enumerate(rows.tolist()):
+        report(index / len(rows))
+        stretches[row] = odd_stretch(found, row)
+    return stretches
+
+
+def count_unexplained(found: Outliers, rows: Array) -> int:
+    """How many of these curves' stretches have yet to be sought."""
+    return sum(row not in _known(found, row) for row in rows.tolist())
+
+
+def _known(found: Outliers, row: int) -> dict[int, OddStretch]:
+    return remembered(found.group_of(row), "odd stretches", dict)
 
 
 def _explained(found: Outliers, group: Group, row: int) -> OddStretch:
