@@ -20,6 +20,7 @@ from explorer.stats.column_names import counts_trials, name_words
 
 MEASURABLE = {"angle", "depth", "distance", "position", "frequency", "shift"}
 MOST_REPEATED = 0.2  # of the readings, or of the curves if the ids are a guess; more suggest other ids
+IN_ORDER = 0.75  # the steps one way less those the other way, as a share of all
 
 
 def curves_in_long_table(draft: Draft) -> None:
@@ -130,18 +131,42 @@ def _tell_apart(key: Array, t: Array, y: Array, beside: list[Array]) -> tuple[Ar
     return best
 
 
+class _Pattern:
+    """How the entries of each column repeat and follow one another, in the first rows."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.outline, self.rows = outline, outline.body[:SAMPLE_ROWS]
+        self.codes = {at: outline.cells.codes(self.rows, at) for at in outline.columns.tolist()}
+        self.kinds = {at: int(codes.max()) + 1 for at, codes in self.codes.items()}
+
+    def repeats(self, column: int) -> bool:
+        return self.kinds[column] < 0.8 * len(self.rows)
+
+    def pairs(self, one: int, other: int) -> int:
+        return len(factorize(self.codes[one] * self.kinds[other] + self.codes[other])[1])
+
+    def varies_within(self, column: int, key: int) -> bool:
+        return self.pairs(key, column) > self.kinds[key]
+
+    def runs_within(self, column: int, key: int) -> bool:
+        """Whether its numbers run one way along the rows of each `key`. They may start again now and then."""
+        order = np.argsort(self.codes[key], kind="stable")
+        numbers = self.outline.cells.numbers[self.rows[order], column]
+        ways = 1 * (numbers[1:] > numbers[:-1]) - (numbers[1:] < numbers[:-1])
+        ways = ways[np.diff(self.codes[key][order]) == 0]
+        return bool(abs(ways.sum()) > IN_ORDER * len(ways))
+
+
 def _find_roles(outline: Outline, choices: Choices) -> tuple[int, int, list[int]]:
     """The columns of ids, of t and of values: as chosen, or else by name, or else by how they repeat."""
-    listed, rows = _listed_values(outline, choices), outline.body[:SAMPLE_ROWS]
+    listed, pattern, role = _listed_values(outline, choices), _Pattern(outline), outline.role
     singly = replace(choices, values="" if listed else choices.values, channels=choices.channel_column)
     found = outline.chosen(singly, "ids", "times", "values", "labels", "channels")
     if "channels" in found and list(found.values()).count(found["channels"]) > 1:
         raise outline.question("The column that names the channels can have no other role.", "channels")
-    codes = {at: outline.cells.codes(rows, at) for at in outline.columns.tolist()}
-    kinds, role = {at: int(codes[at].max()) + 1 for at in codes}, outline.role
-    free = [at for at in codes if at not in found.values() and not (outline.header and outline.is_index(at))]
-    free = [at for at in free if at not in listed]
-    if 0 in free and outline.header and not outline.names[0] and kinds[0] == len(rows):
+    kinds, taken = pattern.kinds, [*found.values(), *listed]
+    free = [at for at in kinds if at not in taken and not (outline.header and outline.is_index(at))]
+    if 0 in free and outline.header and not outline.names[0] and kinds[0] == len(pattern.rows):
         free.remove(0)  # the names of R's rows
 
     def settle(option: str, candidates: list[int], what: str) -> int:
@@ -151,42 +176,65 @@ def _find_roles(outline: Outline, choices: Choices) -> tuple[int, int, list[int]
             raise outline.question(f"Which column holds {what}?", option, best)
         return found[option] if option in found else free.pop(free.index(best[0]))
 
-    def pairs(one: int, other: int) -> int:
-        return len(factorize(codes[one] * kinds[other] + codes[other])[1])
-
-    keys = [at for at in free if role(at) == "ids"]
-    keys = keys or [at for at in free if not (outline.numeric[at] or outline.holds_moments(at))]
-    keys = [at for at in keys if role(at) != "labels"] or keys
-    repeating = [at for at in free if outline.numeric[at] and kinds[at] < 0.8 * len(rows)]
-    keys = keys or [at for at in repeating if role(at) in ("", "index")]
-    if unmarked := all(outline.numeric[at] and not role(at) for at in keys):
-        whole = [at for at in keys if not _measures(outline, at)]
-        keys = [at for at in whole if np.count_nonzero(np.diff(codes[at])) < kinds[at]] or whole  # in runs
-    finest = max(keys, key=kinds.__getitem__, default=0)
-    nested = all(pairs(finest, at) == kinds[finest] for at in keys if unmarked)  # as an id settles a class
-    ids = settle("ids", [finest] if keys and nested else keys, "the curves' ids")
-    readings = {at: pairs(ids, at) for at in free if outline.numeric[at] or role(at) != "labels"}
-    changing = [at for at in readings if readings[at] > 1.2 * kinds[ids]]
+    ids = settle("ids", _possible_ids(pattern, free), "the curves' ids")
+    others = [at for at in free if outline.numeric[at] or role(at) != "labels"]
+    changing = [at for at in others if pattern.pairs(ids, at) > 1.2 * kinds[ids]]
     if len(measures := [at for at in changing if not counts_trials(outline.names[at])]) >= 2:
         changing = measures
-    timed = [at for at in changing if role(at) == "times" or outline.holds_moments(at)]
-    unnamed = [at for at in changing if role(at) != "values"]
-    shared = [at for at in unnamed if kinds[at] <= len(rows) / 2]
-    # With a row for each channel, a point comes back within a curve, but all points come equally often.
-    even = [at for at in shared if "channels" in found and _are_even(np.bincount(codes[at]))]
-    if shared := [at for at in shared if readings[at] == len(rows)] or even or shared:
-        # An angle or a depth that the curves do not share is what was measured, and not where.
-        timed = [at for at in timed if at in shared or not MEASURABLE & set(name_words(outline.names[at]))]
-    times = settle("times", timed or shared or unnamed, "t")
+    times = settle("times", _possible_times(pattern, ids, changing, "channels" in found), "t")
+
     values = [at for at in changing if at in free and outline.numeric[at]]
     if not (listed or choices.values or choices.channel_column or choices.channels == NONE):
         named = [at for at in values if role(at) == "values"]
         is_settled = len([at for at in named if is_plain(outline.names[at])] or named) == 1
         if choices.channels == HEADINGS or (not is_settled and _are_channels(outline, values)):
-            listed = [at for at in values if _may_be_channel(outline, at, pairs(times, at) > kinds[times])]
+            listed = [at for at in values if _may_be_channel(pattern, at, times)]
             listed = listed if len(listed) > 1 else []
     require_channels(len(listed))
     return ids, times, listed or [settle("values", values, "the values")]
+
+
+def _possible_ids(pattern: _Pattern, free: list[int]) -> list[int]:
+    outline, kinds, role = pattern.outline, pattern.kinds, pattern.outline.role
+    keys = [at for at in free if role(at) == "ids"]
+    if len(keys) > 1:  # a column such as "sample" may count the points of each curve
+        keys = [at for at in keys if not any(_counts_points(pattern, at, key) for key in keys[:5])] or keys
+    keys = keys or [at for at in free if not (outline.numeric[at] or outline.holds_moments(at))]
+    keys = [at for at in keys if role(at) != "labels"] or keys
+    repeating = [at for at in free if outline.numeric[at] and pattern.repeats(at)]
+    keys = keys or [at for at in repeating if role(at) in ("", "index")]
+    if unmarked := all(outline.numeric[at] and not role(at) for at in keys):
+        whole = [at for at in keys if not _measures(outline, at)]
+        in_runs = [at for at in whole if np.count_nonzero(np.diff(pattern.codes[at])) < kinds[at]]
+        keys = in_runs or whole
+    finest = max(keys, key=kinds.__getitem__, default=0)
+    nested = not any(pattern.varies_within(at, finest) for at in keys if unmarked)  # as an id settles a class
+    return [finest] if keys and nested else keys
+
+
+def _counts_points(pattern: _Pattern, column: int, key: int) -> bool:
+    """It runs in order along the rows of each `key`, and the key's own entries come in runs."""
+    in_runs = np.count_nonzero(np.diff(pattern.codes[key])) < len(pattern.rows) / 2
+    return in_runs and pattern.runs_within(column, key)
+
+
+def _possible_times(pattern: _Pattern, ids: int, changing: list[int], has_channel_column: bool) -> list[int]:
+    """Those named as t; or else those whose entries the curves share, or that run in order along each curve."""
+    outline, n, names = pattern.outline, len(pattern.rows), pattern.outline.names
+    able = [at for at in changing if outline.role(at) != "values"]
+    ordered = [at for at in able if pattern.runs_within(at, ids)]
+    shared = [at for at in able if pattern.kinds[at] <= n / 2]
+    once_each = [at for at in shared if pattern.pairs(ids, at) == n]
+    # With a row for each channel, a point comes back within a curve, but all points come equally often.
+    even = [at for at in shared if has_channel_column and _are_even(np.bincount(pattern.codes[at]))]
+    axes = once_each or even or [at for at in ordered if outline.role(at) != "index"] or shared
+
+    timed = [at for at in able if outline.role(at) == "times" or outline.holds_moments(at)]
+    if axes:  # an angle or a depth that is no axis is what was measured, and not where
+        timed = [at for at in timed if at in axes or not MEASURABLE & set(name_words(names[at]))]
+        timed = [at for at in timed if at in axes or at in ordered or name_words(names[at]) != ["x"]]
+    fitting = [at for at in timed if at in axes + ordered or is_plain(names[at]) or outline.holds_moments(at)]
+    return fitting or timed or [at for at in axes if at in ordered] or axes or able
 
 
 def _are_even(counts: Array) -> bool:
@@ -208,8 +256,11 @@ def _are_channels(outline: Outline, columns: list[int]) -> bool:
     return all(names) and not any(map(is_uncertainty, names))
 
 
-def _may_be_channel(outline: Outline, column: int, differs_between_curves: bool) -> bool:
+def _may_be_channel(pattern: _Pattern, column: int, times: int) -> bool:
     """Another clock, a count of rows and a flag are no measurements. An angle or an x may be."""
+    outline = pattern.outline
     words = set(name_words(outline.names[column]))
     is_measured = outline.role(column) in ("", "values", "summary") or bool(words & {*MEASURABLE, "x"})
-    return is_measured and differs_between_curves and len(np.unique(outline.numbers_in(column))) > 2
+    # Only a t that comes back can show that another column merely follows it.
+    follows_t = pattern.repeats(times) and not pattern.varies_within(column, times)
+    return is_measured and not follows_t and len(np.unique(outline.numbers_in(column))) > 2

@@ -118,6 +118,46 @@ def test_clocks_and_flags_are_no_channels_and_an_error_bar_brings_a_question():
         read([[*header[:3], "mean", "sd"], *body])
 
 
+def two_measurements(headings, schedule):
+    rng, rows = np.random.default_rng(0), []
+    for subject in range(12):
+        own = np.sort(rng.choice(10_000, 20, replace=False)) / 100
+        t = {"shared": 5 * np.arange(20), "own": own, "sparse": 5 * np.sort(rng.choice(20, 5, False))}[
+            schedule
+        ]
+        first, second = 20 * np.sin(t / 8 + subject), 30 * np.cos(t / 9) + rng.normal(size=len(t))
+        rows += [[f"s{subject}", *row] for row in zip(t, first.round(), second.round(3), strict=True)]
+    return [["id", *headings], *rows]
+
+
+@pytest.mark.parametrize("schedule", ["shared", "own", "sparse"])
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ("Time (s)", "hip_angle", "knee_angle"),
+        ("age", "distance", "speed"),
+        ("percent", "hip", "knee"),
+        ("frame", "x", "z"),
+        ("phase", "depth", "temperature"),
+        ("sample", "hip", "knee"),
+    ],
+    ids=",".join,
+)
+def test_t_is_the_column_that_runs_along_each_curve_whatever_the_others_are_called(headings, schedule):
+    rows = two_measurements(headings, schedule)
+    curves, told = read(rows), read(rows, ids="id", times=headings[0])
+    assert (curves.n, curves.t_name) == (12, headings[0])
+    assert curves.channels == headings[1:]
+    np.testing.assert_array_equal(curves.values, told.values)
+
+
+def test_two_clocks_bring_a_question_only_if_both_run_in_order():
+    assert read(two_measurements(("week", "hours", "value"), "own")).t_name == "week"
+    header, *body = two_measurements(("age", "hip", "knee"), "own")
+    with pytest.raises(Unclear, match="Set times to age or day"):
+        read([[*header, "day"], *([*row, 365 * row[1] + 7] for row in body)])
+
+
 def test_a_column_of_values_by_name_stays_the_only_one_until_more_are_asked_for():
     header, *body = written.value_columns()
     rows = [[*header[:3], "x", "y"], *body]
