@@ -7,10 +7,7 @@ import io
 import logging
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import PurePath
 from typing import Any
-
-import numpy as np
 
 from explorer.app.loader_dialog import dialog, refusal
 from explorer.app.naming_boxes import as_options
@@ -26,11 +23,11 @@ from explorer.sources.loading import (
     in_form,
     is_plainly_curves,
     measured,
-    part_read,
     with_likely_channels,
     with_likely_form,
 )
 from explorer.sources.project import is_project, open_project
+from explorer.sources.rereading import DEPENDENTS, beside, other_part, still_prepared
 from explorer.sources.workspace import Visit, Workspace
 from explorer.stats.checks import InputError
 from explorer.ui.requests import Load, Uploaded
@@ -40,17 +37,6 @@ log = logging.getLogger(__name__)
 Reply = dict[str, Any]
 
 OUR_FAULT = "The file could not be read, through a fault in FDA Explorer; the terminal has the details."
-AS_A_TABLE = "If it is a table of responses or groups, choose “A table” under “Read as”. You can then join it to curves."
-# Another sheet or layout gives other columns, so the options that name columns start afresh.
-_COLUMNS = ("ids", "labels", "times", "values", "channels")
-DEPENDENTS = {
-    "sheet": ("layout", "header", "grid", *_COLUMNS, *NAMING_OPTIONS),
-    "times": ("t_name",),
-    "values": ("value_name", "channels"),
-    "channels": ("value_name",),
-    "join": ("join_ids", "join_labels"),
-    **dict.fromkeys(("separator", "layout", "header"), _COLUMNS),
-}
 
 
 def received(workspace: Workspace, upload: Uploaded) -> Load | Uploaded:
@@ -127,16 +113,10 @@ class Loader:
         try:
             reply = self._keep(contents, setting)
         except InputError as error:
-            return self._dialog(contents, setting, error) | self._table_instead(contents)
+            return self._dialog(contents, setting, error)
         if absent and setting == "data":
             reply["told"] += f" It is not the {absent[0].name} that the address named."
         return reply
-
-    def _table_instead(self, contents: Contents) -> Reply:
-        with suppress(InputError):
-            if contents.data_set.form == CURVES and in_form(contents, TABLE).table().shape[1] > 1:
-                return {"offer": AS_A_TABLE}
-        return {}
 
     def _take_back(self, contents: Contents, data_sets: list[DataSet]) -> None:
         """These are all made from the file that has come."""
@@ -175,7 +155,7 @@ class Loader:
     def _preview(self, data_set: DataSet, setting: str) -> Reply:
         contents, known = self._fetch(data_set), self.workspace.listing().get(data_set.digest)
         reply = self._dialog(contents, setting)
-        if known is not None and (part := self._other_part(contents, known.data_set)):
+        if known is not None and (part := other_part(contents, known.data_set)):
             reply |= {
                 "offer": f"{part} becomes a data set of its own, beside {data_set.name}.",
                 "verb": "Add",
@@ -195,10 +175,10 @@ class Loader:
                 reply = self._rename(contents)
             elif known is None:
                 reply = self._keep(contents, setting)
-            elif part := self._other_part(contents, known.data_set):
-                reply = self._keep(self._beside(contents, part), setting)
+            elif part := other_part(contents, known.data_set):
+                reply = self._keep(beside(contents, part, self.workspace), setting)
             else:
-                amended, dropped = self._still_prepared(contents, known.data_set)
+                amended, dropped = still_prepared(contents, known.data_set, self.workspace)
                 reply = self._keep(amended, setting)
         except InputError as error:
             return self._dialog(contents, setting, error)
@@ -223,47 +203,6 @@ class Loader:
         renamed = chosen.unnamed.with_options(data_set.among(NAMING_OPTIONS))
         problems = self.model.apply(settings | {"data": str(renamed)})
         return {"told": " ".join([f"The axes of {data_set.name} have these names on every page.", *problems])}
-
-    def _other_part(self, contents: Contents, earlier: DataSet) -> str:
-        """Another sheet or quantity of a file is other data, and must not replace the `earlier`. This names it."""
-        options = ("sheet", "values")
-        if contents.data_set.among(options) == earlier.among(options):
-            return ""
-        old, new = part_read(replace(contents, data_set=earlier)), part_read(contents)
-        return next(
-            (new[name] for name in options if old.get(name) and new.get(name) not in (None, "", old[name])),
-            "",
-        )
-
-    def _beside(self, contents: Contents, part: str) -> Contents:
-        """As a data set of its own, unless the workspace has that one already."""
-        data_set = contents.data_set.unprepared
-        for kept in self.workspace.listing().values():
-            if (
-                kept.data_set.file_digest == data_set.file_digest
-                and kept.data_set.unprepared.options == data_set.options
-            ):
-                return replace(contents, data_set=kept.data_set)
-        name = f"{PurePath(contents.origin.name).name}: {part}"
-        return replace(contents, data_set=self.workspace.another_of(data_set, name))
-
-    def _still_prepared(self, contents: Contents, earlier: DataSet) -> tuple[Contents, str]:
-        """Read in another way, the file may have other curves, for which a part of the preparation makes no sense."""
-        data_set, stale = contents.data_set, dict[str, str]()
-        if data_set.form != CURVES or not data_set.is_prepared or data_set.unprepared == earlier.unprepared:
-            return contents, ""
-        new, old = contents.unprepared(), None
-        with suppress(InputError):
-            old = Contents.fetch(earlier, self.workspace).unprepared()
-        if old is None or old.n != new.n:
-            stale |= dict.fromkeys(("exclude", "flagged"), "excluded curves")
-        if old is None or not np.array_equal(old.grid, new.grid):
-            stale |= dict.fromkeys(("start", "stop"), "crop")
-        if old is None or old.classes != new.classes:
-            stale["classes"] = "choice of classes"
-        words = dict.fromkeys(stale[name] for name in data_set.among(stale))
-        told = f" Read this way, it has lost its {' and its '.join(words)}." if words else ""
-        return replace(contents, data_set=data_set.with_options(dict.fromkeys(stale, ""))), told
 
     def _keep(self, contents: Contents, setting: str) -> Reply:
         data_set, kept = contents.data_set, measured(contents)

@@ -6,6 +6,7 @@ from typing import Any
 
 from explorer.app.naming_boxes import naming_boxes
 from explorer.data.delimited import ENCODINGS
+from explorer.data.layouts import speaks_of_curves
 from explorer.data.options import FIXED_ANSWERS, HEADINGS, NONE, SHEETS, TABLE_OPTIONS, Unclear
 from explorer.data.outline import Outline
 from explorer.data.reading import Reading
@@ -14,11 +15,15 @@ from explorer.plots.data import preview
 from explorer.plots.look import Look
 from explorer.sources.contents import Contents
 from explorer.sources.data_sets import CURVES, FORMS, JOIN_OPTIONS, TABLE
-from explorer.sources.loading import measured
+from explorer.sources.loading import in_form, measured
 from explorer.sources.workspace import Kept
 from explorer.stats.checks import InputError
 
 MOST_OPTIONS = 60
+LAYOUT_OPTIONS = ("layout", "ids", "times")
+AS_A_TABLE = (
+    "choose “A table” under “Read as”: the pages for tables can then use it, and it can be joined to curves."
+)
 # The label and the help of each option's control.
 CONTROLS = {
     "form": (
@@ -88,19 +93,38 @@ def dialog(
     options = _Options(contents, outline, reading, question, listing)
     is_table = data_set.form != CURVES and not error
     cells = None if outline is None else preview.cells_figure(outline, reading, is_table=is_table)
+    problem = f"{question.cause} {_where_to_answer(question)}" if question else str(error or "")
+    is_new = bool(data_set.digest) and data_set.digest not in listing
     return {
         "data": str(data_set),
         "name": setting,
         "title": data_set.name,
         "digest": data_set.digest,
-        "isNew": bool(data_set.digest) and data_set.digest not in listing,
-        "problem": f"{question.cause} {_where_to_answer(question)}" if question else str(error or ""),
+        "isNew": is_new,
+        "problem": problem,
         "controls": [options.control(name) for name in CONTROLS if options.applies(name)],
         "names": naming_boxes(contents),
         "account": [] if error else _account(contents, summary, reading),
         "preview": "" if cells is None else caption(cells),
         "darkPreview": "" if cells is None else caption(Look(dark=True).figure(cells)),
-    }
+    } | (_table_instead(contents, question, problem) if is_new and not summary else {})
+
+
+def _table_instead(contents: Contents, question: Unclear | None, problem: str) -> dict[str, str]:
+    """For a new file that gives no curves. If nothing in it speaks of any, that is said before the reader's doubt."""
+    data_set, table = contents.data_set, in_form(contents, TABLE)
+    with suppress(InputError):
+        if data_set.form != CURVES or data_set.joined or table.table().shape[1] < 2:
+            return {}
+        is_about_layout = question is None or question.option in LAYOUT_OPTIONS
+        if data_set.among(LAYOUT_OPTIONS) or not is_about_layout or speaks_of_curves(table.outline()):
+            return {"offer": f"If it is a table of measurements or groups, {AS_A_TABLE}"}
+        return {
+            "problem": f"No curves were found in {data_set.name}: it is {measured(table).summary}.",
+            "offer": f"Load another file, or {AS_A_TABLE} If it does hold curves, this is what stopped the reader. "
+            + problem.removeprefix(f"{data_set.name}: "),
+        }
+    return {}
 
 
 def _where_to_answer(question: Unclear) -> str:

@@ -76,6 +76,15 @@ def find_layout(edges: Edges, choices: Choices) -> tuple[str, list[str]]:
     raise InputError(f"{found} and {where}, so it holds no curves.")
 
 
+def speaks_of_curves(outline: Outline) -> bool:
+    """False for a plain table: its columns have names, none is an axis, and no id comes back."""
+    edges, rows = Edges(outline), outline.body[:SAMPLE_ROWS]
+    if not outline.header or edges.header_look in NUMBERS or edges.column_look in POINTS:
+        return True
+    ids = [at for at in outline.columns[:200].tolist() if outline.role(at) == "ids"]
+    return bool(repeated_times(outline)) or any(2 * outline.kinds(at, rows) <= len(rows) for at in ids)
+
+
 def repeated_times(outline: Outline) -> int:
     """How many values a column of t has, if they come round again; or else 0."""
     rows = outline.body[:SAMPLE_ROWS]

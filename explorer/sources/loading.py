@@ -125,18 +125,6 @@ def is_plainly_curves(reading: Reading) -> bool:
     return bool(near < far / 2)
 
 
-def part_read(contents: Contents) -> dict[str, str]:
-    """Which of a file's several sheets or measured quantities these are. Empty if that cannot be told."""
-    with suppress(InputError):
-        if contents.is_file and contents.data_set.form != CURVES:
-            return {"sheet": contents.outline().cells.known.get("sheet", "")}
-        if contents.is_file:
-            understood = contents.reading().understood
-            quantity = {"values": understood["values"]} if understood["layout"] == "long" else {}
-            return {"sheet": understood.get("sheet", ""), **quantity}
-    return {}
-
-
 def _unless_refused(read: Callable[[], T]) -> T | None:
     with suppress(InputError):
         return read()

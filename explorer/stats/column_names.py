@@ -62,3 +62,8 @@ def counts_trials(name: str) -> bool:
     return bool(
         {"trial", "rep", "replicate", "repeat", "repetition", "scan", "session"} & set(name_words(name))
     )
+
+
+def counts_occasions(name: str) -> bool:
+    """Trials, or visits and the like."""
+    return counts_trials(name) or bool({"visit", "run", "batch", "order"} & set(name_words(name)))

@@ -9,7 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.stats.checks import Array, InputError
+from explorer.stats.column_names import counts_occasions
+from explorer.stats.design import Design
 from explorer.stats.memo import cached_property
+from explorer.stats.resampling import trial_numbers
 from explorer.stats.result_tables import Columns, column_texts, side_by_side
 
 MILLISECONDS = {"days": 86_400_000, "hours": 3_600_000}
@@ -37,25 +40,49 @@ class CurveNaming:
         return self._header(self.labels, "label")
 
     @cached_property
+    def _namesakes(self) -> Design:
+        """Its cells are the curves that share an id and a class."""
+        return Design.of(len(self.ids), _codes(self.ids), self.labels)
+
+    @cached_property
     def trials(self) -> Mapping[str, Array]:
-        """The column, if any, that tells apart the curves which share an id and a class. Of several, the plainest."""
-        key = _codes(self.ids)
-        if self.labels is not None:
-            key = key * len(key) + _codes(self.labels)
-        if _are_distinct(key := _codes(key)):
+        """The columns, if any, that tell apart the curves which share an id and a class.
+
+        Those that count visits or trials come first, then all of those together, and then the plainest other.
+        """
+        if not self._namesakes.repeated:
             return {}
         codes = {name: _codes(column) for name, column in self.info.items()}
-        names = [name for name, own in codes.items() if _are_distinct(key * len(key) + own)]
-        return {name: self.info[name] for name in sorted(names, key=lambda name: codes[name].max())[:1]}
+        plainest = sorted(codes, key=lambda name: codes[name].max())
+        occasions = [name for name in codes if counts_occasions(name) and codes[name].any()]
+        singly = [[name] for name in plainest if name in occasions]
+        for names in [*singly, occasions, *([name] for name in plainest)]:
+            if _are_distinct(self._namesakes.cell, *(codes[name] for name in names)):
+                return {name: self.info[name] for name in names}
+        return {}
 
     def trial_text(self, row: int) -> str:
-        """Such as "trial 2", or nothing."""
-        return "".join(f"{name} {column_texts(column[[row]])[0]}" for name, column in self.trials.items())
+        """Such as "trial 2", or "no. 2 of 3" if no column says; or nothing if its id and class name it."""
+        if self.trials or not self._namesakes.repeated:
+            return ", ".join(f"{name} {column_texts(one[[row]])[0]}" for name, one in self.trials.items())
+        turn, size = self._turns[row]
+        return f"no. {turn} of {size}" if size > 1 else ""
+
+    @cached_property
+    def _turns(self) -> Array:
+        """For each curve, its place from 1 in its cell, and the cell's size."""
+        cell = self._namesakes.cell
+        return np.c_[trial_numbers(cell) + 1, np.bincount(cell)[cell]]
 
     def curve_text(self, row: int) -> str:
         """Its id, with its class and its trial if it has those."""
         details = ["" if self.labels is None else str(self.labels[row]), self.trial_text(row)]
         return f"{self.ids[row]}" + f" ({', '.join(filter(None, details))})" * any(details)
+
+    def short_text(self, row: int) -> str:
+        """Its id alone, unless another curve has that too."""
+        subject = self._namesakes.subject
+        return self.curve_text(row) if np.count_nonzero(subject == subject[row]) > 1 else str(self.ids[row])
 
     def per_curve(self, columns: Columns, rows: Array | slice = slice(None)) -> Columns:
         """The `columns`, which have an entry for each of the `rows`, after the ids, classes, subjects and trials."""
@@ -190,8 +217,11 @@ def _codes(entries: Array) -> Array:
     return np.unique(entries.astype(str) if entries.dtype == object else entries, return_inverse=True)[1]
 
 
-def _are_distinct(codes: Array) -> bool:
-    return len(np.unique(codes)) == len(codes)
+def _are_distinct(key: Array, *others: Array) -> bool:
+    """Whether no two rows agree in all of these codes."""
+    for codes in others:
+        key = _codes(key * len(key) + codes)
+    return bool(key.max() == len(key) - 1)
 
 
 def same_entries(column: Array, entries: Array) -> bool:

@@ -89,7 +89,7 @@ def subject_exchanges(
     that may swap, if there is more to it than their numbers of rows.
     """
     sizes, by_subject = np.bincount(design.subject), np.argsort(design.subject, kind="stable")
-    starts, trial = np.cumsum(sizes) - sizes, _trial_numbers(design.subject)
+    starts, trial = np.cumsum(sizes) - sizes, trial_numbers(design.subject)
     if reversing:
         backwards = rng.random((count, design.n_subjects))[:, design.subject] < 0.5
         trial = np.where(backwards, sizes[design.subject] - 1 - trial, trial)
@@ -99,10 +99,10 @@ def subject_exchanges(
 
 def first_rows_of_each(index: Array, most: Array | int) -> Array:
     """True for the first rows with each number in `index`: at `most` so many, for all or for each number."""
-    return _trial_numbers(index) < np.broadcast_to(most, index.max() + 1)[index]
+    return trial_numbers(index) < np.broadcast_to(most, index.max() + 1)[index]
 
 
-def _trial_numbers(index: Array) -> Array:
+def trial_numbers(index: Array) -> Array:
     """For each row, how many rows before it have the same number."""
     sizes = np.bincount(index)
     return np.argsort(np.argsort(index, kind="stable")) - (np.cumsum(sizes) - sizes)[index]

@@ -30,7 +30,26 @@ def test_trials_of_one_subject_are_told_apart():
     table = ex.outliers(walking).to_frame()
     assert not table.duplicated(["subject", "speed", "trial"]).any()
     assert walking.naming.curve_text(3) == "S1 (slow, trial 3)"
-    assert GROWTH.naming.trials == {}
+    assert (GROWTH.naming.trials, GROWTH.naming.short_text(0)) == ({}, "boy01")
+
+
+@pytest.mark.parametrize(
+    ("labels", "info", "names"),
+    [
+        (None, {}, ["a (no. 2 of 4)", "a (no. 4 of 4)"]),
+        (list("uvwxu"), {}, ["a (v)", "a (x)"]),
+        (list("uuvuu"), {}, ["a (u, no. 2 of 3)", "a (u, no. 3 of 3)"]),
+        (None, {"score": [3, 1, 4, 2, 1], "visit": [1, 2, 3, 5, 4]}, ["a (visit 2)", "a (visit 5)"]),
+        (
+            None,
+            {"visit": [1, 1, 2, 2, 1], "trial": [1, 2, 1, 2, 1]},
+            ["a (visit 1, trial 2)", "a (visit 2, trial 2)"],
+        ),
+    ],
+)
+def test_a_curve_is_named_within_its_subject(labels, info, names):
+    naming = ex.Curves(np.eye(5), labels=labels, ids=list("aaaab"), info=info).naming
+    assert [naming.short_text(row) for row in (1, 3, 4)] == [*names, "b"]
 
 
 def missing(tab, every):

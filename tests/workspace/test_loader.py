@@ -254,6 +254,30 @@ def test_each_quantity_of_a_long_table_is_a_data_set_that_names_the_other():
     assert tab.model.source.curves.values.mean() == pytest.approx(visits.DBP.mean())
 
 
+@pytest.mark.parametrize(
+    ("table", "size"),
+    [
+        (ex.load_table("iris"), "150 rows and 5"),
+        (ex.load_table("mcycle"), "133 rows and 2"),
+        (MEASURES[["id", "fat"]], "24 rows and 2"),
+        (MEASURES[["id", "farm"]], "24 rows and 2"),
+    ],
+)
+def test_a_mere_table_on_a_page_for_curves_is_called_one(table, size):
+    tab = Tab("fpca").drop(as_file("lab.csv", table))
+    assert tab.reply["problem"] == f"No curves were found in lab.csv: it is a table of {size} columns."
+    assert tab.reply["offer"].startswith("Load another file, or choose “A table” under “Read as”")
+    assert tab.dialog("use", form="table").titles == ["lab.csv"]
+
+
+def test_a_file_that_may_hold_curves_gets_the_question_first():
+    visits = pd.DataFrame(np.random.default_rng(0).normal(size=(24, 2)), columns=["a", "b"])
+    for doubtful in (TWO_WAYS, as_file("visits.csv", visits.assign(id=list("uvwx") * 6))):
+        assert "Answer under" in Tab("fpca").drop(doubtful).reply["problem"]
+    tab = Tab("fpca").drop(as_file("lab.csv", ex.load_table("iris"))).dialog("preview", layout="long")
+    assert tab.reply["problem"].startswith("Which column holds t?")
+
+
 def test_a_table_that_cannot_be_joined_gets_the_reason():
     twice = pd.concat([MEASURES, MEASURES[:1].assign(fat=3.0)])
     tab = Tab("data").drop(study()).drop(as_file("lab.csv", twice))

@@ -13,7 +13,8 @@ from explorer.sources.data_sets import CURVES, MATRIX, TABLE, DataSet
 from explorer.sources.exclusions import excluded_as_outliers, excluded_by_hand
 from explorer.sources.kept_clusters import KeptClusters
 from explorer.sources.kernels import KERNEL_NAMES
-from explorer.sources.loading import in_form, measured, part_read
+from explorer.sources.loading import in_form, measured
+from explorer.sources.rereading import part_read
 from explorer.sources.source import SAMPLES, SIMULATED
 from explorer.sources.subjects import told_design
 from explorer.stats.axis_words import axis_title, range_text
@@ -143,15 +144,10 @@ def _selection(data_set: DataSet, given: Curves) -> list[str]:
     for level, rows in excluded_as_outliers(data_set).items():
         reasons[f"as outlying, at the {level_text(level)} level"] = rows
     for reason, rows in reasons.items():
-        if ids := [_curve_text(given, row - 1) for row in sorted(rows)]:
+        if ids := [given.naming.short_text(row - 1) for row in sorted(rows)]:
             verb = "were" if len(ids) > 1 else "was"
             sentences.append(f"The curve{'s' * (len(ids) > 1)} {listed(ids)} {verb} excluded {reason}.")
     return sentences
-
-
-def _curve_text(curves: Curves, row: int) -> str:
-    is_shared = np.count_nonzero(curves.ids == curves.ids[row]) > 1
-    return curves.naming.curve_text(row) if is_shared else str(curves.ids[row])
 
 
 def _as_sentences(notes: tuple[str, ...]) -> list[str]:

@@ -76,7 +76,7 @@ class OutliersTab(OutlierSearch, MahalanobisTab):
 
 
 def _followed_sentence(found: Outliers, row: int) -> str:
-    name = outliers.curve_name(found.curves, row)
+    name = found.curves.naming.short_text(row)
     if not found.judged[row]:
         return rich(" Curve {} has no p-value.", name)
     filled = f", mostly filled in from {count(found.curves.observed[row].sum(), 'value')}"

@@ -67,7 +67,7 @@ class VerdictsTab(ScreeningTab):
 
     def _followed_sentence(self) -> str:
         found, row = self.search.outliers, self.row
-        name = outliers.curve_name(found.curves, row)
+        name = found.curves.naming.short_text(row)
         if not found.judged[row]:
             return rich(" Curve {} has no p-value.", name)
         told = f"is odd {found.odd_stretch(row).where}" if found.flagged[row] else "is not flagged"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import MOST_POINTS_DRAWN, t_axis
+from explorer.plots.common import MOST_POINTS_DRAWN, curve_names, t_axis
 from explorer.plots.figures import Axis, Board, Figure, Table
 from explorer.plots.layers import Band, Bundle, Layer, Line, Rules
 from explorer.plots.registry import plots_of
@@ -11,9 +11,7 @@ from explorer.plots.rkhs.marks import some_curves
 from explorer.plots.rkhs.outliers import (
     P_VALUE_AXIS,
     ROWS_LISTED,
-    curve_name,
     level_rule,
-    listed_names,
     quantile_places,
     verdict_points,
 )
@@ -70,7 +68,7 @@ def _panel(parts: SunGentonBoxplot, panel: Panel, name: str, row: int | None, no
     if parts.box(label).peers.small:
         fences, note = fences[:0], "too few for fences"
     elif row is not None and row in rows and not note:
-        note = f"orange: curve {curve_name(curves, row)}"
+        note = f"orange: curve {curves.naming.short_text(row)}"
     outside = rows[parts.outside[rows]]
     layers: list[Layer] = [
         Band(grid, low, high, color=colors.SKY, alpha=0.55, label="central half"),
@@ -100,7 +98,7 @@ def _panel(parts: SunGentonBoxplot, panel: Panel, name: str, row: int | None, no
 def farthest(parts: SunGentonBoxplot, found: Outliers, row: int, planted: Array | None) -> Figure:
     listed = parts.ranking[:ROWS_LISTED]
     columns = {
-        "Curve": listed_names(parts.curves, listed),
+        "Curve": curve_names(parts.curves, listed),
         "Reach": ["no fences" if np.isnan(reach) else f"{reach:.3g}" for reach in parts.reach[listed]],
         "Band depth": [f"{depth:.3f}" for depth in parts.depth[listed]],
         "p-value": [p_value(found.p_values[own]) if found.judged[own] else "" for own in listed],
@@ -145,6 +143,6 @@ def against_p_values(parts: SunGentonBoxplot, found: Outliers, row: int) -> Figu
         ],
         Axis("reach, in heights of the box", (-0.15, FARTHEST_DRAWN + 0.15), ticks=ticks),
         P_VALUE_AXIS,
-        note=f"ringed: curve {curve_name(parts.curves, row)}" * bool(np.isfinite(x[row] + y[row])),
+        note=f"ringed: curve {parts.curves.naming.short_text(row)}" * bool(np.isfinite(x[row] + y[row])),
         gesture="pick",
     )

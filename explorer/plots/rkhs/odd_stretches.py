@@ -9,7 +9,7 @@ from explorer.plots.common import MOST_POINTS_DRAWN, t_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Band, Bundle, Layer, Line, Points, Rules
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.outliers import ROWS_LISTED, curve_name, flagged_layers, joined_visits
+from explorer.plots.rkhs.outliers import ROWS_LISTED, flagged_layers, joined_visits
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.grids import spread_indices
@@ -91,7 +91,7 @@ def _thickened(
 
 def departure_figure(found: Outliers, row: int) -> Figure:
     """The curve less what its values outside the stretch predict, which shows even where the curves are crowded."""
-    name = curve_name(found.curves, row)
+    name = found.curves.naming.short_text(row)
     if not found.judged[row]:
         return Figure("departure", f"Curve {name}", message="This curve has no observed value.")
     stretch = found.odd_stretch(row)

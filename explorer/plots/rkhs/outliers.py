@@ -73,14 +73,6 @@ def planted_board(sample: ContaminatedCurves) -> Board:
     )
 
 
-def curve_name(curves: Curves, row: int) -> str:
-    """With its trial, or else its row number, where a subject's curves share an id."""
-    if trial := curves.naming.trial_text(row):
-        return f"{curves.ids[row]}, {trial}"
-    shared = np.count_nonzero(curves.ids == curves.ids[row]) > 1
-    return f"{curves.ids[row]} #{row + 1}" if shared else str(curves.ids[row])
-
-
 def joined_visits(curves: Curves) -> Array:
     """Straight lines from visit to visit, and NaN before the first and after the last."""
 
@@ -113,7 +105,7 @@ def flagged_layers(
     ]
     if selected is not None and len(selected):
         marked.append((selected[:MOST_HIGHLIGHTED], {"color": colors.BLUE, "label": "selected"}))
-    label = f"curve {curve_name(curves, row)}"
+    label = f"curve {curves.naming.short_text(row)}"
     if curves.sparse:
         return (
             _visit_layers(curves, drawn_rows(curves), color=colors.GREY, alpha=0.35),
@@ -171,7 +163,7 @@ def boxplot(parts: FunctionalBoxplot) -> Figure:
             Line(
                 curves.grid,
                 curves.values[parts.deepest],
-                label=f"deepest: {curve_name(curves, parts.deepest)}",
+                label=f"deepest: {curves.naming.short_text(parts.deepest)}",
             ),
         ],
         t_axis(curves),
@@ -179,16 +171,11 @@ def boxplot(parts: FunctionalBoxplot) -> Figure:
     )
 
 
-def listed_names(curves: Curves, rows: Array) -> list[str]:
-    classes = [""] * len(rows) if curves.labels is None else [f" ({label})" for label in curves.labels[rows]]
-    return [curve_name(curves, own) + label for own, label in zip(rows, classes, strict=True)]
-
-
 def ranked(result: Outliers, row: int, planted: Array | None, *, with_stretches: bool = False) -> Figure:
     curves, listed = result.curves, result.ranking[: min(ROWS_LISTED, result.judged.sum())]
     columns = {
         "Rank": [str(rank) for rank in range(1, len(listed) + 1)],
-        "Curve": listed_names(curves, listed),
+        "Curve": curve_names(curves, listed),
         "p-value": [p_value(p) for p in result.p_values[listed]],
     }
     if with_stretches:

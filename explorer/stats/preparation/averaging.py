@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from explorer.stats.checks import Array
-from explorer.stats.column_names import counts_trials, name_words, role
+from explorer.stats.column_names import counts_occasions, role
 from explorer.stats.curves import Curves, Step
 from explorer.stats.design import Design, is_gap
 from explorer.stats.identifiers import id_columns
@@ -14,8 +14,6 @@ from explorer.stats.preparation.corrections import filled_afresh
 from explorer.stats.preparation.operations import after
 from explorer.stats.visits import visits
 from explorer.stats.words import listing
-
-OCCASIONS = {"visit", "run", "batch", "order"}
 
 
 @dataclass(frozen=True)
@@ -86,5 +84,5 @@ def _is_measurement(name: str, entries: Array) -> bool:
     """Numbers are, unless they are whole and their name says that they count or code something."""
     if entries.dtype.kind not in "iuf":
         return False
-    is_code = counts_trials(name) or role(name) in ("index", "labels") or OCCASIONS & set(name_words(name))
+    is_code = counts_occasions(name) or role(name) in ("index", "labels")
     return not is_code or bool((entries[np.isfinite(entries)] % 1).any())
