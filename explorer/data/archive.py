@@ -4,9 +4,8 @@ import re
 
 from explorer.data.cells import TEXT_BYTES, Cells
 from explorer.data.delimited import delimited_cells
-from explorer.data.options import Choices, WhichChannel
+from explorer.data.options import Choices, WhichChannel, chosen_sheet
 from explorer.data.room import require_room
-from explorer.data.workbooks import chosen_sheet
 from explorer.stats.checks import InputError
 
 _PAIR = re.compile(r"\(([^(),]*),([^(),]*)\)")

@@ -11,10 +11,9 @@ import numpy as np
 
 from explorer.data.cells import MOST_CELLS, TEXT_BYTES, Cells, frame_cells, require_cells
 from explorer.data.channel_names import are_quantities
-from explorer.data.options import Choices, Unclear, WhichChannel
+from explorer.data.options import Choices, Unclear, WhichChannel, chosen_sheet
 from explorer.data.pairing import require_channels
 from explorer.data.room import require_room
-from explorer.data.workbooks import chosen_sheet
 from explorer.stats.channel_input import split_channels
 from explorer.stats.checks import Array, InputError
 from explorer.stats.column_names import role

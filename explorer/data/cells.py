@@ -30,7 +30,7 @@ def require_cells(rows: int, columns: int, most: int = MOST_CELLS) -> None:
     require_room(8 * rows * columns)
 
 
-def require_curves(n: int, m: int) -> None:
+def require_dimensions(n: int, m: int) -> None:
     if n > MOST_CURVES:
         raise InputError(f"There are {n:,} curves, and the limit is {MOST_CURVES:,}.")
     if m > MOST_POINTS:
@@ -46,7 +46,7 @@ def factorize(entries: Array) -> tuple[Array, Array]:
 
 
 def has_fractions(numbers: Array) -> bool:
-    return bool((np.floor(numbers) < numbers).any())
+    return numbers.dtype.kind == "f" and bool((np.floor(numbers) < numbers).any())
 
 
 def number_text(value: float) -> str:
@@ -83,14 +83,6 @@ class Cells:
     known: dict[str, str] = field(default_factory=dict)
     sheets: Sequence[str] = ()
     left_out: Sequence[str] = ()
-
-    @classmethod
-    def of(cls, head: list[list[str]], frames: Sequence[Any], notation: Notation) -> "Cells":
-        """Some rows of text, above DataFrames of one width."""
-        ends = np.cumsum([len(head), *map(len, frames)]).tolist()
-        cells = cls.under(head, ends[-1], frames[0].shape[1], notation)
-        cells.keep_texts(map(cells.place, frames, ends, ends[1:]))
-        return cells
 
     @classmethod
     def under(cls, head: list[list[str]], height: int, width: int, notation: Notation) -> "Cells":
@@ -250,6 +242,8 @@ def frame_cells(frame: Any, known: Mapping[str, str] | None = None) -> Cells:
         corner = [str(name or "") for name in frame.index.names]
         head = [corner + names for names in head]
         frame = pd.concat([frame.index.to_frame(index=False), frame.reset_index(drop=True)], axis=1)
-    cells = Cells.of(head, [frame], Notation())
+    height = len(head) + len(frame)
+    cells = Cells.under(head, height, frame.shape[1], Notation())
+    cells.keep_texts([cells.place(frame, len(head), height)])
     cells.known = known
     return cells

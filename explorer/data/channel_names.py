@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from explorer.data.names import is_unit
+from explorer.data.notation import folded
 from explorer.stats.column_names import name_words
 
 _VOCABULARY = {
@@ -16,6 +17,8 @@ _VOCABULARY = {
 }
 _HEADINGS, _UNCERTAINTIES = (set(_VOCABULARY[kind].split()) for kind in ("headings", "uncertainties"))
 _QUANTITIES = _HEADINGS | set(_VOCABULARY["quantities"].split())
+_RESULT = re.compile(r"absorbance|absorption|transmi(ttance|ssion)|reflectance|intensity|^(abs|% ?[tr])\b")
+MOST_QUANTITIES = 12
 
 
 def heads_channels(title: str) -> bool:
@@ -45,3 +48,18 @@ def are_quantities(names: Sequence[str]) -> bool:
 def is_uncertainty(name: str) -> bool:
     """Such a column says how well another was measured."""
     return not _UNCERTAINTIES.isdisjoint(name_words(name))
+
+
+def may_be_quantities(headings: Sequence[str]) -> bool:
+    """A few headings that differ by more than a number."""
+    stems = {re.sub(r"\d+", "", heading) for heading in headings}
+    return 1 < len(stems) == len(headings) <= MOST_QUANTITIES
+
+
+def result_among(headings: Sequence[str]) -> str:
+    """The heading of the instrument's result, where it stands beside raw signals or other quantities."""
+    named = [(heading, found[0]) for heading in headings if (found := _RESULT.search(folded(heading)))]
+    worked_out = [(heading, word) for heading, word in named if word != "intensity"] or named
+    # "Absorbance wheat" beside "Absorbance oats" are two samples.
+    once = len({word for _, word in worked_out}) == len(worked_out)
+    return worked_out[0][0] if worked_out and once and 1 < len(headings) <= MOST_QUANTITIES else ""

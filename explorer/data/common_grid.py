@@ -5,14 +5,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from explorer.data.cells import MOST_POINTS, require_curves
+from explorer.data.cells import MOST_POINTS, require_dimensions
 from explorer.data.names import some_of
-from explorer.data.room import require_room
 from explorer.stats.checks import Array, InputError
 from explorer.stats.curves import Curves
 from explorer.stats.gaps import LONGEST_GAP
 from explorer.stats.grids import interpolate, nearest_indices
 from explorer.stats.scattered import on_common_grid
+from explorer.stats.visits import visits
 
 SAME = 1e-9  # of the range
 NEAR = 0.25  # of a step
@@ -36,10 +36,10 @@ def on_one_grid(files: Mapping[str, Curves]) -> tuple[Array, Array, list[str]]:
     """The values, with NaN for gaps; their grid; and notes on what was done."""
     typical = typical_file(files)
     usual = files[typical].grid
-    _require_size(sum(curves.n for curves in files.values()), len(usual))
+    require_dimensions(sum(curves.n for curves in files.values()), len(usual))
     others = [name for name, curves in files.items() if not _same(curves.grid, usual)]
     if not others:
-        return np.vstack([_observed(curves) for curves in files.values()]), usual, []
+        return np.vstack(list(map(visits, files.values()))), usual, []
     for name in others:
         _require_fit(name, files[name], typical, files[typical])
     latest, earliest = (
@@ -73,10 +73,6 @@ def _same(grid: Array, usual: Array) -> bool:
 
 def _span(grid: Array) -> str:
     return f"{grid[0]:g} to {grid[-1]:g}"
-
-
-def _observed(curves: Curves) -> Array:
-    return np.where(curves.filled, np.nan, curves.values)
 
 
 def _at(curves: Curves, grid: Array) -> Array:
@@ -113,11 +109,6 @@ def _require_fit(name: str, curves: Curves, typical: str, usual: Curves) -> None
         )
 
 
-def _require_size(n: int, m: int) -> None:
-    require_curves(n, m)
-    require_room(8 * n * m)
-
-
 def _with_gaps(files: Mapping[str, Curves], others: list[str]) -> tuple[Array, Array, list[str]]:
     """Curves that are sparse, or cover different ranges, are placed as those of a long table are."""
     pieces, n = [], 0
@@ -126,7 +117,7 @@ def _with_gaps(files: Mapping[str, Curves], others: list[str]) -> tuple[Array, A
         pieces.append((n + row, curves.grid[point], curves.values[row, point]))
         n += curves.n
     curve, t, y = map(np.concatenate, zip(*pieces, strict=True))
-    values, grid, _ = on_common_grid(curve, t, y, n, check=_require_size, most=MOST_POINTS)
+    values, grid, _ = on_common_grid(curve, t, y, n, check=require_dimensions, most=MOST_POINTS)
     note = (
         f"The grids differ in {some_of(others)}. All were put on {len(grid):,} points from {_span(grid)}, "
         "with gaps where a file has no values."

@@ -4,29 +4,20 @@ from contextlib import suppress
 
 import numpy as np
 
-from explorer.data.channel_headings import AT
+from explorer.data.curve_table import channel_headings, described_columns
 from explorer.data.described import free_title, roles_among
 from explorer.stats.checks import Array, InputError
 from explorer.stats.curves import Curves
-from explorer.stats.naming import same_entries
+from explorer.stats.naming import UNNAMED_VALUES, same_entries
 from explorer.stats.result_tables import Columns, column_texts, side_by_side
 from explorer.stats.visits import has_raw_visits
-
-
-def described_columns(curves: Curves) -> dict[str, Array]:
-    """The descriptive columns, and then the ids, subjects and labels unless they are among those."""
-    described = dict(curves.info)
-    for name, entries in (("id", curves.ids), ("subject", curves.subjects), ("label", curves.labels)):
-        if entries is not None and not any(same_entries(entries, column) for column in described.values()):
-            described[name if name not in described else f"curve {name}"] = entries
-    return described
 
 
 def exported_columns(curves: Curves) -> Columns:
     """Read back, the file must give the same design, and a filled value must not pass for a measured one."""
     described = _with_evident_design(curves)
     each = curves.each_channel
-    if (curves.t_name, curves.value_name) != ("t", "x(t)"):
+    if (curves.t_name, curves.value_name) != ("t", UNNAMED_VALUES):
         # The headers of the values have no room for these names.
         quantity = np.full(curves.n, f"{curves.values_text} by {curves.t_name}")
         if not any(same_entries(quantity, column) for column in described.values()):
@@ -39,13 +30,6 @@ def exported_columns(curves: Curves) -> Columns:
     return side_by_side(
         described, dict(zip(channel_headings(curves, _point_headers(curves)), columns, strict=True))
     )
-
-
-def channel_headings(curves: Curves, points: list[str]) -> list[str]:
-    """Several channels lie end to end, under headings such as "hip at 0.5"."""
-    if not curves.further_channels:
-        return points
-    return [f"{channel}{AT}{point}" for channel in curves.channels for point in points]
 
 
 def _is_predicted(curves: Curves) -> bool:

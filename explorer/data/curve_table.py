@@ -1,14 +1,45 @@
-"""Curves for a method that takes a table."""
+"""Curves as a DataFrame with a row for each."""
 
 from typing import Any
 
 import numpy as np
 
 from explorer.data.cells import number_text
-from explorer.data.curve_export import channel_headings
+from explorer.data.channel_headings import AT
+from explorer.stats.checks import Array
 from explorer.stats.classes import known_classes
 from explorer.stats.curves import Curves, require_curves
 from explorer.stats.design import UNLABELLED
+from explorer.stats.naming import same_entries
+from explorer.stats.visits import visits
+
+
+def described_columns(curves: Curves) -> dict[str, Array]:
+    """The descriptive columns, and then the ids, subjects and labels unless they are among those."""
+    described = dict(curves.info)
+    for name, entries in (("id", curves.ids), ("subject", curves.subjects), ("label", curves.labels)):
+        if entries is not None and not any(same_entries(entries, column) for column in described.values()):
+            described[name if name not in described else f"curve {name}"] = entries
+    return described
+
+
+def channel_headings(curves: Curves, points: list[str]) -> list[str]:
+    """Several channels lie end to end, under headings such as "hip at 0.5"."""
+    if not curves.further_channels:
+        return points
+    return [f"{channel}{AT}{point}" for channel in curves.channels for point in points]
+
+
+def curves_frame(curves: Curves) -> Any:
+    import pandas as pd
+
+    headings = (
+        channel_headings(curves, list(map(number_text, curves.grid)))
+        if curves.further_channels
+        else curves.grid
+    )
+    values = pd.DataFrame(np.hstack(list(map(visits, curves.each_channel))), columns=headings)
+    return pd.concat([pd.DataFrame(described_columns(curves)), values], axis=1)
 
 
 def table_of(curves: Curves) -> Any:

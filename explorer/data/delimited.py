@@ -10,10 +10,10 @@ from itertools import chain
 
 from explorer.data.bulk import Lines, in_threads
 from explorer.data.cells import MOST_COLUMNS, Cells, Words, require_cells
-from explorer.data.notation import Notation, find_notation
+from explorer.data.empty_columns import header_lines, is_mostly_empty, used_columns
+from explorer.data.notation import Notation, are_codes, find_notation
 from explorer.data.options import SEPARATORS, Choices, Unclear
 from explorer.data.separators import find_separator
-from explorer.data.sparse import header_lines, is_sparse, used_columns
 from explorer.stats.checks import InputError
 from explorer.stats.column_names import role
 
@@ -39,8 +39,6 @@ ENCODINGS = {
 }
 _BLANK = b" \t\r\n,;|"
 _COLOURS = re.compile(rb"\x1b\[[\d;]*[mK]")
-# Leading zeros and very long whole numbers mark a code, which would not survive as a float.
-_CODE = re.compile(r"0\d+|\d{16,}")
 
 
 def as_utf8(content: bytes, encoding: str) -> bytes:
@@ -99,7 +97,7 @@ def _parse(content: bytes, choices: Choices, headed: bool) -> Cells:
     rest = Lines(content, stream.tell(), separator)
     height, width, left_out = len(head) + rest.count, max([rest.width, *map(len, head)]), []
     known = {"separator": name, "decimal": "point" if notation.decimal == "." else "comma"}
-    if is_sparse(height, width, len(content)):
+    if is_mostly_empty(height, width, len(content)):
         require_cells(height, min(2, width))
         header = header_lines(head, notation) if headed else 0
         used = used_columns(chain(head[header:], rows), height)
@@ -174,6 +172,6 @@ def _code_columns(sample: list[list[str]], width: int, notation: Notation) -> li
         words = [text for text in texts if notation.number(text) is None]
         named = any(role(word) in ("ids", "labels") for word in words[:20])
         odd = sum(not text.isdecimal() for text in texts) > len(set(words))
-        if 2 * len(words) > len(texts) or (named and odd) or any(map(_CODE.fullmatch, texts)):
+        if 2 * len(words) > len(texts) or (named and odd) or are_codes(texts):
             columns.append(column)
     return columns

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from explorer.data.cells import Cells, frame_cells, number_text, require_curves
+from explorer.data.cells import Cells, frame_cells, number_text, require_dimensions
 from explorer.data.options import NONE, Choices
-from explorer.data.reading import Reading, outline_of, understand
+from explorer.data.outline import outline_of
+from explorer.data.reading import Reading, understand
 from explorer.stats.checks import Array
 
 Columns = Mapping[str, Array]
@@ -35,7 +36,7 @@ def described_cells(columns: Columns, values: Array, headings: Any, **known: str
     """A curve in each row, under `headings` that give its grid."""
     import pandas as pd
 
-    require_curves(*values.shape)
+    require_dimensions(*values.shape)
     texts = {title: as_texts(entries) for title, entries in columns.items()}
     # An empty cell could be taken for a merged one, and given the entry above it.
     written = pd.DataFrame(

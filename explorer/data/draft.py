@@ -5,15 +5,15 @@ from math import nan
 
 import numpy as np
 
-from explorer.data.cells import require_curves
+from explorer.data.cells import require_dimensions
 from explorer.data.edges import Edges
 from explorer.data.headings import is_monotone
 from explorer.data.moments import Scale
 from explorer.data.options import Choices
 from explorer.data.roles import Descriptor
-from explorer.data.room import require_room
 from explorer.stats.checks import Array
 from explorer.stats.gaps import FEWEST_CURVES
+from explorer.stats.naming import UNNAMED_VALUES
 from explorer.stats.scattered import moved_visits_sentence, on_common_grid
 
 
@@ -32,7 +32,7 @@ class Draft:
     times: Sequence[int] = ()
     empty_ids: Sequence[object] = ()
     filled: Array | None = None
-    value_name = "x(t)"
+    value_name = UNNAMED_VALUES
 
     def __init__(self, edges: Edges, choices: Choices) -> None:
         self.edges, self.outline, self.choices = edges, edges.outline, choices
@@ -53,23 +53,16 @@ class Draft:
         m = len(y) // max(n, 1)
         in_blocks = m > 1 and m * n == len(y) and (curve.reshape(n, m) == np.arange(n)[:, None]).all()
         if in_blocks and (t.points.reshape(n, m) == t.points[:m]).all() and is_monotone(t.points[:m]):
-            require_curves(n, m)
+            require_dimensions(n, m)
             self.values, points = y.reshape(n, m), t.points[:m]
         else:
-            self.values, points, self.filled = on_common_grid(curve, t.points, y, n, check=_fit)
+            self.values, points, self.filled = on_common_grid(curve, t.points, y, n, check=require_dimensions)
             if self.filled is not None and (moved := moved_visits_sentence(curve, t.points, y, points)):
                 self.left_out.append(moved)
         self.scale = Scale(points, t.name)
-        if (
-            len(self.times) > 1 and n < FEWEST_CURVES
-        ):  # too few to learn from, so each is interpolated on its own axis
+        # Too few to learn from are each interpolated on their own axis.
+        if len(self.times) > 1 and n < FEWEST_CURVES:
             known = ~np.isnan(self.values)
             self.filled = ~known if self.filled is None else self.filled
             for at in np.flatnonzero(known.any(axis=1)):
                 self.values[at] = np.interp(points, points[known[at]], self.values[at, known[at]], nan, nan)
-
-
-def _fit(n: int, m: int) -> None:
-    """The table of curves can be far larger than the values that go into it."""
-    require_curves(n, m)
-    require_room(8 * n * m)

@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import takewhile
 from os import PathLike, fspath, fstat
 from pathlib import PurePath
 
+from explorer.data.options import Unclear
 from explorer.stats.checks import InputError
 
 MOST_BYTES = 100_000_000
@@ -55,6 +57,13 @@ def name_order(name: str) -> list[str | int]:
     """Puts scan 2 before scan 10."""
     pieces = re.split(r"([0-9]{1,18})", name)
     return [int(piece) if at % 2 else piece for at, piece in enumerate(pieces)]
+
+
+def below_shared_folder(paths: Sequence[Sequence[str]]) -> list[str]:
+    """Each path, given as its steps, from the deepest folder that holds them all."""
+    levels = zip(*(path[:-1] for path in paths), strict=False)
+    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
+    return ["/".join(path[shared:]) for path in paths]
 
 
 def is_litter(name: str) -> bool:
@@ -139,6 +148,19 @@ def _read(name: str) -> DataFile:
         content = file.read(size or MOST_BYTES + 1)  # a pipe has no size
     require_size(name, len(content))
     return DataFile(name, content)
+
+
+@contextmanager
+def naming_file(name: str) -> Iterator[None]:
+    """An error begins with the name of one file among several, on a page too."""
+    try:
+        yield
+    except InputError as error:
+        if name:
+            error.args = (f"{name}: {error}",)
+            if isinstance(error, Unclear):
+                error.cause = f"{name}: {error.cause}"
+        raise
 
 
 @contextmanager

@@ -11,10 +11,10 @@ from explorer.data.files import DataFile
 from explorer.data.jcamp import is_jcamp, jcamp_cells
 from explorer.data.matlab import is_matlab, matlab_variables
 from explorer.data.options import Choices
-from explorer.data.packed import ZIP, decompressed, is_one_document, unpacking
+from explorer.data.packed import ZIP, decompressed, is_one_document, require_unpacked, unpacking
 from explorer.data.r_files import is_r_file, r_variables
 from explorer.data.variables import variable_cells
-from explorer.data.workbooks import require_small_sheets, require_unpacked_size, workbook_cells
+from explorer.data.workbooks import workbook_cells
 from explorer.stats.checks import InputError
 from explorer.stats.memo import remembered
 
@@ -32,10 +32,6 @@ def parsed(content: bytes, choices: Choices) -> Cells:
         return variable_cells(r_variables(content), choices.sheet)
     if is_jcamp(content):
         return jcamp_cells(content, choices)
-    return _cells(content, choices)
-
-
-def _cells(content: bytes, choices: Choices) -> Cells:
     if content.startswith(b"\x93NUMPY"):
         return npy_cells(content, choices)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
@@ -53,12 +49,14 @@ def _unpacked(content: bytes, choices: Choices) -> Cells:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if not is_one_document(archive.namelist()):
             raise InputError("It is a zip with no data files, or one inside another: unpack it first.")
-        require_unpacked_size(archive)
+        sizes = [(member.filename, member.file_size) for member in archive.infolist()]
+        # A workbook's pictures are never unpacked, and an .npz file asks for room array by array.
+        sheets = sum(size for name, size in sizes if name.endswith(".xml"))
+        require_unpacked(sum(size for _, size in sizes), held=sheets)
         if all(name.endswith(".npy") for name in archive.namelist()):
             return npz_cells(archive, choices)
         if "xl/workbook.xml" not in archive.namelist():
             raise InputError(
                 "It is neither an .xlsx workbook nor an .npz file: save the table as one, or as CSV."
             )
-        require_small_sheets(archive)
     return workbook_cells(content, choices)

@@ -2,17 +2,15 @@
 
 import re
 import warnings
-from collections.abc import Iterator
 
 import numpy as np
 
-from explorer.data.cells import Cells, frame_cells, require_curves
+from explorer.data.cells import Cells, frame_cells, require_dimensions
 from explorer.data.delimited import as_utf8
 from explorer.data.described import free_title
 from explorer.data.names import some_of
-from explorer.data.options import Choices, Unclear
+from explorer.data.options import Choices, Unclear, chosen_sheet
 from explorer.data.room import require_room
-from explorer.data.workbooks import chosen_sheet
 from explorer.stats.checks import Array, InputError
 
 Block = dict[str, str]
@@ -56,7 +54,7 @@ def jcamp_cells(content: bytes, choices: Choices) -> Cells:
     sheet = chosen_sheet(choices.sheet, sheets) if choices.sheet else sheets[-1]
     chosen = {sheet: blocks[sheet]} if sheet in blocks else blocks
     sizes = [_most_points(block) for block in chosen.values()]
-    require_curves(len(sizes), max(sizes) // 2)  # the checks at the starts of lines are no points
+    require_dimensions(len(sizes), max(sizes) // 2)  # the checks at the starts of lines are no points
     require_room(3 * 8 * sum(sizes))
     spectra = [_spectrum(block) for block in chosen.values()]
     x_name, y_name = _axes(next(iter(chosen.values())))
@@ -70,7 +68,7 @@ def jcamp_cells(content: bytes, choices: Choices) -> Cells:
     return cells
 
 
-def _blocks(text: str) -> Iterator[Block]:
+def _blocks(text: str) -> list[Block]:
     """The labelled records from each ##TITLE to the next."""
     text = re.sub(r"\$\$.*", "", re.sub(r"\r\n?", "\n", text))
     records = [record.partition("=") for record in re.split(r"(?m)^[ \t]*##", text)[1:]]
@@ -82,7 +80,7 @@ def _blocks(text: str) -> Iterator[Block]:
         blocks[-1][label] = value.strip()
     if not blocks or "END" not in blocks[-1]:
         raise InputError("It is cut short: its last block has no ##END.")
-    return iter(blocks)
+    return blocks
 
 
 def _axes(block: Block) -> tuple[str, str]:
@@ -98,13 +96,13 @@ def _table(block: Block) -> tuple[str, list[str]]:
 
 def _most_points(block: Block) -> int:
     """Counted before anything is decoded, since a few characters can repeat a value without end."""
-    lines = "\n".join(_table(block)[1])
+    form, lines = _table(block)
+    text = "\n".join(lines)
     repeats = sum(
-        int(f"{'STUVWXYZs'.index(letter) + 1}{digits[:15]}") for letter, digits in _DUP.findall(lines)
+        int(f"{'STUVWXYZs'.index(letter) + 1}{digits[:15]}") for letter, digits in _DUP.findall(text)
     )
-    return repeats + len(re.findall(r"[@%A-Ra-r][\d.]*|[\d.]+", lines)) // (
-        1 + ("++" not in _table(block)[0])
-    )
+    numbers = len(re.findall(r"[@%A-Ra-r][\d.]*|[\d.]+", text))
+    return repeats + (numbers if "++" in form else numbers // 2)
 
 
 def _number(block: Block, label: str, default: float | None = None) -> float:

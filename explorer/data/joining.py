@@ -89,7 +89,7 @@ def joined(ids: Array, subjects: Array, info: Columns, frame: Any, choices: Choi
 
 def names_curves(frame: Any, curves: Curves) -> bool:
     """Whether a column of the table matches the curves, even if the join then needs an answer or a correction."""
-    return bool(matches(curve_keys(curves.ids, curves.subjects, curves.info), table_columns(frame), ""))
+    return bool(matches(curve_keys(curves.ids, curves.subjects, curves.info), table_columns(frame)))
 
 
 def table_columns(frame: Any) -> dict[str, Array]:

@@ -214,7 +214,7 @@ def _possible_ids(pattern: _Pattern, free: list[int]) -> list[int]:
 
 def _counts_points(pattern: _Pattern, column: int, key: int) -> bool:
     """It runs in order along the rows of each `key`, and the key's own entries come in runs."""
-    in_runs = np.count_nonzero(np.diff(pattern.codes[key])) < len(pattern.rows) / 2
+    in_runs = 2 * int(np.count_nonzero(np.diff(pattern.codes[key]))) < len(pattern.rows)
     return in_runs and pattern.runs_within(column, key)
 
 

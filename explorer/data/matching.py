@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.data.cells import has_fractions
 from explorer.data.described import Columns, as_texts
 from explorer.data.names import some_of
 from explorer.data.notation import folded
@@ -137,7 +138,7 @@ def best_match(keys: list[Key], table: Columns, ids: str) -> Match:
 
 
 def _possible_ids(table: Columns) -> list[str]:
-    return [title for title, entries in table.items() if not _measured(entries)]
+    return [title for title, entries in table.items() if not has_fractions(entries)]
 
 
 def _telling(match: Match, entries: Array, *, chosen: bool) -> bool:
@@ -171,13 +172,9 @@ def _long_codes(key: Key) -> bool:
     return all(len(_plain(text)) > 2 for text in key.entries[:20] if text)
 
 
-def _measured(entries: Array) -> bool:
-    return entries.dtype.kind == "f" and bool((np.floor(entries) < entries).any())
-
-
 def curve_keys(ids: Array, subjects: Array, info: Columns) -> list[Key]:
     """The ids, the subjects and the descriptive columns, each under its own title if it has one."""
-    described = {title: as_texts(entries) for title, entries in info.items() if not _measured(entries)}
+    described = {title: as_texts(entries) for title, entries in info.items() if not has_fractions(entries)}
     keys: list[Key] = []
     for name, entries in (("id", ids), ("subject", subjects)):
         texts = as_texts(entries)

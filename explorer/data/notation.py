@@ -28,6 +28,7 @@ _GROUPED = {
 }
 _SPACED = re.compile(r"[+-]?[1-9]\d{0,2}([ '’]\d{3})+([.,]\d*)?")
 _WITH_COMMA = re.compile(r"[+-]?[\d.]*,\d+([eE][+-]?\d+)?")
+_CODE = re.compile(r"0\d+|\d{16,}")
 _WORD_INITIALS = set(string.ascii_lowercase) - {text[:1] for text in (*NO_NUMBER, "inf")}
 _BEGINS_WORD = np.array([chr(code).lower() in _WORD_INITIALS for code in range(128)])
 
@@ -42,6 +43,11 @@ def tidy(text: str) -> str:
 def folded(text: str) -> str:
     """Equal for texts that differ only in case, spaces or the width of their letters."""
     return unicodedata.normalize("NFKC", tidy(text)).casefold()
+
+
+def are_codes(texts: Iterable[str]) -> bool:
+    """Leading zeros and very long whole numbers mark a code, such as 007, which would not survive as a number."""
+    return any(map(_CODE.fullmatch, texts))
 
 
 def begin_as_words(texts: Array) -> Array:

@@ -47,7 +47,7 @@ class Unclear(InputError):
     `cause` is for a page, which has a control for the option, and so it names no keyword.
     """
 
-    def __init__(self, cause: str, option: str = "layout", answers: Mapping[str, str] | None = None) -> None:
+    def __init__(self, cause: str, option: str, answers: Mapping[str, str] | None = None) -> None:
         self.cause, self.option, self.answers = cause, option, dict(answers or {})
         listed = " or ".join(list(self.answers)[:MOST_ANSWERS_NAMED])
         more = ", among others" * (len(self.answers) > MOST_ANSWERS_NAMED)
@@ -76,6 +76,14 @@ def pick(option: str, choice: str, places: Mapping[str, int]) -> int:
     if place not in places.values():
         raise column_question(f"The file has no {choice[:40]!r} to take the {option} from.", option, places)
     return place
+
+
+def chosen_sheet(choice: str, sheets: list[str]) -> str:
+    """By name, or by number from 1."""
+    numbered = {str(number): name for number, name in enumerate(sheets, 1)}
+    if choice not in sheets and choice not in numbered:
+        raise Unclear(f"It has nothing called {choice[:40]!r}.", "sheet", {name: name for name in sheets})
+    return choice if choice in sheets else numbered[choice]
 
 
 @dataclass(frozen=True)

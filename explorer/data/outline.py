@@ -114,7 +114,8 @@ def lines_text(rows: Sequence[int] | Array) -> str:
     return f"line{'s' * (len(rows) > 1)} {some_of(np.add(rows, 1))}"
 
 
-def find_outline(cells: Cells, header_line: str, *, of_curves: bool) -> Outline:
+def outline_of(cells: Cells, choices: Choices, *, of_curves: bool = True) -> Outline:
+    header_line = choices.header or cells.known.get("header", "")
     filled = (cells.numbers == cells.numbers) | cells.is_word
     if not len(rows := np.flatnonzero(filled.any(axis=1))):
         raise InputError("It holds no table of numbers: every cell is empty.")

@@ -10,18 +10,26 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import takewhile
 from typing import Any, NamedTuple
 
-from explorer.data.files import DataFile, is_document, is_litter, name_order, require_count
-from explorer.data.messages import naming
+from explorer.data.files import (
+    DataFile,
+    below_shared_folder,
+    is_document,
+    is_litter,
+    name_order,
+    naming_file,
+    require_count,
+)
 from explorer.data.names import some_of
 from explorer.data.room import require_room
-from explorer.data.workbooks import MOST_UNPACKED_BYTES
 from explorer.stats.checks import InputError
 
 ZIP = b"PK\x03\x04"
 BLOCK_BYTES = 1_000_000
+MOST_UNPACKED_BYTES = 400_000_000
+# What the standard library raises for a zip or a compressed stream that is damaged or locked.
+DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
 _COMPRESSIONS: dict[bytes, Any] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
@@ -42,22 +50,15 @@ def unpacking() -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        lzma.LZMAError,
-        EOFError,
-        OSError,
-        RuntimeError,
-        ValueError,
-    ) as error:
+    except DAMAGE as error:
         raise InputError(f"It is damaged or locked ({error}).") from None
 
 
-def require_unpacked(size: int) -> None:
+def require_unpacked(size: int, *, held: int | None = None) -> None:
+    """`held` is the part that will be in memory, if that is not all."""
     if size > MOST_UNPACKED_BYTES:
         raise InputError(f"Unpacked, it is larger than the limit of {MOST_UNPACKED_BYTES // 10**6} MB.")
-    require_room(size)
+    require_room(size if held is None else held)
 
 
 def require_small_stream(blocks: Iterable[bytes]) -> None:
@@ -84,7 +85,7 @@ def contents(file: DataFile) -> Contents | None:
         return None
     loose, zips = [], []
     for part in _leaves(file):
-        with naming(part.name if file.parts else ""):
+        with naming_file(part.name if file.parts else ""):
             if members := _zipped_files(part):
                 zips.append((part, members))
             else:
@@ -95,12 +96,12 @@ def contents(file: DataFile) -> Contents | None:
     )
     require_unpacked(zipped + sum(part.size for part in loose))
     for part, members in zips:
-        with naming(part.name if file.parts else ""):
+        with naming_file(part.name if file.parts else ""):
             loose += _unzipped(part, members)
-    files = sorted(_below_shared_folder(loose), key=lambda part: name_order(part.name))
+    files = sorted(_with_short_names(loose), key=lambda part: name_order(part.name))
     files = [part for part in files if not is_litter(part.name)]
     documents = [part.name for part in files if is_document(part.name)]
-    files = _below_shared_folder([part for part in files if not is_document(part.name)])
+    files = _with_short_names([part for part in files if not is_document(part.name)])
     if not files:
         raise InputError(f"It holds no data files{f', only {some_of(documents)}' if documents else ''}.")
     if twice := [name for name, count in Counter(part.name for part in files).items() if count > 1]:
@@ -146,8 +147,6 @@ def _steps(name: str) -> list[str]:
     return re.split(r"[/\\]+", name)
 
 
-def _below_shared_folder(files: Sequence[DataFile]) -> list[DataFile]:
+def _with_short_names(files: Sequence[DataFile]) -> list[DataFile]:
     paths = [[step for step in _steps(file.name) if step not in ("", ".", "..")] for file in files]
-    levels = zip(*(path[:-1] for path in paths), strict=False)
-    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
-    return [DataFile("/".join(path[shared:]), file.content) for path, file in zip(paths, files, strict=True)]
+    return list(map(DataFile, below_shared_folder(paths), (file.content for file in files)))

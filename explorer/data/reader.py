@@ -7,26 +7,22 @@ from functools import partial
 from pathlib import PurePath
 from typing import Any
 
-import numpy as np
-
-from explorer.data.cells import frame_cells, number_text
-from explorer.data.curve_export import channel_headings, described_columns
-from explorer.data.files import DataFile, Source, open_file
+from explorer.data.cells import frame_cells
+from explorer.data.curve_table import curves_frame
+from explorer.data.files import DataFile, Source, naming_file, open_file
 from explorer.data.formats import file_cells
 from explorer.data.joining import joined_curves
-from explorer.data.messages import naming
+from explorer.data.one_file import first_outline, whole_reading
 from explorer.data.options import Choices
-from explorer.data.outline import Outline
+from explorer.data.outline import Outline, outline_of
 from explorer.data.packed import Contents, contents
-from explorer.data.reading import Reading, outline_of, understand
+from explorer.data.reading import Reading, understand
 from explorer.data.several import outline_in_question, stacked_curves, stacked_table
-from explorer.data.sheets import first_outline, whole_reading
-from explorer.data.single import single_table, with_notes
 from explorer.data.stacking import Stack
+from explorer.data.tables import single_table
 from explorer.stats.checks import InputError
 from explorer.stats.curves import Curves, require_curves
 from explorer.stats.memo import remembered
-from explorer.stats.visits import visits
 
 Column = str | int | None
 
@@ -214,7 +210,7 @@ def file_reading(file: DataFile, choices: Choices) -> Reading:
         else:
             with _naming_part(file, files[0]):
                 reading = whole_reading(partial(_outline, files[0]), choices)
-        return with_notes(reading, [*left_out, *_channels_note(reading)])
+        return reading.with_notes([*left_out, *_channels_note(reading)])
 
     with _naming(file):
         return remembered(file, "reading", read, version=choices)
@@ -230,11 +226,11 @@ def _file_table(file: DataFile, choices: Choices) -> tuple[Any, Sequence[str]]:
     def read() -> tuple[Any, Sequence[str]]:
         files, left_out = _contents(file)
         if len(files) > 1:
-            table, own = stacked_table(files, choices)
-            return table, [*left_out, *own]
-        with _naming_part(file, files[0]):
-            table, notes = single_table(file_cells(files[0], choices), choices)
-            return table, [*left_out, *notes]
+            table, notes = stacked_table(files, choices)
+        else:
+            with _naming_part(file, files[0]):
+                table, notes = single_table(file_cells(files[0], choices), choices)
+        return table, [*left_out, *notes]
 
     with _naming(file):
         return remembered(file, "table", read, version=choices)
@@ -258,23 +254,8 @@ def frame_reading(frame: Any) -> Reading:
     return understand(outline_of(frame_cells(frame), Choices()), Choices())
 
 
-def frame_curves(frame: Any) -> Curves:
-    return frame_reading(frame).curves
-
-
-def curves_frame(curves: Curves) -> Any:
-    import pandas as pd
-
-    headings = (
-        channel_headings(curves, list(map(number_text, curves.grid)))
-        if curves.further_channels
-        else curves.grid
-    )
-    values = pd.DataFrame(np.hstack(list(map(visits, curves.each_channel))), columns=headings)
-    return pd.concat([pd.DataFrame(described_columns(curves)), values], axis=1)
-
-
-Curves.from_frame, Curves.as_frame = frame_curves, curves_frame
+Curves.from_frame = lambda frame: frame_reading(frame).curves
+Curves.as_frame = curves_frame
 
 
 @contextmanager
@@ -287,7 +268,7 @@ def _naming(file: DataFile) -> Iterator[None]:
 
 
 def _naming_part(file: DataFile, part: DataFile) -> AbstractContextManager[None]:
-    return naming("" if part is file else part.name)
+    return naming_file("" if part is file else part.name)
 
 
 def _announce(source: Source, file: DataFile, notes: Sequence[str]) -> None:

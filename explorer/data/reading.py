@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from explorer.data.cells import Cells, number_text
+from explorer.data.cells import number_text
 from explorer.data.channel_headings import with_line_of_points
 from explorer.data.draft import Draft
 from explorer.data.edges import Edges
@@ -15,7 +16,7 @@ from explorer.data.long import curves_in_long_table
 from explorer.data.names import some_of
 from explorer.data.notation import Notation
 from explorer.data.options import HEADINGS, LAYOUTS, NONE, RANGE, Choices, Unclear, pick
-from explorer.data.outline import Outline, find_outline
+from explorer.data.outline import Outline
 from explorer.data.pairing import part_into_channels
 from explorer.data.possible_channels import evident_channels, possible_channels
 from explorer.data.roles import Descriptor, as_ids, as_labels, assign
@@ -47,9 +48,11 @@ class Reading:
     sheets: Sequence[str] = ()  # those that were read as channels
     possible_channels: str = ""  # the value of the option `channels` that the file's words suggest
 
-
-def outline_of(cells: Cells, choices: Choices, *, of_curves: bool = True) -> Outline:
-    return find_outline(cells, choices.header or cells.known.get("header", ""), of_curves=of_curves)
+    def with_notes(self, notes: Sequence[str], **changes: Any) -> "Reading":
+        """`notes` go before the curves' own, and `changes` are to their other fields."""
+        if not notes and not changes:
+            return self
+        return replace(self, curves=replace(self.curves, notes=(*notes, *self.curves.notes), **changes))
 
 
 def understand(outline: Outline, choices: Choices) -> Reading:

@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from explorer.data.cells import has_fractions
 from explorer.data.names import is_plain, is_split, some_of
-from explorer.data.notation import MISSING
+from explorer.data.notation import MISSING, are_codes
 from explorer.data.options import NONE, Choices, pick
 from explorer.stats.checks import Array
 from explorer.stats.column_names import counts_trials, role
@@ -70,11 +70,6 @@ class Descriptor:
         return np.array(["" if text.casefold() in MISSING else text for text in self.texts], object)[
             self.codes
         ]
-
-
-def are_codes(texts: Iterable[str]) -> bool:
-    """Such as 007, which would not survive as a number."""
-    return any(re.fullmatch(r"0\d+|\d{16,}", text) for text in texts)
 
 
 def whole_if_possible(numbers: Array) -> Array:

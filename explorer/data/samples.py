@@ -19,9 +19,8 @@ class Sample:
     credit: str
     story: str
     channels: Mapping[str, str] | None = None  # where the file has several columns of values: what each holds
-    described_in: str | None = (
-        None  # a table with more columns for `info`, and the same ids in the same order
-    )
+    # A table with more columns for `info`, and the same ids in the same order.
+    described_in: str | None = None
 
 
 CURVE_SAMPLES = {

@@ -13,17 +13,15 @@ from explorer.data.channel_names import are_quantities
 from explorer.data.common_grid import overlap, typical_file
 from explorer.data.described import as_texts, free_title
 from explorer.data.file_names import short_names
-from explorer.data.files import DataFile
+from explorer.data.files import DataFile, naming_file
 from explorer.data.formats import parsed
-from explorer.data.messages import naming
 from explorer.data.names import some_of
+from explorer.data.one_file import first_outline, single_reading, whole_reading
 from explorer.data.options import HEADINGS, NONE, Choices, Unclear
-from explorer.data.outline import Outline
-from explorer.data.reading import Reading, outline_of
-from explorer.data.room import require_room
-from explorer.data.sheets import first_outline, whole_reading
-from explorer.data.single import single_reading, single_table
+from explorer.data.outline import Outline, outline_of
+from explorer.data.reading import Reading
 from explorer.data.stacking import Stack, columns_of_each_file, described, stack, with_table
+from explorer.data.tables import single_table
 from explorer.stats.checks import InputError
 
 MOST_TABLES = 5
@@ -43,7 +41,7 @@ def stacked_curves(files: Sequence[DataFile], choices: Choices) -> Stack:
         return stacked_curves(files, replace(choices, channels=HEADINGS))
     description = described(readings, choices)
     for name, table in tables.items():
-        with naming(name):
+        with naming_file(name):
             description = with_table(description, name, table)
     notes += _shared_notes({name: reading.curves.notes for name, reading in readings.items()})
     return stack(
@@ -70,7 +68,7 @@ def _read_each(
     readings, errors, size, failed = {}, {}, 0, 0
     for file in files:
         try:
-            with naming(file.name):
+            with naming_file(file.name):
                 readings[file.name] = _reading(file, choices)
         except InputError as error:
             errors[file.name] = error.with_traceback(None)
@@ -78,7 +76,7 @@ def _read_each(
                 raise next(one for name, one in errors.items() if _ending(name) in DATA_ENDINGS) from None
         else:
             curves = readings[file.name].curves
-            _require_total(size := size + curves.values.size * len(curves.channels))
+            require_cells(size := size + curves.values.size * len(curves.channels), 1)
     return readings, errors
 
 
@@ -92,11 +90,6 @@ def _reading(file: DataFile, choices: Choices) -> Reading:
         choices,
         lambda outline, own: single_reading(outline, _for_file(outline, own)),
     )
-
-
-def _require_total(values: int) -> None:
-    require_cells(values, 1)
-    require_room(8 * values)
 
 
 def _for_file(outline: Outline, choices: Choices) -> Choices:
@@ -189,12 +182,12 @@ def stacked_table(files: Sequence[DataFile], choices: Choices) -> tuple[Any, lis
     tables, notes, errors, size = {}, {}, {}, 0
     for file in files:
         try:
-            with naming(file.name):
+            with naming_file(file.name):
                 tables[file.name], notes[file.name] = single_table(parsed(file.content, choices), choices)
         except InputError as error:
             errors[file.name] = error.with_traceback(None)
         else:
-            _require_total(size := size + tables[file.name].size)
+            require_cells(size := size + tables[file.name].size, 1)
     strays = _require_read(errors, tables)
     first, usual = next(iter(tables.items()))
     for name, table in tables.items():

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.data.channel_names import may_be_quantities
 from explorer.data.common_grid import on_one_grid, typical_file
 from explorer.data.described import Columns, as_texts, described_cells, free_title, roles_among
 from explorer.data.file_names import grouping, short_names
@@ -14,15 +15,13 @@ from explorer.data.joining import joined, table_columns
 from explorer.data.matching import curve_keys, matches
 from explorer.data.names import some_of
 from explorer.data.options import NONE, Choices, Unclear
-from explorer.data.outline import Outline
-from explorer.data.quantities import may_be_quantities
-from explorer.data.reading import Reading, outline_of, understand
-from explorer.data.single import with_notes
+from explorer.data.outline import Outline, outline_of
+from explorer.data.reading import Reading, understand
 from explorer.stats.checks import Array, InputError
 from explorer.stats.column_names import counts_trials
 from explorer.stats.curves import Curves
+from explorer.stats.naming import UNNAMED_VALUES
 
-UNNAMED = "x(t)"
 OF_EACH_FILE = ("sheet", "separator", "decimal", "times", "values")
 SETTLED = (*OF_EACH_FILE, "layout", "header", "grid", "dates")  # once the files have been read
 
@@ -78,7 +77,7 @@ class Stack:
         subjects = whose or np.arange(1, reading.curves.n + 1)
         names = {"t_name": self.names["t_name"]} if reading.curves.further_channels else self.names
         return replace(
-            with_notes(reading, self.left_out, subjects=subjects, **names),
+            reading.with_notes(self.left_out, subjects=subjects, **names),
             understood={**reading.understood, **self.per_file, "subjects": whose or NONE},
             notes=[*self.notes, *reading.notes],
             possible_channels=self.possible_channels or reading.possible_channels,
@@ -103,7 +102,7 @@ def stack(
     quantities = {name: _quantity(reading) for name, reading in readings.items()}
     quantity, count = Counter(quantities.values()).most_common(1)[0]
     if 2 * count < len(files) or count == 1:  # the headings name the samples
-        quantity = UNNAMED
+        quantity = UNNAMED_VALUES
     elif others := [f"{name} ({own})" for name, own in quantities.items() if own != quantity]:
         changes.append(f"The values are headed {quantity}, but otherwise in {some_of(others)}.")
     of_each_file = (*OF_EACH_FILE, "channels") if typical.understood["channels"] != NONE else OF_EACH_FILE

@@ -4,20 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from explorer.data.cells import as_slice, has_fractions
+from explorer.data.cells import Cells, as_slice, has_fractions
 from explorer.data.moments import compact_dates, dates, kind_of_moment
-from explorer.data.notation import MISSING, NO_NUMBER
+from explorer.data.notation import MISSING, NO_NUMBER, are_codes
 from explorer.data.options import Choices
-from explorer.data.outline import Outline, lines_text
-from explorer.data.roles import are_codes, merge_spellings, whole_if_possible
+from explorer.data.outline import Outline, lines_text, outline_of
+from explorer.data.roles import merge_spellings, whole_if_possible
 from explorer.stats.column_names import role
 
 
-def as_table(outline: Outline, choices: Choices) -> Any:
-    """Its `attrs["notes"]`, if there are any, say what was left out or changed."""
+def single_table(cells: Cells, choices: Choices) -> tuple[Any, list[str]]:
+    """A DataFrame, and notes on what was left out or changed."""
     import pandas as pd
 
-    cells, body, columns = outline.cells, outline.body, outline.columns.tolist()
+    outline = outline_of(cells, choices, of_curves=False)
+    body, columns = outline.body, outline.columns.tolist()
     entries, first, notes = {}, columns[0], [*outline.notes, *outline.left_out]
     if len(outline.header) > 1:
         notes.append(f"The header takes {lines_text(outline.header)}, of which one names the columns.")
@@ -34,10 +35,7 @@ def as_table(outline: Outline, choices: Choices) -> Any:
     for at in columns:
         title = "name" if at == first and unnamed and "name" not in outline.names else outline.titles[at]
         entries[title] = cells.numbers[rows, at] if measured[at] else _column(outline, at, choices, notes)
-    table = pd.DataFrame(entries)
-    if notes:  # pandas copies these for every column that is taken
-        table.attrs["notes"] = tuple(notes)
-    return table
+    return pd.DataFrame(entries), notes
 
 
 def _column(outline: Outline, column: int, choices: Choices, notes: list[str]) -> Any:

@@ -11,9 +11,9 @@ import numpy as np
 from explorer.data.cells import Cells, frame_cells, require_cells
 from explorer.data.channel_names import are_quantities
 from explorer.data.described import as_texts, described_cells, free_title
+from explorer.data.headings import is_monotone
 from explorer.data.names import some_of
-from explorer.data.options import Unclear, WhichChannel
-from explorer.data.workbooks import chosen_sheet
+from explorer.data.options import Unclear, WhichChannel, chosen_sheet
 from explorer.stats.checks import Array, InputError
 from explorer.stats.column_names import role
 
@@ -223,9 +223,7 @@ def _is_narrow(responses: Array, matrix: Array) -> bool:
 
 
 def _runs_one_way(entries: Array) -> bool:
-    if entries.dtype.kind not in "iuf" or not np.isfinite(entries).all():
-        return False
-    return bool((entries[1:] > entries[:-1]).all() or (entries[1:] < entries[:-1]).all())
+    return entries.dtype.kind in "iuf" and bool(np.isfinite(entries).all()) and is_monotone(entries)
 
 
 def _are_points(names: Array | None) -> bool:

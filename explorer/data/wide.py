@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.data.cells import factorize, has_fractions, require_curves
+from explorer.data.cells import factorize, has_fractions, require_dimensions
 from explorer.data.channel_headings import channels_and_curves, column_blocks, spread
 from explorer.data.channel_names import are_quantities
 from explorer.data.draft import Draft
@@ -19,7 +19,7 @@ from explorer.stats.column_names import role
 
 def curves_in_rows(draft: Draft) -> None:
     outline, choices, line, series = draft.outline, draft.choices, draft.edges.line, draft.edges.series
-    require_curves(len(outline.body), 0)
+    require_dimensions(len(outline.body), 0)
     taken = set(outline.chosen(choices, "ids", "labels").values())
     if choices.channels == HEADINGS:
         return _channels_in_blocks(draft)
@@ -30,7 +30,7 @@ def curves_in_rows(draft: Draft) -> None:
     else:
         columns = _one_series(draft.edges, taken) if series else _unnamed_points(outline, choices, taken)
     draft.columns = np.array([at for at in columns if at not in taken], int)
-    require_curves(len(outline.body), len(draft.columns))
+    require_dimensions(len(outline.body), len(draft.columns))
     if series and not np.array_equal(series[0].columns, draft.columns):
         line, series = header_series(outline, draft.columns)
     if series and len(series[0].columns) == len(draft.columns):
@@ -54,13 +54,12 @@ def _channels_in_blocks(draft: Draft) -> None:
     if (blocks := column_blocks(outline)) is None:
         raise Unclear("The headings do not give the same points for several channels.", "channels")
     require_channels(len(blocks.columns))
-    require_curves(len(outline.body), len(blocks.grid.columns))
+    require_dimensions(len(outline.body), len(blocks.grid.columns))
     draft.channels, draft.columns = list(blocks.columns), np.sort(np.ravel(list(blocks.columns.values())))
     draft.scale, draft.grid_lines = blocks.grid.scale(draft.choices.dates), [blocks.line]
     draft.grid_is_given = not blocks.grid.only_numbers_columns
-    draft.notes[:] = [
-        note for note in draft.notes if not note.startswith(TITLE_NOTE)
-    ]  # it may name the channels
+    # What passed for a title may name the channels.
+    draft.notes[:] = [note for note in draft.notes if not note.startswith(TITLE_NOTE)]
     _describe_rows(draft, set())
     draft.values = np.vstack(
         [outline.cells.measurements(outline.body, np.array(own)) for own in blocks.columns.values()]
@@ -135,7 +134,7 @@ def _describes(outline: Outline, columns: list[int], choices: Choices) -> bool:
 
 def curves_in_columns(draft: Draft) -> None:
     outline, choices, body = draft.outline, draft.choices, draft.outline.body
-    require_curves(0, len(body))
+    require_dimensions(0, len(body))
     bare = len(outline.columns) == 1 or (outline.cells.known.get("header") == NONE and not outline.header)
     if choices.times != NONE and (choices.times or not bare):
         times = outline.find("times", choices.times) if choices.times else draft.edges.column
@@ -143,7 +142,7 @@ def curves_in_columns(draft: Draft) -> None:
         draft.grid_is_given = not outline.is_index(times)
     columns = outline.span(choices.values) if choices.values else _curve_columns(draft)
     draft.columns = np.setdiff1d(columns, draft.times).astype(int)
-    require_curves(len(draft.columns), len(body))
+    require_dimensions(len(draft.columns), len(body))
     draft.values = outline.cells.measurements(body, draft.columns).T
     scales = [times_in(outline, at, choices.dates, in_sequence=True) for at in draft.times]
     if scales and all(np.array_equal(one.points, scales[0].points) for one in scales):

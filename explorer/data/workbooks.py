@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
@@ -13,25 +12,15 @@ from xml.etree import ElementTree
 from explorer.data.cells import Cells, require_cells
 from explorer.data.delimited import as_text, delimited_cells
 from explorer.data.names import some_of
-from explorer.data.options import Choices, Unclear
+from explorer.data.options import Choices, Unclear, chosen_sheet
+from explorer.data.packed import DAMAGE
 from explorer.data.room import require_room
 from explorer.stats.checks import InputError
 
 MOST_WORKBOOK_CELLS = 5_000_000
-MOST_UNPACKED_BYTES = 400_000_000
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
 _SHARED_TEXT = re.compile(rb"""t=["']s["'][^<>]{0,80}>\s*<(?:\w+:)?v>(\d{1,9})<""")
 _TEXT_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
-
-
-def require_unpacked_size(archive: zipfile.ZipFile) -> None:
-    if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
-        raise InputError(f"Unpacked, it is larger than the limit of {MOST_UNPACKED_BYTES // 10**6} MB.")
-
-
-def require_small_sheets(archive: zipfile.ZipFile) -> None:
-    """Pictures are never unpacked."""
-    require_room(sum(member.file_size for member in archive.infolist() if member.filename.endswith(".xml")))
 
 
 def workbook_cells(content: bytes, choices: Choices) -> Cells:
@@ -63,14 +52,6 @@ def _has_another(tables: Iterator[Any]) -> bool:
         return next(tables, None) is not None
     except InputError:  # too large to look at
         return True
-
-
-def chosen_sheet(choice: str, sheets: list[str]) -> str:
-    """By name, or by number from 1."""
-    numbered = {str(number): name for number, name in enumerate(sheets, 1)}
-    if choice not in sheets and choice not in numbered:
-        raise Unclear(f"It has nothing called {choice[:40]!r}.", "sheet", {name: name for name in sheets})
-    return choice if choice in sheets else numbered[choice]
 
 
 def _holds_numbers(sheet: Any) -> bool:
@@ -116,14 +97,7 @@ def _small_sheet(book: Any, content: bytes, name: str, sheets: list[str]) -> Any
         cause = f"The sheet {name!r} is too large, or has a stray cell far from the rest. {error}"
         others = {other: other for other in sheets if other != name}
         raise Unclear(cause, "sheet", others) if others else InputError(cause) from None
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        KeyError,
-        RuntimeError,
-        ElementTree.ParseError,
-    ) as error:
+    except (*DAMAGE, KeyError, ElementTree.ParseError) as error:
         raise InputError(f"It is damaged or locked ({error}).") from None
     return sheet
 
@@ -142,9 +116,8 @@ def _paths(archive: zipfile.ZipFile, name: str) -> list[str]:
 
 def _require_small(archive: zipfile.ZipFile, path: str) -> None:
     values = 0
-    for block in _blocks(
-        archive, path
-    ):  # ten times as quick as finding the corners, and enough for a full sheet
+    # Counting is ten times as quick as finding the corners, and enough for a full sheet.
+    for block in _blocks(archive, path):
         if (values := values + block.count(b"</v>")) > MOST_WORKBOOK_CELLS:
             raise InputError(f"It has too many cells: the limit is {MOST_WORKBOOK_CELLS:,}.")
     rows, columns, letters, lengths = 0, 0, 0, _long_texts(archive)

@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -13,6 +12,7 @@ from pathlib import PurePath
 from typing import IO, Any
 
 from explorer.data.files import DataFile, require_size
+from explorer.data.packed import DAMAGE
 from explorer.data.room import allowance, require_room
 from explorer.sources.contents import Contents
 from explorer.sources.data_sets import DataSet
@@ -35,10 +35,7 @@ def require_upload_size(name: str, size: int) -> None:
 
 
 def is_project(source: str | PathLike[str] | IO[bytes]) -> bool:
-    with (
-        suppress(zipfile.BadZipFile, OSError, ValueError, NotImplementedError),
-        zipfile.ZipFile(source) as archive,
-    ):
+    with suppress(*DAMAGE), zipfile.ZipFile(source) as archive:
         return INDEX in archive.namelist()
     return False
 
@@ -166,17 +163,7 @@ def _unless_damaged(name: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        OSError,
-        RuntimeError,
-        LookupError,
-        TypeError,
-        ValueError,
-        AttributeError,
-    ):
+    except (*DAMAGE, LookupError, TypeError, AttributeError):
         raise InputError(
             f"{name} is not a whole project of FDA Explorer: it has been damaged or edited."
         ) from None

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from explorer.data.cells import has_fractions
 from explorer.reactive import NONE, plain
-from explorer.stats.checks import Array
 from explorer.stats.column_names import counts_trials
 from explorer.stats.curves import Curves
 from explorer.stats.design import Design
@@ -54,22 +54,18 @@ def column_subject_options(table: Any, likeliest: str | None) -> dict[str, str]:
     at_either_end = [*names[:MOST_COLUMNS_TRIED], *names[-MOST_COLUMNS_TRIED:]]
     for name in dict.fromkeys([*filter(None, [likeliest]), *at_either_end]):
         entries = named_column(table, name)
-        if name == likeliest or not _measured(entries):
+        if name == likeliest or not has_fractions(entries):
             design = Design.of(len(entries), entries)
             if name == likeliest or FEWEST_SUBJECTS <= design.n_subjects < design.n:
                 counts[name] = f"{name} ({design.n_subjects:,})"
     return ({likeliest: counts[likeliest]} if likeliest else {}) | {NONE: "None: independent rows"} | counts
 
 
-def _measured(entries: Array) -> bool:
-    return entries.dtype.kind == "f" and bool((entries % 1 > 0).any())
-
-
 def _options(curves: Curves) -> dict[str, str]:
     own: dict[str, str] = {}
     others: dict[str, str] = {}
     for name, entries in curves.info.items():
-        if _measured(entries) or (counts_trials(name) and not np.array_equal(entries, curves.subjects)):
+        if has_fractions(entries) or (counts_trials(name) and not np.array_equal(entries, curves.subjects)):
             continue
         design = Design.of(curves.n, entries, curves.labels)
         if not own and not design.independent and np.array_equal(design.subject, curves.design.subject):

@@ -4,13 +4,13 @@ import hashlib
 import secrets
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from itertools import count, takewhile
+from itertools import count
 from pathlib import PurePath
 from threading import RLock
 from typing import Any
 from weakref import WeakSet, WeakValueDictionary
 
-from explorer.data.files import DataFile
+from explorer.data.files import DataFile, below_shared_folder
 from explorer.sources.data_sets import DIGEST_LENGTH, DataSet
 from explorer.sources.report import Report
 from explorer.stats.checks import InputError
@@ -297,10 +297,7 @@ def digest_of(file: DataFile) -> str:
 
 def names_within(file: DataFile) -> list[str]:
     """Of its parts, from the deepest folder that holds them all."""
-    paths = [PurePath(part.name).parts for part in file.parts]
-    levels = zip(*(path[:-1] for path in paths), strict=False)
-    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
-    return ["/".join(path[shared:]) for path in paths]
+    return below_shared_folder([PurePath(part.name).parts for part in file.parts])
 
 
 def _unread(file: DataFile) -> DataFile:

@@ -1,4 +1,4 @@
-"""Channels that lie in the sheets of a workbook, the layers of an array or the dimensions of a .ts file."""
+"""The curves of one file. Their channels may lie in its sheets, the layers of an array or the dimensions of a .ts file."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -6,16 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.data.cells import factorize, require_cells
-from explorer.data.channel_names import are_quantities, is_quantity
+from explorer.data.channel_names import are_quantities, is_quantity, result_among
 from explorer.data.common_grid import on_one_grid
 from explorer.data.described import as_texts
-from explorer.data.messages import naming
+from explorer.data.files import naming_file
 from explorer.data.names import some_of
 from explorer.data.options import NONE, SHEETS, Choices, Unclear, WhichChannel, list_text
 from explorer.data.outline import Outline
 from explorer.data.pairing import paired_rows, require_channels
-from explorer.data.reading import Reading
-from explorer.data.single import single_reading, with_notes
+from explorer.data.reading import Reading, understand
 from explorer.data.variables import TOGETHER
 from explorer.stats.checks import InputError
 from explorer.stats.curves import Curves
@@ -52,6 +51,20 @@ def _chosen(sheets: Mapping[str, str], choices: Choices) -> dict[str, str]:
     return {name: sheets[name] for name in listed} if listed and set(listed) <= set(sheets) else {}
 
 
+def single_reading(outline: Outline, choices: Choices) -> Reading:
+    """An instrument's result is read without the raw signals beside it."""
+    reading = understand(outline, choices)
+    if reading.understood["layout"] != "columns" or choices.values or reading.curves.further_channels:
+        return reading
+    headings = [outline.titles[at] for at in reading.places["values"]]
+    if not (result := result_among(headings)):
+        return reading
+    others = [heading for heading in headings if heading != result]
+    reading = understand(outline, replace(choices, values=result))
+    note = f"Only {result} was read, and not the other quantities: {some_of(others)}."
+    return reading.with_notes([note], value_name=result)
+
+
 def whole_reading(
     outline_for: OutlineFor, choices: Choices, read: Callable[[Outline, Choices], Reading] = single_reading
 ) -> Reading:
@@ -71,7 +84,7 @@ def whole_reading(
     for sheet, channel in sheets.items():
         own = replace(choices, sheet=sheet, channels=NONE)
         try:
-            with naming(channel):
+            with naming_file(channel):
                 readings[channel] = read(outline_for(own), own)
         except InputError as error:
             if choices.channels != SHEETS or isinstance(error, Unclear):
@@ -85,7 +98,7 @@ def whole_reading(
     understood = {name: text for name, text in first.understood.items() if name != "sheet"}
     curves = _as_channels({name: reading.curves for name, reading in readings.items()})
     understood["channels"] = choices.channels or SHEETS
-    return with_notes(replace(first, curves=curves, sheets=list(sheets), understood=understood), notes)
+    return replace(first, curves=curves, sheets=list(sheets), understood=understood).with_notes(notes)
 
 
 def _as_channels(sheets: Mapping[str, Curves]) -> Curves:

@@ -9,7 +9,7 @@ from explorer.data.notation import Notation
 FEW_CELLS = 1_000_000
 
 
-def is_sparse(rows: int, width: int, size: int) -> bool:
+def is_mostly_empty(rows: int, width: int, size: int) -> bool:
     """A filled cell takes two bytes at least, with its separator."""
     return rows * width > max(FEW_CELLS, size / 2)
 
