@@ -109,6 +109,18 @@ def _load(file: IO[bytes]) -> Array:
         array = np.lib.format.read_array(file, allow_pickle=False)
     if array.dtype.kind == "c":
         raise InputError("It holds complex numbers: save their real part or their modulus.")
+    return _legible(array)
+
+
+def _legible(array: Array) -> Array:
+    """Bytes become text. NumPy does not check that the four bytes of each letter are one."""
+    if names := array.dtype.names:
+        fields = [_legible(array[name]) for name in names]
+        kinds = [(name, one.dtype, one.shape[array.ndim :]) for name, one in zip(names, fields, strict=True)]
+        return np.rec.fromarrays(fields, kinds, array.shape).view(np.ndarray)
+    if array.dtype.kind == "U":
+        with _as_array():
+            array.astype(array.dtype.newbyteorder("<")).tobytes().decode("utf-32-le")
     return np.char.decode(array, "latin-1") if array.dtype.kind == "S" else array
 
 

@@ -244,6 +244,9 @@ def frame_cells(frame: Any, known: Mapping[str, str] | None = None) -> Cells:
         frame = pd.concat([frame.index.to_frame(index=False), frame.reset_index(drop=True)], axis=1)
     height = len(head) + len(frame)
     cells = Cells.under(head, height, frame.shape[1], Notation())
-    cells.keep_texts([cells.place(frame, len(head), height)])
+    # A binary file may hold a kind of NaN, such as R's NA, about which all arithmetic warns.
+    with np.errstate(invalid="ignore"):
+        cells.keep_texts([cells.place(frame, len(head), height)])
+        cells.numbers[np.isnan(cells.numbers)] = np.nan
     cells.known = known
     return cells

@@ -33,6 +33,11 @@ class DataFile:
     parts: tuple["DataFile", ...] = field(default=(), repr=False)
 
     @property
+    def title(self) -> str:
+        """Its name without the folders."""
+        return _legible(PurePath(self.name).name)
+
+    @property
     def size(self) -> int:
         return len(self.content) + sum(part.size for part in self.parts)
 
@@ -49,7 +54,7 @@ def bundle(files: Sequence[DataFile], folder: str = "") -> DataFile:
     parts = tuple(sorted(files, key=lambda file: name_order(file.name)))
     largest = max(part.size for part in parts)
     main = next(part for part in parts if 3 * part.size >= largest)  # and not a small table that describes it
-    name = f"{folder.rstrip('/')}/" if folder else f"{PurePath(main.name).name} and {len(parts) - 1} more"
+    name = f"{folder.rstrip('/')}/" if folder else f"{main.title} and {len(parts) - 1} more"
     return DataFile(name, parts=parts)
 
 
@@ -63,7 +68,12 @@ def below_shared_folder(paths: Sequence[Sequence[str]]) -> list[str]:
     """Each path, given as its steps, from the deepest folder that holds them all."""
     levels = zip(*(path[:-1] for path in paths), strict=False)
     shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
-    return ["/".join(path[shared:]) for path in paths]
+    return [_legible("/".join(path[shared:])) for path in paths]
+
+
+def _legible(name: str) -> str:
+    """A name on a disk may hold bytes that are no text, which neither a page nor a zip can take."""
+    return name.encode(errors="replace").decode()
 
 
 def is_litter(name: str) -> bool:

@@ -66,6 +66,8 @@ def part_into_channels(draft: Draft, naming: Descriptor) -> None:
         merge_spellings(naming.codes, naming.texts, draft.choices.spelling, draft.notes), object
     )
     channel, names = factorize(merged[naming.codes])
+    if not len(names):
+        raise Unclear("Read this way it has no curves that could be channels.", "channels")
     if "" in names:
         raise Unclear(f"Some values have no entry under {naming.title}, and so no channel.", "channels")
     require_channels(len(names))

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from pathlib import PurePath
 from typing import Any
 
 from explorer.data.cells import frame_cells
@@ -178,7 +177,7 @@ def join(curves: Curves, table: Any, *, ids: str | None = None, labels: str | No
     frame = table.to_frame() if hasattr(table, "index") and hasattr(table, "to_frame") else table
     if not hasattr(frame, "columns"):
         frame, left_out = _file_table(file := open_file(table), Choices())
-        notes = [f"{PurePath(file.name).name}: {note}" for note in left_out]
+        notes = [f"{file.title}: {note}" for note in left_out]
     result = joined_curves(curves, frame, choices, notes)
     if (added := result.notes[len(curves.notes) :]) and not isinstance(table, DataFile):
         warnings.warn(" ".join(added), stacklevel=2)
@@ -263,7 +262,7 @@ def _naming(file: DataFile) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        error.args = (f"{PurePath(file.name).name}: {error}",)
+        error.args = (f"{file.title}: {error}",)
         raise
 
 
@@ -274,4 +273,4 @@ def _naming_part(file: DataFile, part: DataFile) -> AbstractContextManager[None]
 def _announce(source: Source, file: DataFile, notes: Sequence[str]) -> None:
     """A page shows these itself."""
     if notes and source is not file:
-        warnings.warn(f"{PurePath(file.name).name}: {' '.join(notes)}", stacklevel=3)
+        warnings.warn(f"{file.title}: {' '.join(notes)}", stacklevel=3)

@@ -74,7 +74,7 @@ def saved_project(workspace: Workspace) -> bytes:
 def _named_contents(file: DataFile) -> list[tuple[str, bytes]]:
     """Without the folders above the data, which are nobody else's business."""
     if not file.parts:
-        return [(PurePath(file.name).name, file.content)]
+        return [(file.title, file.content)]
     return [(name, part.content) for name, part in zip(names_within(file), file.parts, strict=True)]
 
 
@@ -123,6 +123,7 @@ def _index(archive: zipfile.ZipFile, name: str) -> Any:
     if archive.getinfo(INDEX).file_size > MOST_INDEX_BYTES:
         raise ValueError
     index = json.loads(archive.read(INDEX))
+    json.dumps(index, ensure_ascii=False).encode()  # JSON can spell half of a letter, which no page can show
     if index["format"] != FORMAT:
         raise ValueError
     if index["version"] > VERSION:

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import PurePath
 
 import numpy as np
 
@@ -52,7 +51,7 @@ def beside(contents: Contents, part: str, workspace: Workspace) -> Contents:
     for known in (kept.data_set for kept in workspace.listing().values()):
         if known.file_digest == data_set.file_digest and known.unprepared.options == data_set.options:
             return replace(contents, data_set=known)
-    name = f"{PurePath(contents.origin.name).name}: {part}"
+    name = f"{contents.origin.title}: {part}"
     return replace(contents, data_set=workspace.another_of(data_set, name))
 
 

@@ -116,7 +116,7 @@ class Workspace:
     def receive(self, origin: Any) -> DataSet:
         """Holds a file, Curves or a DataFrame until it is kept or discarded."""
         if is_file := isinstance(origin, DataFile):
-            name, digest = PurePath(origin.name).name, digest_of(origin)
+            name, digest = origin.title, digest_of(origin)
         else:
             name = "Your curves" if isinstance(origin, Curves) else "Your table"
             digest = secrets.token_hex(DIGEST_LENGTH // 2)
@@ -290,7 +290,7 @@ def digest_of(file: DataFile) -> str:
     digest = hashlib.sha256(file.content)
     named = zip(names_within(file), file.parts, strict=True)
     for name, part in sorted(named, key=lambda pair: pair[0]):
-        digest.update(f"{name}\0{len(part.content)}\0".encode(errors="replace"))
+        digest.update(f"{name}\0{len(part.content)}\0".encode())
         digest.update(part.content)
     return digest.hexdigest()[:DIGEST_LENGTH]
 

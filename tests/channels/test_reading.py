@@ -118,6 +118,11 @@ def test_clocks_and_flags_are_no_channels_and_an_error_bar_brings_a_question():
         read([[*header[:3], "mean", "sd"], *body])
 
 
+def test_channels_are_not_sought_where_there_are_no_curves():
+    with pytest.raises(Unclear, match="no curves that could be channels"):
+        read([["t", "remark"], *([t, "fine"] for t in range(8))], layout="columns", channels="headings")
+
+
 def two_measurements(headings, schedule):
     rng, rows = np.random.default_rng(0), []
     for subject in range(12):

@@ -52,6 +52,23 @@ def test_the_old_excel_format():
     assert_clean(read(OLD_WORKBOOK, sheet="Dated"), grid=range(8))
 
 
+def test_bytes_in_a_record_array_are_text_and_impossible_letters_are_refused():
+    records = np.array(list(zip(IDS, VALUES[:, 0], strict=True)), [("id", "S4"), ("dose", float)])
+    assert ex.read_table(file(saved(np.save, records)))["id"].tolist() == IDS
+    for letter in (0xD800, 0x110000):
+        labels = np.full(6, letter, "<u4").view("<U1")
+        with pytest.raises(ex.InputError, match="cannot be read as a NumPy array"):
+            read(saved(np.savez, X=VALUES, y=labels))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_signalling_nan_is_a_gap_like_any_other():
+    values = VALUES.copy()
+    values.view(np.uint64)[2, 3] = 0x7FF00000000007A2  # R's NA
+    assert np.argwhere(read(saved(np.save, values)).filled).tolist() == [[2, 3]]
+    assert ex.read_table(file(saved(np.save, values))).isna().to_numpy().sum() == 1
+
+
 def test_numpy_files():
     assert_clean(read(saved(np.save, VALUES)), **BARE)
     assert_clean(read(saved(np.save, VALUES.T), layout="columns"), **BARE)

@@ -62,10 +62,16 @@ def what_is_written_reads_back(rng):
 
 
 def a_mangled_file_gives_data_or_a_sentence(rng, content=None):
-    content = mangled(content or _any_file(rng), rng)
+    assert_data_or_a_sentence(file(mangled(content or _any_file(rng), rng)), some_options(rng))
+
+
+def some_options(rng):
     names = rng.choice(list(OPTIONS), pick(rng, [0, 0, 1, 2, 3]), replace=False).tolist()
-    options = {name: pick(rng, OPTIONS[name]) for name in names}
-    for attempt in (lambda: read(content, **options).values, lambda: ex.read_table(file(content))):
+    return {name: pick(rng, OPTIONS[name]) for name in names}
+
+
+def assert_data_or_a_sentence(source, options):
+    for attempt in (lambda: ex.read_curves(source, **options).values, lambda: ex.read_table(source)):
         try:
             found = attempt()
         except ex.InputError as error:

@@ -10,7 +10,7 @@ import pytest
 
 import explorer as ex
 from explorer.cli import main
-from explorer.data.files import DataFile, open_file
+from explorer.data.files import DataFile, bundle, open_file
 from explorer.sources.workspace import Workspace
 from explorer.ui.requests import Export
 from tests.workspace.test_loader import CASES, DATED, MEASURES, TWO_WAYS
@@ -104,6 +104,7 @@ def test_the_command_takes_a_project(capsys):
     [
         (lambda index, parts: index.update(version=2), "newer version"),
         (lambda index, parts: index.update(pages=7), "damaged or edited"),
+        (lambda index, parts: index["data_sets"][0].update(name="\ud800"), "damaged or edited"),
         (lambda index, parts: parts.pop("data/4/1/study.csv"), "damaged or edited"),
         (lambda index, parts: parts.update({"data/4/1/study.csv": b"1,2\n3,4\n"}), "damaged or edited"),
         (lambda index, parts: parts.update({"data/4/1/study.csv": bytes(3_000_000)}), "limit for a visitor"),
@@ -124,6 +125,22 @@ def test_a_damaged_project_never_gives_a_traceback():
         damaged[rng.integers(len(content))] ^= 1 << rng.integers(8)
         reply = Tab("geometry").drop(DataFile("p.zip", bytes(damaged))).reply
         assert reply.get("told") or reply["problem"]
+
+
+def test_damage_is_told_whatever_the_compression():
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_LZMA) as archive:
+        archive.writestr("project.json", "{}" * 300)
+    content = packed.getvalue()
+    reply = Tab("fpca").drop(DataFile("p.zip", content[:52] + b"\xff" * 8 + content[60:])).reply
+    assert "damaged or edited" in reply["problem"]
+
+
+def test_a_name_in_another_encoding_than_the_systems_can_be_shown_and_saved():
+    files = [
+        study(f"caf\udce9 {seed}.csv", seed=seed) for seed in range(2)
+    ]  # as Python gives café in Latin-1
+    tab = Tab("fpca").drop(files[0]).drop(bundle(files))
+    assert Tab("fpca").drop(saved(tab)).titles == ["caf? 0.csv", "caf? 0.csv and 1 more"]
 
 
 def test_your_own_preparation_of_the_same_file_stays_beside_the_projects():
