@@ -278,11 +278,8 @@ class FPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _OnCurves):
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         pairs = self.spectrum_ = plain_fpca(self._training(X), n_components=self.n_components)
-        self.mean_, self.components_, self.explained_variance_ = (
-            pairs.mean,
-            pairs.components,
-            pairs.eigenvalues,
-        )
+        self.mean_, self.components_ = pairs.mean, pairs.components
+        self.explained_variance_ = pairs.eigenvalues
         self._n_features_out = len(pairs.eigenvalues)
         return self
 

@@ -5,7 +5,7 @@ from math import nan
 
 import numpy as np
 
-from explorer.data.cells import require_dimensions
+from explorer.data.cells import MOST_POINTS, require_dimensions
 from explorer.data.edges import Edges
 from explorer.data.headings import is_monotone
 from explorer.data.moments import Scale
@@ -56,7 +56,9 @@ class Draft:
             require_dimensions(n, m)
             self.values, points = y.reshape(n, m), t.points[:m]
         else:
-            self.values, points, self.filled = on_common_grid(curve, t.points, y, n, check=require_dimensions)
+            self.values, points, self.filled = on_common_grid(
+                curve, t.points, y, n, check=require_dimensions, most=MOST_POINTS
+            )
             if self.filled is not None and (moved := moved_visits_sentence(curve, t.points, y, points)):
                 self.left_out.append(moved)
         self.scale = Scale(points, t.name)

@@ -1,6 +1,8 @@
 """Curves in classes: two to tell apart, or several groups to compare."""
 
 from collections import Counter
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -17,12 +19,13 @@ MOST_OFFERED = 200
 class ClassSource(CurveSource):
     """A curve without a label is in no class, so it is left out."""
 
+    def real_curves_of(self, classes: Sequence[Any]) -> Curves:
+        curves = self.real_curves
+        return curves if len(classes) == len(curves.classes) else curves.of_classes(*classes)
+
     @stage
     def labelled(self) -> Curves:
-        classes = known_classes(plain(self.real_curves).classes)
-        return (
-            self.real_curves if classes == self.real_curves.classes else self.real_curves.of_classes(*classes)
-        )
+        return self.real_curves_of(known_classes(plain(self.real_curves).classes))
 
     @property
     def whole(self) -> Curves:
@@ -118,8 +121,4 @@ class GroupSource(ClassSource):
         names = set(self.groups)
         chosen = [label for label in self.real_curves.classes if str(label) in names]
         require_groups(self.labelled)
-        return (
-            self.real_curves
-            if len(chosen) == len(self.real_curves.classes)
-            else self.real_curves.of_classes(*chosen)
-        )
+        return self.real_curves_of(chosen)

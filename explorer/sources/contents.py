@@ -68,10 +68,8 @@ class Contents:
         curves = self._as_read()
         if self.joined is None:
             return curves
-        table, options = (
-            self.joined.table(),
-            {name: self.data_set.option(f"join_{name}") for name in ("ids", "labels")},
-        )
+        table = self.joined.table()
+        options = {name: self.data_set.option(f"join_{name}") for name in ("ids", "labels")}
         try:
             return ex.join(curves, table, **{name: text for name, text in options.items() if text})
         except Unclear as question:

@@ -1,9 +1,9 @@
 """Takes what a user brings into their workspace: tells whether it is curves or a table, and reads it once."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -18,8 +18,6 @@ from explorer.stats.checks import InputError
 from explorer.stats.curves import Curves
 from explorer.stats.distances.dissimilarities import Dissimilarities, holds_dissimilarities
 from explorer.stats.words import count
-
-T = TypeVar("T")
 
 FEWEST_UNNAMED_POINTS = 8
 FEWEST_LONG_POINTS = 8
@@ -87,7 +85,9 @@ def _likely_form(contents: Contents, forms: Sequence[str], by_case: bool) -> str
         return forms[0]
     if contents.joined or contents.data_set.among(READING_OPTIONS.keys() - TABLE_OPTIONS):
         return CURVES
-    reading = _unless_refused(contents.reading)
+    reading = None
+    with suppress(InputError):
+        reading = contents.reading()
     try:
         table = in_form(contents, TABLE).table()
     except InputError as error:
@@ -125,12 +125,6 @@ def is_plainly_curves(reading: Reading) -> bool:
     return bool(near < far / 2)
 
 
-def _unless_refused(read: Callable[[], T]) -> T | None:
-    with suppress(InputError):
-        return read()
-    return None
-
-
 def measured(contents: Contents) -> Kept:
     """Reads it in its form, and raises InputError if that cannot be done."""
     form = contents.data_set.form
@@ -141,10 +135,8 @@ def measured(contents: Contents) -> Kept:
         summary += f", in {curves.channels_text}" * bool(curves.further_channels)
     else:
         table = contents.table()
-        size, summary = (
-            8 * table.size,
-            f"a table of {count(len(table), 'row')} and {count(table.shape[1], 'column')}",
-        )
+        size = 8 * table.size
+        summary = f"a table of {count(len(table), 'row')} and {count(table.shape[1], 'column')}"
         if form == MATRIX:
             summary = f"dissimilarities between {len(Dissimilarities(table)):,} objects"
     return Kept(contents.data_set, size + (contents.origin.size if contents.is_file else 0), summary)

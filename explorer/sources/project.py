@@ -20,6 +20,7 @@ from explorer.sources.loading import measured
 from explorer.sources.report import Report
 from explorer.sources.workspace import MOST_DATA_SETS, Kept, Visit, Workspace, digest_of, names_within
 from explorer.stats.checks import InputError
+from explorer.stats.words import count
 
 FORMAT, VERSION = "FDA Explorer project", 1
 INDEX = "project.json"
@@ -98,9 +99,7 @@ def open_project(workspace: Workspace, source: str | PathLike[str] | IO[bytes], 
     added = len(workspace.report().extended_by(report).entries) - len(workspace.report().entries)
     newcomers = [_read_once(data_set, file, workspace) for data_set, file in files.items()]
     origins = {data_set.digest: file for data_set, file in files.items()}
-    told = [
-        f"Opened {name}, with {len(files)} data set{'s' * (len(files) != 1)} and the settings of its pages."
-    ]
+    told = [f"Opened {name}, with {count(len(files), 'data set')} and the settings of its pages."]
     listing = workspace.listing()
     for saved, file in files.items():
         own = listing.get(saved.digest)

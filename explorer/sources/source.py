@@ -12,6 +12,7 @@ from explorer.sources.data_sets import CURVES, DataSet
 from explorer.sources.omissions import SELECTING_STEPS, Omission, omitted_in_preparation, sentences
 from explorer.sources.subjects import AS_GIVEN, subject_options, told_override, with_chosen_subjects
 from explorer.stats.curves import Curves
+from explorer.stats.words import as_sentences
 
 SAMPLES = CURVE_SAMPLES | TABLE_SAMPLES
 ALL_CHANNELS = "all"
@@ -194,11 +195,15 @@ class DataSource(Source):
         chosen = self.subjects if len(options) > 1 else AS_GIVEN
         if self.data_set and self.data_set.form == CURVES and carried not in ("", AS_GIVEN):
             # A choice made on another page is already part of the loaded curves.
-            options = subject_options(self.contents.unprepared())
+            options = self.unprepared_subject_options
         given = next(iter(options))
         if chosen == AS_GIVEN:
             chosen = str(carried) if carried in options else given
         return told_override(given, chosen)
+
+    @stage
+    def unprepared_subject_options(self) -> dict[str, str]:
+        return subject_options(self.contents.unprepared())
 
     def summary(self) -> str:
         """The caption's first words, on the data that are used."""
@@ -242,8 +247,7 @@ class DataSource(Source):
 
     def remarks(self) -> list[str]:
         """A sentence on each difference between the data as they came and as they are used."""
-        notes = [note.removesuffix(".") + "." for note in self.reading_notes()]
-        return [*sentences(self.left_out), *notes]
+        return [*sentences(self.left_out), *as_sentences(self.reading_notes())]
 
     def caption(self) -> str:
         credit = [f"Data: {self.credit}."] if self.credit else []

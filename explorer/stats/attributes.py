@@ -20,6 +20,10 @@ def present(column: Array) -> Array:
     return np.array([not is_gap(entry) for entry in column.flat], bool).reshape(column.shape)
 
 
+def is_table(data: Any) -> bool:
+    return hasattr(data, "columns") or isinstance(data, dict)
+
+
 def is_text(values: Any) -> bool:
     column = np.asarray(values)
     return column.dtype.kind in "US" or (
@@ -122,7 +126,7 @@ def attribute_matrix(name: str, data: Any) -> tuple[Array, tuple[str, ...]]:
     """Rows × columns, and the columns' names, from an array, a column, a table or curves."""
     if isinstance(data, Curves):
         return data.values, _grid_names(data.grid)
-    if hasattr(data, "columns") or isinstance(data, dict):
+    if is_table(data):
         columns = {str(key): as_numbers(column, name=f"The column {key!r}") for key, column in data.items()}
         shapes = {column.shape for column in columns.values()}
         if len(shapes) != 1 or len(shapes.pop()) != 1:
@@ -163,7 +167,7 @@ def variable_of(column: Any, otherwise: str) -> Variable:
 
 def matching_columns(data: Any, names: tuple[str, ...]) -> Array:
     """New rows for a model that was fitted to the columns `names`. A table's columns are found by name."""
-    if hasattr(data, "columns") or isinstance(data, dict):
+    if is_table(data):
         by_name = {str(key): column for key, column in data.items()}
         if absent := [name for name in names if name not in by_name]:
             raise InputError(f"The new rows have no column {absent[0]!r}.")

@@ -69,13 +69,10 @@ def axis_title(t_name: str) -> str:
 
 def _measured(t_name: str, numbers: str) -> str:
     """A number without a unit needs the name of its axis."""
-    if Calendar.of(t_name) or split_unit(t_name)[1]:
-        return _with_unit(t_name, numbers)
+    if Calendar.of(t_name):
+        return numbers
+    if unit := split_unit(t_name)[1]:
+        return numbers + " " * (unit[0] not in "%°") + unit
     if (name := t_name.lower()).removesuffix("s") in TIME_UNITS:
         return f"{numbers} {name}" if name.endswith("s") else f"{name} {numbers}"
     return f"{t_name} = {numbers}"
-
-
-def _with_unit(t_name: str, text: str) -> str:
-    unit = "" if Calendar.of(t_name) else split_unit(t_name)[1]
-    return text + " " * (unit[:1] not in "%°") + unit

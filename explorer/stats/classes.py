@@ -34,7 +34,7 @@ def positive_class(curves: Curves) -> Array:
     if len(curves.classes) != 2:
         remedy = ": pick two with .of_classes(a, b)" if len(curves.classes) > 2 else ""
         raise InputError(f"This method needs two classes, and there are {len(curves.classes)}{remedy}.")
-    require_two_of_each(curves)
+    _require_two_of_each(curves)
     return curves.labels == curves.classes[1]
 
 
@@ -46,15 +46,15 @@ def class_index(curves: Curves) -> Array:
     if len(curves.classes) < 2:
         found = "only one" if curves.classes else "no labels"
         raise InputError(f"This method needs two or more classes, and these curves have {found}.")
-    require_two_of_each(curves)
+    _require_two_of_each(curves)
     return np.unique(np.asarray(curves.labels), return_inverse=True)[1]
 
 
-def require_two_of_each(curves: Curves, remedy: str = "") -> None:
+def _require_two_of_each(curves: Curves) -> None:
     sizes = np.unique(np.asarray(curves.labels), return_counts=True)[1]
     if sizes.min() < 2:
         label = curves.classes[sizes.argmin()]
-        raise InputError(f"The class {label!r} has only one curve, and at least two are needed.{remedy}")
+        raise InputError(f"The class {label!r} has only one curve, and at least two are needed.")
 
 
 def class_means(values: Array, index: Array) -> Array:

@@ -596,6 +596,11 @@ def _require_same_ids(name: str, channel: Curves, first: Curves) -> None:
         raise InputError(f"The channel {name!r} must have the ids of the first, in the same order.")
 
 
+def _require_one_each(name: str, column: Array, n: int) -> None:
+    if column.shape != (n,):
+        raise InputError(f"{name} must have one entry for each of the {n} curves, not shape {column.shape}.")
+
+
 def _described(info: Mapping[str, ArrayLike] | None, n: int) -> dict[str, Array]:
     if info is not None and not hasattr(info, "items"):
         raise InputError(
@@ -606,10 +611,7 @@ def _described(info: Mapping[str, ArrayLike] | None, n: int) -> dict[str, Array]
         for name, entries in ({} if info is None else info).items()
     }
     for name, column in columns.items():
-        if column.shape != (n,):
-            raise InputError(
-                f"info[{name!r}] must have one entry for each of the {n} curves, not shape {column.shape}."
-            )
+        _require_one_each(f"info[{name!r}]", column, n)
         column.flags.writeable = False
     return columns
 
@@ -620,10 +622,7 @@ def _subjects(subjects: ArrayLike | str, info: Mapping[str, Array], n: int) -> A
             f"subjects must name a column of info ({', '.join(info) or 'there is none'}), not {subjects!r}."
         )
     entries = info[subjects] if isinstance(subjects, str) else np.array(subjects)
-    if entries.shape != (n,):
-        raise InputError(
-            f"subjects must have one entry for each of the {n} curves, not shape {entries.shape}."
-        )
+    _require_one_each("subjects", entries, n)
     return entries
 
 
@@ -631,8 +630,7 @@ def _one_per_curve(name: str, entries: ArrayLike, n: int) -> Array:
     if isinstance(entries, np.ndarray) and entries.shape == (n,) and entries.dtype.kind in "iubU":
         return entries.copy()
     column = np.array(entries, dtype=object)
-    if column.shape != (n,):
-        raise InputError(f"{name} must have one entry for each of the {n} curves, not shape {column.shape}.")
+    _require_one_each(name, column, n)
     listed = column.tolist()
     if set(map(type, listed)) == {str}:
         return np.array(listed, f"U{max(1, *map(len, listed))}")

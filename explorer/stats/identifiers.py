@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.stats.attributes import holds_dates, present
+from explorer.stats.attributes import holds_dates, is_table, present
 from explorer.stats.checks import Array, InputError
 from explorer.stats.column_names import counts_trials, name_words, role
 from explorer.stats.design import Design
@@ -57,10 +57,6 @@ def named_column(table: Any, name: str) -> Array:
         if str(key) == name:
             return np.asarray(table[key])
     raise InputError(f"The table has no column {name!r}.")
-
-
-def is_table(data: Any) -> bool:
-    return hasattr(data, "columns") or isinstance(data, dict)
 
 
 def without_ids(data: Any, subjects: Any = None, *, keep_ids: bool = False) -> tuple[Any, Any]:

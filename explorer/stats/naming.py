@@ -89,9 +89,8 @@ class CurveNaming:
         keys = [{self._header(self.ids, "id"): self.ids[rows]}]
         if self.labels is not None:
             keys.append({self.label_name: self.labels[rows]})
-        if not same_entries(self.subjects, self.ids) and len(set(self.subjects.tolist())) < len(
-            self.subjects
-        ):
+        has_repeats = len(set(self.subjects.tolist())) < len(self.subjects)
+        if has_repeats and not same_entries(self.subjects, self.ids):
             keys.append({self._header(self.subjects, "subject"): self.subjects[rows]})
         keys.append({name: column[rows] for name, column in self.trials.items() if name not in columns})
         marks = {"mostly filled in": self.mostly_filled[rows]} if self.mostly_filled.any() else {}

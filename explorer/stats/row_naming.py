@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from explorer.stats.attributes import is_table
 from explorer.stats.checks import Array, InputError
 from explorer.stats.curves import Curves
-from explorer.stats.identifiers import is_table, named_column
+from explorer.stats.identifiers import named_column
 from explorer.stats.result_tables import Columns, side_by_side
 
 ROW_NUMBER = "row"

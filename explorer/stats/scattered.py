@@ -12,13 +12,7 @@ FEWEST_POINTS = 100
 
 
 def on_common_grid(
-    curve: Array,
-    t: Array,
-    y: Array,
-    n: int,
-    *,
-    check: Callable[[int, int], None] = lambda n, m: None,
-    most: int = 20_000,
+    curve: Array, t: Array, y: Array, n: int, *, check: Callable[[int, int], None], most: int
 ) -> tuple[Array, Array, Array | None]:
     """Values with NaN for gaps, their grid, and which of them were interpolated. `check` is given the size.
 

@@ -31,6 +31,10 @@ def paragraph(*sentences: str) -> str:
     return " ".join(filter(None, sentences))
 
 
+def as_sentences(notes: Iterable[str]) -> list[str]:
+    return [note.removesuffix(".") + "." for note in notes]
+
+
 def listing(items: Iterable[object]) -> str:
     """As in "20, 60 and 500"."""
     *others, last = map(str, items)

@@ -35,7 +35,7 @@ def with_entry(column, entry, row=3):
         ({"y": np.full(40, np.nan)}, {}, "is empty for every curve"),
         ({"y": np.where(ROWS < 5, Y, np.nan)}, {}, "known for 5 different curves"),
         ({"y": with_entry(Y, np.inf)}, {}, "infinite"),
-        ({"y": np.datetime64("2024-01-01") + ROWS}, {}, "holds dates"),
+        ({"y": np.datetime64("2024-01-01") + ROWS.astype("m8[D]")}, {}, "holds dates"),
         ({}, {"response": "octane"}, "no column 'octane' for the response: they have 'y'"),
         ({}, {"response": Y[:5]}, "one entry for each of the 40 curves"),
         ({}, {"covariates": ["y"]}, "cannot be a covariate too"),

@@ -63,7 +63,11 @@ def test_visits_are_placed_by_hand_and_all_can_be_removed():
 def dated_visits(tmp_path):
     rng = np.random.default_rng(0)
     rows = [
-        (f"P{number}", np.datetime64("2024-01-01") + day, round(level + rng.normal(0, 20)))
+        (
+            f"P{number}",
+            np.datetime64("2024-01-01") + np.timedelta64(day, "D"),
+            round(level + rng.normal(0, 20)),
+        )
         for number, level in enumerate(rng.normal(500, 50, 80))
         for day in np.sort(rng.choice(700, 5, replace=False))
     ]

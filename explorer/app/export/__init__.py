@@ -73,9 +73,5 @@ def export(model: PageModel, form: str, part: str = "", size: str = "") -> Downl
         content = (script(model) if form == "py" else notebook(model)).encode()
     stem = "-".join([model.page_name(), *part.lower().split()])
     # A script named after a page must not hide a library from `import`.
-    return Download(
-        f"{stem.replace('-', '_')}_page.py" if form == "py" else f"{stem}.{form}",
-        TYPES[form],
-        content,
-        notice,
-    )
+    name = f"{stem.replace('-', '_')}_page.py" if form == "py" else f"{stem}.{form}"
+    return Download(name, TYPES[form], content, notice)

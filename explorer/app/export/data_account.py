@@ -23,7 +23,7 @@ from explorer.stats.curves import Curves
 from explorer.stats.headers import classed_by, level_text
 from explorer.stats.naming import UNNAMED_VALUES
 from explorer.stats.preparation.description import preparation_description
-from explorer.stats.words import count, percent
+from explorer.stats.words import as_sentences, count, percent
 
 MOST_LISTED = 30
 
@@ -75,7 +75,7 @@ def _origin(contents: Contents) -> str:
     if parts := contents.origin.parts:
         return f"The data were read from {count(len(parts), 'file')}."
     sheet = part_read(contents).get("sheet")
-    file_name = contents.origin.name.replace("\\", "/").rpartition("/")[2]
+    file_name = contents.origin.title.replace("\\", "/").rpartition("/")[2]
     return f"The data were read from {f'“{sheet}” in ' if sheet else ''}the file {file_name}."
 
 
@@ -87,7 +87,7 @@ def _about_table(contents: Contents) -> list[str]:
     else:
         columns = f"{count(table.shape[1], 'column')}: {listed(list(map(str, table.columns)))}"
         size = f"The table has {count(len(table), 'row')} and {columns}."
-    return [size, *_as_sentences(table.attrs.get("notes", ()))]
+    return [size, *as_sentences(table.attrs.get("notes", ()))]
 
 
 def _curves_account(contents: Contents, name: str, origin: str) -> DataAccount:
@@ -101,13 +101,13 @@ def _curves_account(contents: Contents, name: str, origin: str) -> DataAccount:
         about.append(
             f"Grid values without a measurement: {filled:,} ({percent(filled / gaps.size)}), in {gapped}."
         )
-    about += _as_sentences(given.notes)
+    about += as_sentences(given.notes)
     outcome = [f"After preparation there were {_size(curves)}."] if data_set.is_prepared else []
     if clusters := data_set.option("clusters"):
         outcome.append(f"The labels are {KeptClusters.parse(clusters).phrase}, found in these same curves.")
     if curves.n != given.n or clusters:
         outcome += _classes(curves)
-    outcome += _as_sentences(tuple(note for note in curves.notes if note not in given.notes))
+    outcome += as_sentences(note for note in curves.notes if note not in given.notes)
     outcome.append(told_design(curves.design, "curve", curves.sparse))
     steps, filling = preparation_description(curves), int(curves.filled.any())  # gaps are filled on reading
     preparation = (*steps[:filling], *_selection(data_set, given), *steps[filling:])
@@ -148,7 +148,3 @@ def _selection(data_set: DataSet, given: Curves) -> list[str]:
             verb = "were" if len(ids) > 1 else "was"
             sentences.append(f"The curve{'s' * (len(ids) > 1)} {listed(ids)} {verb} excluded {reason}.")
     return sentences
-
-
-def _as_sentences(notes: tuple[str, ...]) -> list[str]:
-    return [note.removesuffix(".") + "." for note in notes]

@@ -235,7 +235,7 @@ class Timing(Result):
             if (calendar := Calendar.of(self.curves.t_name)) is not None:
                 dates = calendar.dates(np.nan_to_num(self.times))
                 columns[f"date of {self.feature}"] = np.where(
-                    np.isnan(self.times), np.datetime64("NaT"), dates
+                    np.isnan(self.times), np.datetime64("NaT", "ms"), dates
                 )
             columns[valued("value there", self.measured.naming)] = np.where(
                 np.isnan(self.times), np.nan, self.heights

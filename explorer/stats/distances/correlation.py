@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.stats.attributes import column_name, holds_dates, is_text, present, require_same_rows
+from explorer.stats.attributes import column_name, holds_dates, is_table, is_text, present, require_same_rows
 from explorer.stats.checks import Array, InputError, whole_number
 from explorer.stats.curves import Curves
 from explorer.stats.design import Design, require_given
@@ -22,7 +22,7 @@ from explorer.stats.distances.products import (
     strip_product,
     strips,
 )
-from explorer.stats.identifiers import is_table, without_ids
+from explorer.stats.identifiers import without_ids
 from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.progress import report
 from explorer.stats.result_tables import Columns, ResultTable

@@ -168,10 +168,8 @@ class CorrectScatter(Correction):
 
     def _corrected(self, curves: Curves, rows_as_read: Array | None) -> Array:
         reference, values = np.interp(curves.grid, self.grid, self.reference), predicted_paths(curves).values
-        shape, centred = (
-            reference - reference.mean(),
-            values - values[:, :1],
-        )  # a flat curve becomes exactly 0
+        shape = reference - reference.mean()
+        centred = values - values[:, :1]  # a flat curve becomes exactly 0
         centred -= centred.mean(axis=1, keepdims=True)
         slopes = centred @ shape / (shape @ shape)
         least = LEAST_CORRELATION * np.linalg.norm(centred, axis=1) / np.linalg.norm(shape)

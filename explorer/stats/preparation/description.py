@@ -111,11 +111,8 @@ def _spline_sentence(step: Smooth) -> str:
     sentence = (
         f"Each curve was replaced by {derivative}a {kind} smoothing spline (Wahba, 1990), with {choice}."
     )
-    return (
-        sentence
-        + " The spline was constrained to be monotone, by keeping its B-spline coefficients in order."
-        * step.monotone
-    )
+    monotone = " The spline was constrained to be monotone, by keeping its B-spline coefficients in order."
+    return sentence + monotone * step.monotone
 
 
 def _differences_sentence(step: Smooth) -> str:

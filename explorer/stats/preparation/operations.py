@@ -11,6 +11,7 @@ import numpy as np
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves, Step, centre
 from explorer.stats.grids import nearest_indices
+from explorer.stats.naming import UNNAMED_VALUES
 from explorer.stats.regularisation.monotone import usually_rising
 from explorer.stats.regularisation.smooth import curve_noise, curve_splines, monotone_values
 from explorer.stats.regularisation.whitening import Noise
@@ -94,9 +95,8 @@ class Smooth(Step):
 def _differences(values: Array, grid: Array, period: float | None) -> Array:
     if period is None:
         return np.gradient(values, grid, axis=1, edge_order=2 if len(grid) > 2 else 1)
-    last, first = (
-        (-2, 1) if np.isclose(period, np.ptp(grid)) else (-1, 0)
-    )  # the last point may repeat the first
+    # The last point may repeat the first.
+    last, first = (-2, 1) if np.isclose(period, np.ptp(grid)) else (-1, 0)
     around = np.c_[values[:, last], values, values[:, first]]
     return np.gradient(around, np.r_[grid[last] - period, grid, grid[first] + period], axis=1)[:, 1:-1]
 
@@ -108,7 +108,7 @@ def spline_order(derivative: int) -> int:
 
 def derivative_name(curves: Curves, derivative: int) -> str:
     """From height (cm) over age (years): slope of height (cm/year)."""
-    if curves.value_name == "x(t)":
+    if curves.value_name == UNNAMED_VALUES:
         return f"x{'′″'[derivative - 1]}(t)"
     quantity, _, unit = curves.value_name.partition(" (")
     per = re.search(r" \((\w{3,}?|\w\w?(?=\)))s?\)$", curves.t_name)

@@ -260,10 +260,7 @@ def cropped(curves: Curves, start: float | None, stop: float | None) -> Curves:
 def typical_lam(curves: Curves, derivative: int, periodic: bool, noise: str) -> float:
     """The median of the λ that are chosen for the curves."""
     period = period_of(curves) if periodic else None
-    return float(
-        np.median(
-            curve_splines(
-                predicted_paths(curves), order=spline_order(derivative), period=period, noise=noise
-            ).lam
-        )
+    splines = curve_splines(
+        predicted_paths(curves), order=spline_order(derivative), period=period, noise=noise
     )
+    return float(np.median(splines.lam))

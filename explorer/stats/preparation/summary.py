@@ -10,17 +10,17 @@ from explorer.stats.axis_words import axis_title
 from explorer.stats.checks import Array, number_between
 from explorer.stats.curves import Curves, centre, require_completed, require_curves
 from explorer.stats.grids import spread_indices
-from explorer.stats.headers import class_texts
+from explorer.stats.headers import class_texts, limit_columns, squared, surface_columns, valued
 from explorer.stats.memo import cached_property
 from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.preparation.class_means import fitted_mean, observed_mean
-from explorer.stats.preparation.summary_tables import summary_tables
-from explorer.stats.result_tables import ResultTable
+from explorer.stats.result_tables import Columns, ResultTable, side_by_side
 from explorer.stats.results import Result
 from explorer.stats.visits import evidence, needs_visit_model, visit_model, visits
 from explorer.stats.words import count, number
 
 SURFACE_POINTS = 120
+TABULATED_LEVEL = 0.95
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +101,56 @@ class CurveSummary(Result):
         return sample_figures(self.curves)
 
     def tables(self) -> list[ResultTable]:
-        return summary_tables(self)
+        curves, naming = self.curves, self.curves.naming
+
+        def sizes() -> Columns:
+            counts = {"number of subjects": self.sizes, "number of curves": np.bincount(curves.design.group)}
+            return side_by_side({naming.label_name: curves.classes}, counts)
+
+        tables = [
+            ResultTable(
+                "Means and sd by class",
+                "A row for each point. The standard deviation is between subjects, and the limits are those of "
+                "Student's interval for the mean at that point alone.",
+                self._mean_columns,
+            )
+        ]
+        if curves.classes:
+            tables.append(ResultTable("Classes", "A row for each class, with its size.", sizes))
+        if curves.n == 1:
+            return tables
+        about = "Of all the curves together, between the point of the row and that of the column."
+        return [
+            *tables,
+            ResultTable(
+                "Covariance",
+                about,
+                lambda: surface_columns(
+                    naming, self.surface_grid, self.covariance, squared("covariance", naming)
+                ),
+            ),
+            ResultTable(
+                "Correlation",
+                about,
+                lambda: surface_columns(naming, self.surface_grid, self.correlation, "correlation"),
+            ),
+        ]
+
+    def _mean_columns(self) -> Columns:
+        """The means come first, side by side. A class of one subject has no spread to list."""
+        curves, naming = self.curves, self.curves.naming
+        suffixes = [f" of {name}" for name in class_texts(naming, curves.classes)] or [""]
+        columns = {f"mean{suffix}": mean for suffix, mean in zip(suffixes, self.means, strict=True)}
+        with_spread = np.flatnonzero(self.sizes > 1)
+        columns |= {f"standard deviation{suffixes[row]}": self.sd[row] for row in with_spread}
+        margins = self.margins(TABULATED_LEVEL)
+        for row in with_spread:
+            limits = self.means[row] - margins[row], self.means[row] + margins[row]
+            columns |= limit_columns(f"the mean{suffixes[row]}", limits, TABULATED_LEVEL)
+        known = {header: values for header, values in columns.items() if not np.isnan(values).all()}
+        return naming.per_point(
+            curves.grid, {valued(header, naming): values for header, values in known.items()}
+        )
 
     def method_description(self) -> str:
         curves, whose = self.curves, " of each class" * bool(self.curves.classes)

@@ -16,7 +16,6 @@ class Expression:
     value: Any
     code: tuple[str | Expression, ...]
     arguments: dict[str, Expression] | None
-    identity: Hashable
     suggested_name: str = ""
     users: list[Expression] = field(default_factory=list)  # an entry for each use
 
@@ -72,7 +71,7 @@ class Expressions:
     def _new(self, traced: Traced, code: tuple[str | Expression, ...]) -> Expression:
         given = traced._arguments
         arguments = None if given is None else {name: self.of(value) for name, value in given.items()}
-        expression = Expression(traced._value, code, arguments, traced._identity)
+        expression = Expression(traced._value, code, arguments)
         for part in expression.parts:
             part.users.append(expression)
         return expression
