@@ -18,7 +18,8 @@ T = TypeVar("T")
 
 BLOCK_BYTES = 1_000_000
 # pandas is quickest on a piece that fits the cache, but each piece costs much for each column.
-PIECE_CELLS, PIECE_ROWS = 300_000, 2500
+PIECE_CELLS, PIECE_ROWS = 700_000, 2500
+FEWEST_ROWS_SHARED = 2000  # between two threads
 MOST_CELLS_AT_ONCE = 6_000_000
 MANY_COLUMNS = 40
 MISSING = ["", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "null", "NULL"]
@@ -60,8 +61,11 @@ class Lines:
 
     def pieces(self) -> list[tuple[int, int]]:
         """Runs of blocks that can be parsed apart."""
-        wanted = 1 if self.cut_in_quotes else self.count // max(PIECE_ROWS, PIECE_CELLS // self.width)
-        return list(pairwise(spread_indices(len(self.cuts), max(1, wanted) + 1).tolist()))
+        fewest = 2 if self.count >= FEWEST_ROWS_SHARED else 1
+        wanted = max(fewest, self.count // max(PIECE_ROWS, PIECE_CELLS // self.width))
+        return list(
+            pairwise(spread_indices(len(self.cuts), (1 if self.cut_in_quotes else wanted) + 1).tolist())
+        )
 
     def parse(self, piece: tuple[int, int], decimal: str, verbatim: list[int]) -> Any:
         """A DataFrame of the piece's rows, with the `verbatim` columns as they are written."""
