@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -13,6 +12,7 @@ from pathlib import PurePath
 from typing import IO, Any
 
 from explorer.data.files import DataFile, require_size
+from explorer.data.packed import DAMAGE
 from explorer.data.room import allowance, require_room
 from explorer.sources.contents import Contents
 from explorer.sources.data_sets import DataSet
@@ -20,6 +20,7 @@ from explorer.sources.loading import measured
 from explorer.sources.report import Report
 from explorer.sources.workspace import MOST_DATA_SETS, Kept, Visit, Workspace, digest_of, names_within
 from explorer.stats.checks import InputError
+from explorer.stats.words import count
 
 FORMAT, VERSION = "FDA Explorer project", 1
 INDEX = "project.json"
@@ -35,10 +36,7 @@ def require_upload_size(name: str, size: int) -> None:
 
 
 def is_project(source: str | PathLike[str] | IO[bytes]) -> bool:
-    with (
-        suppress(zipfile.BadZipFile, OSError, ValueError, NotImplementedError),
-        zipfile.ZipFile(source) as archive,
-    ):
+    with suppress(*DAMAGE), zipfile.ZipFile(source) as archive:
         return INDEX in archive.namelist()
     return False
 
@@ -77,7 +75,7 @@ def saved_project(workspace: Workspace) -> bytes:
 def _named_contents(file: DataFile) -> list[tuple[str, bytes]]:
     """Without the folders above the data, which are nobody else's business."""
     if not file.parts:
-        return [(PurePath(file.name).name, file.content)]
+        return [(file.title, file.content)]
     return [(name, part.content) for name, part in zip(names_within(file), file.parts, strict=True)]
 
 
@@ -101,9 +99,7 @@ def open_project(workspace: Workspace, source: str | PathLike[str] | IO[bytes], 
     added = len(workspace.report().extended_by(report).entries) - len(workspace.report().entries)
     newcomers = [_read_once(data_set, file, workspace) for data_set, file in files.items()]
     origins = {data_set.digest: file for data_set, file in files.items()}
-    told = [
-        f"Opened {name}, with {len(files)} data set{'s' * (len(files) != 1)} and the settings of its pages."
-    ]
+    told = [f"Opened {name}, with {count(len(files), 'data set')} and the settings of its pages."]
     listing = workspace.listing()
     for saved, file in files.items():
         own = listing.get(saved.digest)
@@ -126,6 +122,7 @@ def _index(archive: zipfile.ZipFile, name: str) -> Any:
     if archive.getinfo(INDEX).file_size > MOST_INDEX_BYTES:
         raise ValueError
     index = json.loads(archive.read(INDEX))
+    json.dumps(index, ensure_ascii=False).encode()  # JSON can spell half of a letter, which no page can show
     if index["format"] != FORMAT:
         raise ValueError
     if index["version"] > VERSION:
@@ -166,17 +163,7 @@ def _unless_damaged(name: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        OSError,
-        RuntimeError,
-        LookupError,
-        TypeError,
-        ValueError,
-        AttributeError,
-    ):
+    except (*DAMAGE, LookupError, TypeError, AttributeError):
         raise InputError(
             f"{name} is not a whole project of FDA Explorer: it has been damaged or edited."
         ) from None

@@ -4,13 +4,13 @@ import hashlib
 import secrets
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from itertools import count, takewhile
+from itertools import count
 from pathlib import PurePath
 from threading import RLock
 from typing import Any
 from weakref import WeakSet, WeakValueDictionary
 
-from explorer.data.files import DataFile
+from explorer.data.files import DataFile, below_shared_folder
 from explorer.sources.data_sets import DIGEST_LENGTH, DataSet
 from explorer.sources.report import Report
 from explorer.stats.checks import InputError
@@ -116,7 +116,7 @@ class Workspace:
     def receive(self, origin: Any) -> DataSet:
         """Holds a file, Curves or a DataFrame until it is kept or discarded."""
         if is_file := isinstance(origin, DataFile):
-            name, digest = PurePath(origin.name).name, digest_of(origin)
+            name, digest = origin.title, digest_of(origin)
         else:
             name = "Your curves" if isinstance(origin, Curves) else "Your table"
             digest = secrets.token_hex(DIGEST_LENGTH // 2)
@@ -290,17 +290,14 @@ def digest_of(file: DataFile) -> str:
     digest = hashlib.sha256(file.content)
     named = zip(names_within(file), file.parts, strict=True)
     for name, part in sorted(named, key=lambda pair: pair[0]):
-        digest.update(f"{name}\0{len(part.content)}\0".encode(errors="replace"))
+        digest.update(f"{name}\0{len(part.content)}\0".encode())
         digest.update(part.content)
     return digest.hexdigest()[:DIGEST_LENGTH]
 
 
 def names_within(file: DataFile) -> list[str]:
     """Of its parts, from the deepest folder that holds them all."""
-    paths = [PurePath(part.name).parts for part in file.parts]
-    levels = zip(*(path[:-1] for path in paths), strict=False)
-    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
-    return ["/".join(path[shared:]) for path in paths]
+    return below_shared_folder([PurePath(part.name).parts for part in file.parts])
 
 
 def _unread(file: DataFile) -> DataFile:
