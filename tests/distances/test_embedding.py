@@ -39,8 +39,18 @@ def test_rounded_distances_converge_at_every_lam(decimals):
         assert -1e-5 <= 1 - least_objective(data, result.lam) / reached <= result.gap + 1e-5 <= 1.01e-3
 
 
+@pytest.mark.parametrize("n", [8, 22])
+def test_pairs_that_can_all_be_fitted_exactly_converge_at_a_small_lam(n):
+    """Points in many dimensions stay Euclidean under a little noise, and only the unmeasured pairs are left to move."""
+    points = np.random.default_rng(n).normal(size=(n, 200))
+    data = ex.squared_distances(points).degraded(noise=0.05, missing=0.1)
+    result = ex.embed(data, lam=0.006 * data.degree)
+    reached = result.error() * data.pair_count + result.lam * result.eigenvalues.sum()
+    assert -1e-5 <= 1 - least_objective(data, result.lam) / reached <= result.gap + 1e-5 <= 1.01e-3
+
+
 def test_only_the_lam_asked_for_must_converge(monkeypatch):
-    monkeypatch.setattr("explorer.stats.distances.splitting.MOST_STEPS", 100)
+    monkeypatch.setattr("explorer.stats.distances.splitting.MOST_STEPS", 40)
     data = ex.Dissimilarities(cdist(POINTS[:12], POINTS[:12]).round(4)).squared()
     path = ex.embedding_path(data)
     assert path.at(2).gap <= 1e-3

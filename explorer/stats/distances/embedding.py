@@ -11,8 +11,7 @@ from explorer.stats.attributes import as_numbers
 from explorer.stats.checks import Array, InputError, number_between, whole_number
 from explorer.stats.distances import descriptions, tables
 from explorer.stats.distances.dissimilarities import Dissimilarities
-from explorer.stats.distances.splitting import TraceProgramme
-from explorer.stats.grids import interpolate
+from explorer.stats.distances.splitting import Solved, TraceProgramme
 from explorer.stats.memo import cached_property
 from explorer.stats.progress import part
 from explorer.stats.result_tables import ResultTable
@@ -212,18 +211,28 @@ class EmbeddingPath(Result):
 
     dissimilarities: Dissimilarities
     programme: TraceProgramme
-    lams: Array
-    states: Array  # the solver's
-    traces: Array
-    errors: Array
+    solutions: list[Solved]
+
+    @property
+    def lams(self) -> Array:
+        return np.array([solved.lam for solved in self.solutions])
+
+    @property
+    def traces(self) -> Array:
+        return np.array([solved.kernel.trace() for solved in self.solutions])
+
+    @cached_property
+    def errors(self) -> Array:
+        pairs = self.dissimilarities.pairs()
+        return np.array([_misses(solved.kernel, *pairs).mean() for solved in self.solutions])
 
     def at(self, lam: float) -> Embedding:
         """The embedding at this λ."""
         lam = number_between("lam", lam, 0)
-        start = interpolate(self.states.T, self.lams, np.clip(lam, self.lams[0], self.lams[-1]))[:, 0]
+        above = int(self.lams.searchsorted(lam))
         with one_thread():
-            kernel, gap, _ = self.programme.solve(lam, GAP, start)
-        return _from_kernel(self.dissimilarities, kernel, lam, gap)
+            solved = self.programme.solve(lam, GAP, self.solutions[max(above - 1, 0) : above + 1])
+        return _embedding(self.dissimilarities, solved)
 
     def conclusion(self) -> str:
         return (
@@ -275,8 +284,8 @@ def embed(dissimilarities: Any, *, lam: float | None = None, seed: int = 0) -> E
         lam = tuning.lam
     lam = number_between("lam", lam, 0)
     with part(int(tuning is not None), 1 + (tuning is not None)):
-        kernel, gap, _ = TraceProgramme(len(data), *data.pairs()).solve(lam, GAP)
-    return _from_kernel(data, kernel, lam, gap, tuning)
+        solved = TraceProgramme(len(data), *data.pairs()).solve(lam, GAP)
+    return _embedding(data, solved, tuning)
 
 
 @one_thread()
@@ -299,28 +308,20 @@ def embedding_path(dissimilarities: Any) -> EmbeddingPath:
     2
     """
     data = _embeddable(dissimilarities)
-    i, j, d = data.pairs()
-    programme, state, states, traces, errors = TraceProgramme(len(data), i, j, d), None, [], [], []
-    lams = np.geomspace(LAM_SHARES[-1], LAM_SHARES[0], PATH_STEPS) * data.degree
-    for index, lam in enumerate(lams):
-        with part(index, len(lams)):
-            kernel, _, state = programme.solve(lam, GAP, state)
-        states.append(state)
-        traces.append(kernel.trace())
-        errors.append(_misses(kernel, i, j, d).mean())
-    return EmbeddingPath(data, programme, lams, np.array(states), np.array(traces), np.array(errors))
+    programme = TraceProgramme(len(data), *data.pairs())
+    lams = np.geomspace(LAM_SHARES[0], LAM_SHARES[-1], PATH_STEPS) * data.degree
+    return EmbeddingPath(data, programme, programme.path(lams, GAP)[::-1])
 
 
 def _misses(kernel: Array, i: Array, j: Array, dissimilarities: Array) -> Array:
     return np.abs(dissimilarities - (kernel.diagonal()[i] + kernel.diagonal()[j] - 2 * kernel[i, j]))
 
 
-def _from_kernel(
-    data: Dissimilarities, kernel: Array, lam: float, gap: float, tuning: EmbeddingTuning | None = None
-) -> Embedding:
+def _embedding(data: Dissimilarities, solved: Solved, tuning: EmbeddingTuning | None = None) -> Embedding:
+    lam, gap = solved.lam, solved.gap
     if not gap <= GAP:
         raise InputError(f"The embedding did not converge at λ = {lam:.3g}: try a larger λ.")
-    kernel -= kernel.mean(axis=0)
+    kernel = solved.kernel - solved.kernel.mean(axis=0)
     values, vectors = np.linalg.eigh(kernel - kernel.mean(axis=1, keepdims=True))
     kept = np.flatnonzero(values > 1e-6 * max(values[-1], data.pairs()[2].mean()))[::-1]
     if not kept.size:
@@ -357,17 +358,13 @@ def tune_embedding(dissimilarities: Any, *, seed: int = 0) -> EmbeddingTuning:
     i, j, d = data.pairs()
     held = np.random.default_rng(whole_number("seed", seed, 0)).permutation(len(d)) < HELD_OUT * len(d)
     programme = TraceProgramme(len(data), i[~held], j[~held], d[~held])
-    lams, errors, state = LAM_SHARES * data.degree, [], None
-    for index, lam in enumerate(lams):
-        with part(index, len(lams)):
-            kernel, _, state = programme.solve(lam * (~held).mean(), TUNING_GAP, state)
-        errors.append(_misses(kernel, i, j, d)[held].mean())
-    good = np.array(errors) <= 1.01 * min(errors) + 1e-4 * d.mean()
+    lams = LAM_SHARES * data.degree
+    path = programme.path(lams * (~held).mean(), TUNING_GAP)
+    errors = np.array([_misses(solved.kernel, i, j, d)[held].mean() for solved in path])
+    good = errors <= 1.01 * errors.min() + 1e-4 * d.mean()
     # With few pairs the held-out ones say little, and a λ that collapses everything must not win.
     has_few_pairs = len(d) < FEW_PAIRS
-    return EmbeddingTuning(
-        lams, np.array(errors), float(lams[max(good.argmax(), 3 * has_few_pairs)]), has_few_pairs
-    )
+    return EmbeddingTuning(lams, errors, float(lams[max(good.argmax(), 3 * has_few_pairs)]), has_few_pairs)
 
 
 def _embeddable(dissimilarities: Any) -> Dissimilarities:

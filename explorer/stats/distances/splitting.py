@@ -3,20 +3,48 @@
 A conic solver factorises a matrix with a row for each entry of K. Here a step costs one eigendecomposition of K.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from explorer.stats.checks import Array
-from explorer.stats.progress import report
+from explorer.stats.progress import part, report
 
 MOST_STEPS = 6000
-MEMORY = 8
-# Inverse step lengths for K and for the fitted distances, when the dissimilarities average 1.
-RHO, WEIGHT = 15.0, 0.3
-# A step moves the dual by about ρ × the misfit, so it crawls where the pairs fit all but exactly, as rounded
-# distances do. If that is under CRAWL after PATIENCE steps, ρ is multiplied by HASTE.
-PATIENCE, CRAWL, HASTE, MOST_RHO = 120, 0.05, 4.0, 1e5
+ANDERSON_MEMORY = 12
+STEPS_PER_GAP, STEPS_PER_BALANCE = 6, 30
+# ρ is the inverse step length for K, when the dissimilarities average 1. That for the fitted distances is WEIGHT·ρ.
+FIRST_RHO, LEAST_RHO, MOST_RHO, WEIGHT = 15.0, 0.1, 1e5, 0.3
+# Factors. A change of ρ restarts the acceleration, so a small one is not worth making.
+LEAST_RHO_CHANGE, MOST_RHO_CHANGE = 1.5, 5.0
+
+
+class Iterate(NamedTuple):
+    """`primal` has K and then the weighted fitted distances, and `dual` their multipliers."""
+
+    primal: Array
+    dual: Array
+    rho: float
+
+    @property
+    def state(self) -> Array:
+        """The one vector that the splitting updates."""
+        return self.primal + self.dual / self.rho
+
+    def towards(self, other: "Iterate", share: float) -> "Iterate":
+        """Along the line to `other`, or with a negative `share` away from it."""
+        primal, dual = other.primal - self.primal, other.dual - self.dual
+        return Iterate(self.primal + share * primal, self.dual + share * dual, self.rho)
+
+
+class Solved(NamedTuple):
+    """`gap` is a proven bound on how far the objective is above its least, as a share of it."""
+
+    lam: float
+    kernel: Array
+    gap: float
+    iterate: Iterate
 
 
 class TraceProgramme:
@@ -43,17 +71,22 @@ class TraceProgramme:
         matrix[:: self.n + 1] = self.totals(weights)
         return matrix.reshape(self.n, self.n)
 
-    def solve(self, lam: float, tolerance: float, start: Array | None = None) -> tuple[Array, float, Array]:
-        """K; a proven bound on how far its objective is above the least, as a share of it; and a start for a nearby λ.
+    def path(self, lams: Array, tolerance: float) -> list[Solved]:
+        """Each λ starts on the line through the last two solutions. It is quickest from the largest λ down."""
+        path: list[Solved] = []
+        for index, lam in enumerate(lams.tolist()):
+            with part(index, len(lams)):
+                path.append(self.solve(lam, tolerance, path[-2:]))
+        return path
 
-        The bound is over `tolerance` if the steps ran out.
-        """
+    def solve(self, lam: float, tolerance: float, nearby: Sequence[Solved] = ()) -> Solved:
+        """The gap is over `tolerance` if the steps ran out. Up to two `nearby` solutions give the start."""
         from scipy.linalg.lapack import dsyevd
 
-        n, d, root, rho, identity = self.n, self.d, np.sqrt(WEIGHT), RHO, np.eye(self.n)
-        start = np.zeros(n * n + len(d)) if start is None else start
+        n, d, root, identity = self.n, self.d, np.sqrt(WEIGHT), np.eye(self.n)
+        start = self._start(lam, nearby)
         if lam >= self.collapse:
-            return np.zeros((n, n)), 0.0, start
+            return Solved(lam, np.zeros((n, n)), 0.0, start)
 
         def step(state: Array) -> tuple[Array, tuple[Array, ...]]:
             matrix, target = state[: n * n].reshape(n, n), state[n * n :] / root
@@ -68,34 +101,57 @@ class TraceProgramme:
             parts = (kernel - self.laplacian(move)).ravel(), root * (target + pull) + move / root
             return np.concatenate(parts), (kernel, pull * rho * WEIGHT, target + pull)
 
-        def rescaled(state: Array, kernel: Array, fitted: Array, factor: float) -> Array:
-            """For ρ times `factor`: a state is the primal point plus the dual one over ρ."""
-            point = np.concatenate([kernel.ravel(), root * fitted])
-            return state if factor == 1 else point + (state - point) / factor
-
-        steps = _accelerated(step, start)
+        rho, steps, balanced = start.rho, _accelerated(step, start.state), start
         for count in range(MOST_STEPS):
             state, (kernel, signs, fitted) = next(steps)
-            if count % 6 and count < MOST_STEPS - 1:
+            if count % STEPS_PER_GAP and count < MOST_STEPS - 1:
                 continue
-            # The dual: maximise dᵀu over |u| ≤ 1 with λI − laplacian(u) ⪰ 0.
-            dual = d @ signs * lam / max(np.linalg.eigvalsh(self.laplacian(signs))[-1], lam)
-            misfit = np.abs(d - self.distances(kernel))
-            primal = misfit.sum() + lam * kernel.trace()
-            if (gap := max(primal - dual, 0) / (primal or 1)) <= tolerance:
+            primal = np.concatenate([kernel.ravel(), root * fitted])
+            iterate = Iterate(primal, rho * (state - primal), rho)
+            if (gap := self._gap(lam, kernel, signs)) <= tolerance:
                 break
             report(np.clip(np.log(gap) / np.log(tolerance), 0, 1))
-            if count and not count % PATIENCE and rho * misfit.mean() < CRAWL and rho < MOST_RHO:
-                steps, rho = _accelerated(step, rescaled(state, kernel, fitted, HASTE)), rho * HASTE
-        return kernel * self.scale, float(gap), rescaled(state, kernel, fitted, RHO / rho)
+            if not count % STEPS_PER_BALANCE:
+                balanced = _balanced(iterate, balanced) if count else iterate
+                if balanced.rho != rho:
+                    rho, steps = balanced.rho, _accelerated(step, balanced.state)
+        return Solved(lam, kernel * self.scale, gap, iterate)
+
+    def _start(self, lam: float, nearby: Sequence[Solved]) -> Iterate:
+        if not nearby:
+            zeros = np.zeros(self.n**2 + len(self.d))
+            return Iterate(zeros, zeros, FIRST_RHO)
+        if len(nearby) == 1:
+            return nearby[0].iterate
+        other, nearest = nearby
+        return nearest.iterate.towards(other.iterate, (lam - nearest.lam) / (other.lam - nearest.lam))
+
+    def _gap(self, lam: float, kernel: Array, signs: Array) -> float:
+        """The dual maximises dᵀu over |u| ≤ 1 with λI − laplacian(u) ⪰ 0, and `signs` is scaled to such a u."""
+        dual = self.d @ signs * lam / max(np.linalg.eigvalsh(self.laplacian(signs))[-1], lam)
+        primal = np.abs(self.d - self.distances(kernel)).sum() + lam * kernel.trace()
+        return float(max(primal - dual, 0) / (primal or 1))
+
+
+def _balanced(now: Iterate, before: Iterate) -> Iterate:
+    """With ρ moved halfway, on a log scale, to the ratio of how far the dual and the primal point have come.
+
+    No one ρ suits all data: the dual crawls where the pairs fit all but exactly, as rounded distances do, and the
+    primal point where they fit exactly.
+    """
+    ratio = np.linalg.norm(now.dual - before.dual) / max(np.linalg.norm(now.primal - before.primal), 1e-100)
+    change = np.clip(np.sqrt(ratio / now.rho), 1 / MOST_RHO_CHANGE, MOST_RHO_CHANGE)
+    if 1 / LEAST_RHO_CHANGE < change < LEAST_RHO_CHANGE:
+        return now
+    return now._replace(rho=float(np.clip(now.rho * change, LEAST_RHO, MOST_RHO)))
 
 
 def _accelerated(step: Callable[[Array], tuple[Array, tuple]], state: Array) -> Iterator[tuple[Array, tuple]]:
     """Anderson's extrapolation of a fixed-point iteration, dropped whenever it makes the residual grow."""
     from scipy.linalg.lapack import dposv
 
-    residual_changes, image_changes = np.zeros((2, MEMORY, len(state)))
-    gram, stored = np.zeros((MEMORY, MEMORY)), 0
+    residual_changes, image_changes = np.zeros((2, ANDERSON_MEMORY, len(state)))
+    gram, stored = np.zeros((ANDERSON_MEMORY, ANDERSON_MEMORY)), 0
     last: tuple[Array, Array] | None = None
     while True:
         image, found = step(state)
@@ -105,9 +161,9 @@ def _accelerated(step: Callable[[Array], tuple[Array, tuple]], state: Array) -> 
             state, last, stored = last[1], None, 0
             continue
         if last is not None:
-            slot, stored = stored % MEMORY, stored + 1
+            slot, stored = stored % ANDERSON_MEMORY, stored + 1
             residual_changes[slot], image_changes[slot] = residual - last[0], image - last[1]
-            size = min(stored, MEMORY)
+            size = min(stored, ANDERSON_MEMORY)
             gram[slot, :size] = gram[:size, slot] = residual_changes[:size] @ residual_changes[slot]
             ridge = (1e-8 * gram[:size, :size].trace() + 1e-10 * (residual @ residual) or 1) * np.eye(size)
             mix = dposv(gram[:size, :size] + ridge, residual_changes[:size] @ residual)[1]
