@@ -32,6 +32,14 @@ def test_the_binary_machine_is_libsvms(kernel, lam):
     assert np.flatnonzero(fit.support).tolist() == sorted(peer.support_)
 
 
+def test_libsvm_gives_one_machine_from_the_kernel_matrix_and_from_the_points(monkeypatch):
+    sample = ex.simulate_labelled("ring", n=200)
+    from_matrix = ex.svm(sample.x, sample.y, lam=0.003, width=0.3)
+    monkeypatch.setattr("explorer.stats.svm.machines.MOST_KERNEL_MATRIX_ROWS", 0)
+    from_points = ex.svm(sample.x, sample.y, lam=0.003, width=0.3)
+    np.testing.assert_allclose(from_matrix.fitted, from_points.fitted, atol=1e-6)
+
+
 def test_for_two_classes_sum_to_zero_is_the_ordinary_machine():
     design = Space(POINTS, 0.8).basis[1]
     ordinary = ex.svm(MOONS.x, MOONS.y, lam=0.003, width=0.8)

@@ -1,7 +1,8 @@
 """Fits decision functions to standardised points, for a kernel, a loss and a way to treat many classes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from explorer.stats.regularisation.solver import solve
 from explorer.stats.svm.hinges import libsvm, suits_libsvm, sum_to_zero, two_class_machine
 
 MOST_SECTIONS = 400
+MOST_KERNEL_MATRIX_ROWS = 1000
 
 
 class Exponential(Loss):
@@ -107,37 +109,46 @@ class Space:
 
     def fits(self, rows: Array, classes: Array, lams: Array, loss: str, together: bool) -> Iterator[Machine]:
         """One for each λ. `classes` numbers the chosen `rows` from 0; unless `together`, each stands against the rest."""
-        k = int(classes.max()) + 1
+        k, design = int(classes.max()) + 1, self.basis[1][rows]
         sides = [classes == label for label in (range(k) if k > 2 else [1])]
-        paths = [] if loss == "hinge" else _smooth_paths(self.basis[1][rows], sides, lams, loss)
-        for index, lam in enumerate(lams):
+        if loss != "hinge":
+            paths = zip(*_smooth_paths(design, sides, lams, loss), strict=True)
+            machines: Iterator[Machine] = (self.from_basis(_by_class(coefs)) for coefs in paths)
+        elif together and k > 2:
+            machines = (self.from_basis(sum_to_zero(design, classes, k, lam, self.tolerance)) for lam in lams)
+        else:
+            machines = self._against_rest(self.points[rows], design, sides, lams)
+        for index in range(len(lams)):
             with part(index, len(lams)):
                 report(0)
-                if paths:
-                    machine = self.from_basis(_by_class([next(path) for path in paths]))
-                elif together and k > 2:
-                    machine = self.from_basis(
-                        sum_to_zero(self.basis[1][rows], classes, k, lam, self.tolerance)
-                    )
-                else:
-                    machine = self._hinges(rows, sides, lam)
+                machine = next(machines)
             yield machine
 
-    def _hinges(self, rows: Array, sides: list[Array], lam: float) -> Machine:
-        rank, design = len(self.basis[0]), self.basis[1][rows]
-        if self.width is None or (
-            rank < MOST_SECTIONS and not suits_libsvm(len(design), rank, len(design) * lam)
-        ):
-            return self.from_basis(
-                _by_class([two_class_machine(design, side, lam, self.tolerance) for side in sides])
-            )
-        points, gamma = self.points[rows], 0.5 / self.width**2
-        coef = _by_class([libsvm(points, side, lam, self.tolerance, gamma=gamma) for side in sides])
-        support = coef[1:].any(axis=1)
-        return Machine(points[support], self.width, coef[1:][support], coef[0])
+    def _against_rest(
+        self, points: Array, design: Array, sides: list[Array], lams: Array
+    ) -> Iterator[Machine]:
+        (n, rank), width, tolerance = (len(points), len(self.basis[0])), self.width, self.tolerance
+        for_libsvm = None
+        for lam in lams:
+            if width is None or (rank < MOST_SECTIONS and not suits_libsvm(n, rank, n * lam)):
+                yield self.from_basis(
+                    _by_class([two_class_machine(design, side, lam, tolerance) for side in sides])
+                )
+                continue
+            x, kernel = for_libsvm = for_libsvm or _libsvm_input(points, width)
+            coef = _by_class([libsvm(x, side, lam, tolerance, **kernel) for side in sides])
+            support = coef[1:].any(axis=1)
+            yield Machine(points[support], width, coef[1:][support], coef[0])
 
 
-def _by_class(found: list[Array]) -> Array:
+def _libsvm_input(points: Array, width: float) -> tuple[Array, dict[str, Any]]:
+    """LIBSVM spends most of its time on the kernel, so it is given the matrix where that is small enough to hold."""
+    if len(points) > MOST_KERNEL_MATRIX_ROWS:
+        return points, {"gamma": 0.5 / width**2}
+    return gaussian(points, points, width), {"kernel": "precomputed"}
+
+
+def _by_class(found: Sequence[Array]) -> Array:
     return np.column_stack(found if len(found) > 1 else [-found[0], found[0]])
 
 
