@@ -30,6 +30,15 @@ def test_fourier_coefficients_are_recovered_and_no_more_are_chosen():
     np.testing.assert_allclose(fit.predict(x + 60), fit.fitted)
 
 
+@pytest.mark.parametrize("size", [1, 4, 9])
+def test_a_given_number_of_fourier_functions_is_least_squares_with_or_without_a_search(size):
+    options = {"kind": "fourier", "noise": "independent"}
+    given, searched = ex.basis_fit(X, Y, size=size, **options), ex.basis_fit(X, Y, **options).at(size)
+    expected = np.linalg.lstsq(given.basis(X), Y)[0]
+    np.testing.assert_allclose([given.coefficients, searched.coefficients], [expected] * 2, atol=1e-9)
+    assert given.score == pytest.approx(searched.score)
+
+
 @BOTH
 def test_the_score_is_gcv_and_no_unit_changes_the_choice(kind):
     fit = ex.basis_fit(X, Y, kind=kind, noise="independent")
@@ -57,7 +66,12 @@ def test_gaps_are_counted_and_a_constant_takes_the_fewest_functions(kind):
 
 @pytest.mark.parametrize(
     ("x", "options", "words"),
-    [(X, {"size": 3}, "size"), (X, {"kind": "haar"}, "kind"), (np.arange(150) % 3, {}, "4 distinct values")],
+    [
+        (X, {"size": 3}, "size"),
+        (X, {"kind": "haar"}, "kind"),
+        (np.arange(150) % 3, {}, "4 distinct values"),
+        (X, {"kind": "fourier", "size": 140}, "do not determine 140"),
+    ],
 )
 def test_what_cannot_be_fitted_is_refused(x, options, words):
     with pytest.raises(ex.InputError, match=words):

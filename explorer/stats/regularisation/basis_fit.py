@@ -117,7 +117,7 @@ class BasisFit(Result):
         """The fit with another number of functions. None leaves it as it is."""
         if size is None:
             return self
-        fit = self.search.fit(whole_number("size", size, *self.search.size_range))
+        fit = self.search.fit(size)
         basis = self.search.basis(int(size))
         return replace(self, basis=basis, coefficients=fit.coefficients, score=fit.score, size_given=True)
 
@@ -291,9 +291,11 @@ def basis_fit(
         noise = smoothing_spline(x, y, order=order, noise=noise, **options).noise
     whitening = Whitening(series_of(data), noise) if noise.correlated or weights is not None else None
     search = BasisSearch(data, whitening, kind, order, period is not None, span, distinct)
-    chosen = search.best_size if size is None else whole_number("size", size, *search.size_range)
+    chosen = search.best_size if size is None else size
     fit = search.fit(chosen)
-    return BasisFit(data, search, search.basis(chosen), fit.coefficients, fit.score, noise, size is not None)
+    return BasisFit(
+        data, search, search.basis(int(chosen)), fit.coefficients, fit.score, noise, size is not None
+    )
 
 
 def _domain(ordered: Array, period: float | None, kind: str) -> tuple[float, Array]:

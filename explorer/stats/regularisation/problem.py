@@ -83,12 +83,7 @@ def factorise(rows: Rows, penalty: Array, null: Array) -> Problem:
     kept = np.sort(lapack.dgeqp3(sizes)[1][free:]) - 1 if free else np.arange(size)
     overlap = gram[kept] @ flat
     data, roughness = gram[kept][:, kept], penalty[kept][:, kept]
-    # Balancing the two keeps both ends of the spectrum, many decades apart, above rounding.
-    ratios = np.sort(data.diagonal() / roughness.diagonal())
-    ratios = ratios[
-        ratios > 1e-100 * ratios.max(initial=0)
-    ]  # whitening leaves a trace in columns without data
-    balance = 100 * ratios[len(ratios) // 2] if len(ratios) else 1.0
+    balance = _balance(data.diagonal() / roughness.diagonal())
     data = data - overlap @ overlap.T
     shares, directions = np.zeros(0), np.zeros((0, 0))
     if len(kept):
@@ -101,6 +96,13 @@ def factorise(rows: Rows, penalty: Array, null: Array) -> Problem:
     seen = np.concatenate([np.ones(free), np.where(shares > UNSEEN, shares, 0)])
     rough = np.concatenate([np.zeros(free), np.maximum(1 - shares, 1e-16) / balance])
     return Problem(rows, seen, rough, free, vectors)
+
+
+def _balance(ratios: Array) -> float:
+    """A weight for the penalty that keeps both ends of the spectrum, many decades apart, above rounding."""
+    # Whitening leaves a trace in columns without data.
+    ratios = np.sort(ratios[ratios > 1e-100 * ratios.max(initial=0)])
+    return 100 * ratios[len(ratios) // 2] if len(ratios) else 1.0
 
 
 def _orthonormal(null: Array, gram: Array) -> Array:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.stats.attributes import as_numbers
-from explorer.stats.checks import Array, InputError
+from explorer.stats.checks import Array, InputError, whole_number
 from explorer.stats.lasso.bases import Basis
 from explorer.stats.memo import cached_property
 from explorer.stats.progress import report
@@ -89,9 +89,16 @@ class BasisSearch:
 
     @property
     def size_range(self) -> tuple[int, int]:
+        least, most = self._size_limits
+        return least, len(self._fourier_fits) if self.kind == FOURIER else most
+
+    @property
+    def _size_limits(self) -> tuple[int, int]:
+        """The rows may determine fewer functions than the most."""
+        most = min(len(self.distinct), MOST_FUNCTIONS)
         if self.kind == FOURIER:
-            return 1, len(self._fourier_fits)
-        return 2 * self.order, min(len(self.distinct), MOST_FUNCTIONS)
+            return 1, min(most, max(MOST_FOURIER_CELLS // len(self.data.used), 1))
+        return 2 * self.order, most
 
     def basis(self, size: int) -> RegressionBasis:
         splines = None
@@ -106,12 +113,13 @@ class BasisSearch:
         return RegressionBasis(self.kind, size, low, high, self.data.predictors[0], self.span, splines)
 
     def fit(self, size: int) -> LeastSquares:
-        if self.kind == FOURIER:
+        """It starts no search among the other sizes, but draws on one that was made."""
+        size = whole_number("size", size, *self._size_limits)
+        if size <= len(vars(self).get("_fourier_fits", ())):
             return self._fourier_fits[size - 1]
-        if (fit := self._spline_fit(size)) is None:
-            raise InputError(
-                f"These rows do not determine {count(size, self.basis(size).noun)}: take fewer, or a lower order."
-            )
+        if (fit := self._least_squares(size)) is None:
+            remedy = "take fewer" if self.kind == FOURIER else "take fewer, or a lower order"
+            raise InputError(f"These rows do not determine {count(size, self.basis(size).noun)}: {remedy}.")
         return fit
 
     @cached_property
@@ -124,7 +132,7 @@ class BasisSearch:
         fits = {least: self.fit(least)}
         for size in _sizes_between(least, most):
             report((size / most) ** 2)
-            if (fit := self._spline_fit(size)) is not None:
+            if (fit := self._least_squares(size)) is not None:
                 fits[size] = fit
         return fits
 
@@ -137,17 +145,18 @@ class BasisSearch:
         """It is taken from y first, so that a large mean costs no digits and a constant is fitted exactly."""
         return float(np.median(self.data.y[self.data.used]))
 
-    def _spline_fit(self, size: int) -> LeastSquares | None:
+    def _least_squares(self, size: int) -> LeastSquares | None:
         inverse, coordinates, total = self._orthonormalised(size)
         if len(coordinates) < size:
             return None
-        return LeastSquares(coordinates @ inverse + self._level, self._score(coordinates, total))
+        # B-splines sum to 1, and the first Fourier function is 1.
+        constant = np.ones(size) if self.kind == BSPLINE else np.arange(size) == 0
+        return LeastSquares(coordinates @ inverse + self._level * constant, self._score(coordinates, total))
 
     @cached_property
     def _fourier_fits(self) -> list[LeastSquares]:
         """Each basis begins with the smaller ones, so one factorisation serves all."""
-        most = min(len(self.distinct), MOST_FUNCTIONS, max(MOST_FOURIER_CELLS // len(self.data.used), 1))
-        inverse, coordinates, total = self._orthonormalised(most)
+        inverse, coordinates, total = self._orthonormalised(self._size_limits[1])
         coefficients = np.cumsum(coordinates[:, None] * inverse, axis=0)
         coefficients[:, 0] += self._level
         return [
