@@ -40,7 +40,7 @@ def is_slow(method: str, n: int, d: int) -> bool:
 
 def fit_rule(method: str, x: Array, positive: Array, penalty: float) -> Rule:
     """w has length 1, and the positive class lies on the side where ⟨w, x⟩ + b > 0."""
-    size = np.sqrt((x**2).sum() / len(x))
+    size = np.linalg.norm(x) / np.sqrt(len(x))
     if np.linalg.norm(_mean_difference(x, positive)) <= SAME_MEAN * size:
         raise NoDirection("The two classes have the same mean, so no linear rule tells them apart.")
     if method in PENALISED:
@@ -62,14 +62,13 @@ def fit_rule(method: str, x: Array, positive: Array, penalty: float) -> Rule:
         return theta[1:] / length, theta[0] * size / length
     w = _DIRECTIONS[method](x, positive)
     w = w / np.linalg.norm(w)
-    scores = x @ w
-    return w, -(scores[positive].mean() + scores[~positive].mean()) / 2
+    return w, -_class_means(x @ w, positive).mean()
 
 
 def linear_scores(method: str, x: Array, positives: Array, new: Array) -> Array | None:
     """⟨w, new⟩ + b, up to a positive factor, for each row of `positives` at once. None if one has no direction."""
-    high, low = ((side / side.sum(axis=1, keepdims=True)) @ x for side in (positives, ~positives))
-    squares, w = np.einsum("ij,ij->j", x, x), high - low
+    low, high = _class_means(x, positives)
+    squares, w = _column_squares(x), high - low
     if np.linalg.norm(w, axis=1).min() <= SAME_MEAN * np.sqrt(squares.sum() / len(x)):
         return None
     w = w / squares if method == "global" else w
@@ -78,17 +77,29 @@ def linear_scores(method: str, x: Array, positives: Array, new: Array) -> Array 
 
 def spread_and_gap(scores: Array, positive: Array) -> tuple[float, float]:
     """The pooled standard deviation within the classes, and the distance between their means."""
-    low, high = scores[~positive].mean(), scores[positive].mean()
+    low, high = _class_means(scores, positive)
     return float((scores - np.where(positive, high, low)).std()), float(high - low)
 
 
+def _class_means(x: Array, positive: Array) -> Array:
+    """The negative class's and the positive's, for one labelling or a row of each."""
+    # On a long table, a product is several times quicker than copying out the classes.
+    sides = np.array([~positive, positive], float)
+    return ((sides @ x).T / sides.sum(axis=-1).T).T
+
+
+def _column_squares(x: Array) -> Array:
+    return np.einsum("ij,ij->j", x, x)
+
+
 def _mean_difference(x: Array, positive: Array) -> Array:
-    return x[positive].mean(axis=0) - x[~positive].mean(axis=0)
+    low, high = _class_means(x, positive)
+    return high - low
 
 
 def _global(x: Array, positive: Array) -> Array:
     """Σ⁺δ, where Σ is diagonal."""
-    return _mean_difference(x, positive) / (x**2).sum(axis=0)
+    return _mean_difference(x, positive) / _column_squares(x)
 
 
 def _within(x: Array, positive: Array) -> Array:
@@ -105,7 +116,7 @@ def _within(x: Array, positive: Array) -> Array:
     rest = difference - (difference @ piling) * piling
     if np.linalg.norm(rest) < PILED * np.linalg.norm(difference):
         return piling  # Σ_w⁺δ = 0: the means differ only where neither class varies
-    w = rest / (x**2).sum(axis=0)
+    w = rest / _column_squares(x)
     return w - (w @ piling) * piling
 
 

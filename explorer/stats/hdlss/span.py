@@ -39,9 +39,9 @@ def span_of(rows: Array) -> Span:
     coordinates, basis = _factors(centred)
     coordinates, basis = coordinates[:, : n - 1], basis[: n - 1]
     # A sign that follows the cases, so that it depends on neither their order nor the solver.
-    signs = np.where((coordinates * np.abs(coordinates)).sum(axis=0) < 0, -1.0, 1.0)
+    signs = np.where(np.einsum("ij,ij->j", coordinates, np.abs(coordinates)) < 0, -1.0, 1.0)
     basis *= signs[:, None]
-    return Span(rows.mean(axis=0), basis, coordinates * signs)
+    return Span(rows[0] - centred[0], basis, coordinates * signs)
 
 
 def _factors(centred: Array) -> tuple[Array, Array]:
@@ -55,7 +55,7 @@ def _factors(centred: Array) -> tuple[Array, Array]:
         vectors, sizes = vectors[clear], np.sqrt(squares[clear])
         if wide:
             return vectors.T * sizes, vectors / sizes[:, None] @ centred
-        return centred @ vectors.T, vectors
+        return (vectors @ short).T, vectors  # with contiguous columns, along which a long table is summed
     left, sizes, right = np.linalg.svd(short.T, full_matrices=False)
     if wide:
         left, right = right.T, left.T
