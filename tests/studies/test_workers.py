@@ -18,6 +18,7 @@ import pytest
 import explorer as ex
 from explorer.cli import main
 from explorer.stats.progress import Cancelled, listening
+from explorer.stats.studies.batches import run_batch
 from explorer.stats.studies.ledger import Ledger
 from explorer.stats.studies.running import fill_here
 from tests.browser import Visitor, free_port, serving
@@ -55,6 +56,25 @@ def test_only_a_long_study_is_left_to_workers(seconds_each, finished_here, monke
     monkeypatch.setattr("explorer.stats.studies.running.run_batch", timed)
     fill_here(ex.study("rate").design, ledger := Ledger(6), 600, lambda: None, seconds=2)
     assert ledger.entered == (600 if finished_here else 2)
+
+
+def test_a_script_shares_a_built_in_study_with_its_workers_and_a_server_s_thread_does_not(monkeypatch):
+    calls_here = []
+
+    def noted(replicate, calls):
+        calls_here.extend(calls)  # a worker fills its own copy
+        return run_batch(replicate, calls)
+
+    def run():
+        return ex.study("priors").run(replicates=4, workers=2)
+
+    monkeypatch.setattr("explorer.stats.studies.running.run_batch", noted)
+    with ThreadPoolExecutor(1) as threads:
+        in_thread = threads.submit(run).result()
+    assert os.getpid() not in slow_study().run(replicates=3, workers=2).table["value"]
+    assert not calls_here
+    np.testing.assert_array_equal(run().values, in_thread.values)
+    assert 0 < len(calls_here) < 20
 
 
 def test_studies_share_the_cores_and_one_s_cancellation_leaves_the_others_whole():

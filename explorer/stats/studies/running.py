@@ -36,21 +36,36 @@ def fill_here(design: Design, ledger: Ledger, total: int, tell: Callable[[], Non
         if not (tasks := ledger.claim(size, total)):
             time.sleep(SECONDS_BETWEEN_REPORTS)  # another run has the rest
             continue
-        try:
-            with part(ledger.entered, total):
-                outcomes, taken = run_batch(design.experiment.replicate, list(map(design.call, tasks)))
-        except BaseException:
-            ledger.give_back(tasks)
-            raise
-        ledger.enter(tasks, outcomes)
+        taken = _run_here(design, ledger, tasks, total)
         size = _next_size(len(tasks), taken, SECONDS_BETWEEN_REPORTS)
         timed, spent = timed + len(tasks), spent + taken * (timed >= 0)
 
 
-def fill_on(pool: Pool, design: Design, ledger: Ledger, total: int, tell: Callable[[], None]) -> None:
+def _run_here(design: Design, ledger: Ledger, tasks: list[int], total: int) -> float:
+    """Enters the claimed `tasks`, and gives the seconds that they took."""
+    try:
+        with part(ledger.entered, total):
+            outcomes, taken = run_batch(design.experiment.replicate, list(map(design.call, tasks)))
+    except BaseException:
+        ledger.give_back(tasks)
+        raise
+    ledger.enter(tasks, outcomes)
+    return taken
+
+
+def fill_on(
+    pool: Pool,
+    design: Design,
+    ledger: Ledger,
+    total: int,
+    tell: Callable[[], None],
+    *,
+    here_too: bool = False,
+) -> None:
+    """With `here_too`, this process runs batches instead of waiting for the pool's."""
     for _ in range(ATTEMPTS):
         try:
-            if (error := _keep_busy(pool, design, ledger, total, tell)) is None:
+            if (error := _keep_busy(pool, design, ledger, total, tell, here_too)) is None:
                 return
         except KeyboardInterrupt:
             pool.interrupt()
@@ -62,12 +77,12 @@ def fill_on(pool: Pool, design: Design, ledger: Ledger, total: int, tell: Callab
 
 
 def _keep_busy(
-    pool: Pool, design: Design, ledger: Ledger, total: int, tell: Callable[[], None]
+    pool: Pool, design: Design, ledger: Ledger, total: int, tell: Callable[[], None], here_too: bool
 ) -> BaseException | None:
     """Until the ledger is full, or the pool fails: then its error is returned."""
     sent: dict[Future[Any], list[int]] = {}
     unsent: list[int] = []
-    most, size = BATCHES_PER_WORKER * pool.workers, 1
+    most, size, own_size = BATCHES_PER_WORKER * pool.workers, 1, 1
     try:
         while ledger.entered < total:
             tell()
@@ -81,14 +96,17 @@ def _keep_busy(
                 except Exception as refusal:
                     return refusal
                 sent[batch], unsent = unsent, []
-            if not sent:
+            own = ledger.claim(own_size, total) if here_too else []
+            if own:
+                own_size = _next_size(
+                    len(own), _run_here(design, ledger, own, total), SECONDS_BETWEEN_REPORTS
+                )
+            elif not sent:
                 time.sleep(SECONDS_BETWEEN_REPORTS)  # another run has the rest
-            for batch in wait(sent, SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
-                if (
-                    error := InputError("The batch was cancelled.")
-                    if batch.cancelled()
-                    else batch.exception()
-                ):
+            for batch in wait(sent, 0 if own else SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
+                if batch.cancelled():
+                    return InputError("The batch was cancelled.")
+                if error := batch.exception():
                     return error
                 outcomes, taken = batch.result()
                 ledger.enter(sent.pop(batch), outcomes)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from multiprocessing import current_process
+from threading import current_thread, main_thread
 from typing import Any
 
 from explorer.stats.checks import InputError, whole_number
@@ -70,7 +71,10 @@ class Study(Result):
             if client is not None:
                 fill_on(ClusterPool(client), design, ledger, total, tell)
             elif processes > 1 and not current_process().daemon:  # which may not start processes
-                fill_on(LocalPool(processes), design, ledger, total, tell)
+                # This process has its libraries loaded, which a worker must wait for. But a user's function may
+                # crash it, and a server, whose studies run in threads, needs it for the sliders.
+                here_too = self._built_in and current_thread() is main_thread()
+                fill_on(LocalPool(processes - here_too), design, ledger, total, tell, here_too=here_too)
             else:
                 fill_here(design, ledger, total, tell, math.inf)
         tell()
