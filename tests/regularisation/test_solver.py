@@ -124,8 +124,8 @@ def test_a_kernel_basis_solves_the_representer_equations(rng):
 @pytest.mark.parametrize("loss", LOSSES[:2], ids=["GCV", "GACV"])
 def test_the_gradient_for_several_lams(loss, small, rng):
     x, _, problem = small
-    y, design = response(loss, x, rng), problem.values(np.eye(len(problem.seen)))
-    scorer, ridge = Scorer(design, y, loss), 60 * 1e-4 * problem.rough
+    y, design = response(loss, x, rng), problem.times(np.eye(len(problem.information)))
+    scorer, ridge = Scorer(design, y, loss), 60 * 1e-4 * problem.roughness
     direction = rng.normal(size=len(ridge))
     assert scorer(ridge).score == pytest.approx(score(solve(problem, y, 1e-4, loss)), rel=1e-5)
     up, down = (scorer(ridge * np.exp(step * direction), 1.4).score for step in (0.01, -0.01))

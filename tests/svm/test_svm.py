@@ -41,7 +41,7 @@ def test_libsvm_gives_one_machine_from_the_kernel_matrix_and_from_the_points(mon
 
 
 def test_for_two_classes_sum_to_zero_is_the_ordinary_machine():
-    design = Space(POINTS, 0.8).basis[1]
+    design = Space(POINTS, 0.8).basis.design
     ordinary = ex.svm(MOONS.x, MOONS.y, lam=0.003, width=0.8)
     np.testing.assert_allclose(
         design @ sum_to_zero(design, MOONS.y - 1, 2, 0.003), ordinary.fitted, atol=5e-3

@@ -55,11 +55,11 @@ class Smoother:
         basis = SplineBasis(place_knots(unit, MOST_KNOTS), periodic=period is not None)
         rows = basis.rows(unit)
         problem = basis.problem(WhitenedRows(rows, Whitening(Series(unit, weights=weights / span))))
-        seen = problem.seen > 0
-        to_splines = problem.expand(np.eye(len(seen))[:, seen]) / np.sqrt(problem.seen[seen] * span)
+        seen = problem.information > 0
+        to_splines = problem.expand(np.eye(len(seen))[:, seen]) / np.sqrt(problem.information[seen] * span)
         by_channel = plain.components.reshape(-1, len(grid)) * weights
         coordinates = (rows.transposed_times(by_channel.T).T @ to_splines).reshape(len(plain.components), -1)
-        roughness = np.resize(problem.rough[seen] / problem.seen[seen], coordinates.shape[1])
+        roughness = np.resize(problem.roughness[seen] / problem.information[seen], coordinates.shape[1])
         return cls(plain, weights, rows, to_splines, roughness, coordinates)
 
     def smoothed(self, lam: float, kept: int) -> Decomposition:

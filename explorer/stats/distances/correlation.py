@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.stats.attributes import column_name, holds_dates, is_text, present, require_same_rows
 from explorer.stats.checks import Array, InputError, whole_number
-from explorer.stats.curves import Curves
+from explorer.stats.curves import Curves, centre
 from explorer.stats.design import Design, require_given
 from explorer.stats.distances import descriptions
 from explorer.stats.distances.dissimilarities import Dissimilarities, points_of
@@ -208,25 +208,25 @@ def _dependent(sides: Exchanges) -> bool:
 
 def exchange_test(sides: Exchanges, permutations: int, rng: np.random.Generator) -> DistanceCorrelation:
     first, second = sides.x, sides.y
-    n, simple = len(first), first.on_a_line and second.on_a_line
-    _require_size(n, simple, permutations)
+    n, two_columns = len(first), first.on_a_line and second.on_a_line
+    _require_size(n, two_columns, permutations)
     a, b = _unit_free(first), _unit_free(second)
-    (row_a, row_b), (aa, ab, bb) = _line_sums(a, b) if simple else _strip_sums(a, b)
+    (row_a, row_b), (aa, ab, bb) = _line_sums(a, b) if two_columns else _strip_sums(a, b)
 
     def centred(product: Any, left: Array, right: Array) -> Any:
         return product - 2 / n * (left @ right) + left.sum(axis=-1) * right.sum() / n**2
 
     scale = np.sqrt(max(centred(aa, row_a, row_a), 0) * max(centred(bb, row_b, row_b), 0)) or np.inf
     observed, null, pearson_null = centred(ab, row_a, row_b), np.empty(permutations), np.empty(permutations)
-    batch = max(BLOCK_CELLS // (4 if simple else 2) // n, 1)
+    batch = max(BLOCK_CELLS // (4 if two_columns else 2) // n, 1)
     for start in range(0, permutations, batch):
         report(start / permutations)
         orders = sides.orders(min(batch, permutations - start), rng)
         null[start : start + batch] = centred(permuted_products(a, b, orders), row_a[orders], row_b)
-        if simple:
+        if two_columns:
             pearson_null[start : start + batch] = a.values[:, 0][orders] @ b.values[:, 0]
 
-    if simple:
+    if two_columns:
         moments = np.vdot(a.values, a.values), np.vdot(a.values, b.values), np.vdot(b.values, b.values)
     else:
         sum_a, sum_b, pairs = row_a.sum(), row_b.sum(), n * (n - 1)
@@ -237,7 +237,7 @@ def exchange_test(sides: Exchanges, permutations: int, rng: np.random.Generator)
         _p_value(null, observed - TIE * np.sqrt(aa * bb)),
         np.sqrt(np.clip(null / scale, 0, 1)),
         float(np.clip(moments[1] / spread, -1, 1)) if spread > TIE * np.sqrt(aa * bb) / n else 0.0,
-        _p_value(np.abs(pearson_null), abs(moments[1]) - TIE * spread) if simple else None,
+        _p_value(np.abs(pearson_null), abs(moments[1]) - TIE * spread) if two_columns else None,
         n,
         first,
         second,
@@ -291,8 +291,8 @@ def _p_value(null: Array, least: float) -> float | None:
     return float((1 + (null >= least).sum()) / (1 + len(null))) if len(null) else None
 
 
-def _require_size(n: int, simple: bool, permutations: int) -> None:
-    if not simple and n > (MOST_HELD if permutations else MOST_ROWS):
+def _require_size(n: int, two_columns: bool, permutations: int) -> None:
+    if not two_columns and n > (MOST_HELD if permutations else MOST_ROWS):
         raise InputError(
             f"Unless both sides are single columns of numbers, the test takes at most {MOST_HELD:,} rows, and "
             f"the statistic alone (permutations=0) {MOST_ROWS:,}; there are {n:,}."
@@ -352,10 +352,7 @@ def _unit_free(objects: Objects) -> Objects:
     """Centred, so that timestamps lose no digits and a constant is exactly 0; scaled, so that no square overflows."""
     if objects.kind == "labels":
         return objects
-    values = objects.values
-    if objects.kind == "points":
-        values = values - values[0]
-        values -= values.mean(axis=0)
+    values = centre(objects.values) if objects.kind == "points" else objects.values
     return Objects(values / (np.abs(values).max() or 1), objects.kind)
 
 

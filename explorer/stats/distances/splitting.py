@@ -94,12 +94,12 @@ class TraceProgramme:
             first = values.searchsorted(0)
             factor = vectors[:, first:] * np.sqrt(values[first:])
             kernel = factor @ factor.T
-            pull = np.minimum(np.maximum(d - target, -1 / (rho * WEIGHT)), 1 / (rho * WEIGHT))
-            mismatch = self.distances(2 * kernel - matrix) - target - 2 * pull
+            correction = np.minimum(np.maximum(d - target, -1 / (rho * WEIGHT)), 1 / (rho * WEIGHT))
+            mismatch = self.distances(2 * kernel - matrix) - target - 2 * correction
             shared = self.inverse @ self.totals(mismatch)
             move = (mismatch - shared[self.i] - shared[self.j]) / (2 + 1 / WEIGHT)
-            parts = (kernel - self.laplacian(move)).ravel(), root * (target + pull) + move / root
-            return np.concatenate(parts), (kernel, pull * rho * WEIGHT, target + pull)
+            parts = (kernel - self.laplacian(move)).ravel(), root * (target + correction) + move / root
+            return np.concatenate(parts), (kernel, correction * rho * WEIGHT, target + correction)
 
         rho, steps, balanced = start.rho, _accelerated(step, start.state), start
         for count in range(MOST_STEPS):
@@ -139,7 +139,7 @@ def _balanced(now: Iterate, before: Iterate) -> Iterate:
     No one ρ suits all data: the dual crawls where the pairs fit all but exactly, as rounded distances do, and the
     primal point where they fit exactly.
     """
-    ratio = np.linalg.norm(now.dual - before.dual) / max(np.linalg.norm(now.primal - before.primal), 1e-100)
+    ratio = np.linalg.norm(now.dual - before.dual) / (np.linalg.norm(now.primal - before.primal) + 1e-100)
     change = np.clip(np.sqrt(ratio / now.rho), 1 / MOST_RHO_CHANGE, MOST_RHO_CHANGE)
     if 1 / LEAST_RHO_CHANGE < change < LEAST_RHO_CHANGE:
         return now

@@ -2,19 +2,25 @@
 
 import math
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from explorer.stats.checks import Array, whole_number
-from explorer.stats.hdlss.checks import exponent
+from explorer.stats.checks import Array, InputError, whole_number
 from explorer.stats.hdlss.vectors import HIGHEST_DIMENSION
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.words import count, number
 
 LANDMARK_EXPONENTS = (1.0, 2.0, math.inf)
+
+
+def checked_exponent(p: Any) -> float:
+    if isinstance(p, bool) or not isinstance(p, Real) or not (1 <= float(p) <= 1e6 or p == float("inf")):
+        raise InputError(f"p must be a number from 1 to a million, or infinity, not {p!r}.")
+    return float(p)
 
 
 def p_text(p: float) -> str:
@@ -163,7 +169,7 @@ def unit_ball(*, d: int, p: float = 2) -> UnitBall:
     >>> round(ex.unit_ball(d=3).volume, 3)
     4.189
     """
-    return UnitBall(whole_number("d", d, 1, 10**12), exponent(p))
+    return UnitBall(whole_number("d", d, 1, 10**12), checked_exponent(p))
 
 
 @dataclass(frozen=True)

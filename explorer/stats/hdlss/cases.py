@@ -13,7 +13,6 @@ from explorer.stats.curves import Curves, centre
 from explorer.stats.design import Design, means_by
 from explorer.stats.grids import spread_indices
 from explorer.stats.hdlss import case_tables
-from explorer.stats.hdlss.checks import case_rows, named_columns
 from explorer.stats.hdlss.span import Span, span_of
 from explorer.stats.memo import cached_property, remembered
 from explorer.stats.predictors import taken_in
@@ -224,3 +223,23 @@ class Cases(Result):
 
     def tables(self) -> list[ResultTable]:
         return [case_tables.values_table(self)]
+
+
+def named_columns(table: Any, names: list[str]) -> Any:
+    known = {str(name): name for name in table.columns}
+    if missing := [name for name in names if name not in known]:
+        raise InputError(f"The table has no column {missing[0]!r}.")
+    return table[[known[name] for name in names]]
+
+
+def case_rows(values: Array, names: Array | None = None) -> Array:
+    values = values[:, None] if values.ndim == 1 else values
+    if values.ndim != 2 or not values.size:
+        raise InputError(
+            f"X must have a row for each case and at least one column, not shape {values.shape}."
+        )
+    if not np.isfinite(values).all():
+        row, column = np.argwhere(~np.isfinite(values))[0]
+        name = column + 1 if names is None else repr(str(names[column]))
+        raise InputError(f"Row {row + 1} has no finite value in column {name}: fill it in or leave one out.")
+    return values

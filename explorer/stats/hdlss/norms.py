@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.stats.checks import Array
-from explorer.stats.hdlss.balls import LANDMARK_EXPONENTS, log_ball_volume, p_text
-from explorer.stats.hdlss.checks import exponent
+from explorer.stats.hdlss.balls import LANDMARK_EXPONENTS, checked_exponent, log_ball_volume, p_text
 from explorer.stats.hdlss.vectors import RandomVectors, log_sizes
 from explorer.stats.memo import remembered
 from explorer.stats.result_tables import Columns, ResultTable
@@ -201,7 +200,7 @@ def norm_concentration(vectors: RandomVectors, *, d: int, p: float = 2) -> NormC
     >>> print(found.norms.mean().round())
     30.0
     """
-    p = exponent(p)
+    p = checked_exponent(p)
     position, rest = vectors.split(d)
     paths = remembered(vectors, p, lambda: _paths(vectors, p))
     norms = _joined([paths[position], _norms(*log_sizes(rest), p)], p)[-1] if len(rest) else paths[position]

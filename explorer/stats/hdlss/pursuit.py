@@ -66,25 +66,27 @@ def sequential(z: Array, starts: Array, contrast: Contrast, stabilise: bool) -> 
     free = np.tile(np.eye(k), (runs, 1, 1))  # projects on what is orthogonal to the directions so far
     for index in range(k):
         w, cosines = _unit((starts[:, index, None] + 1e-12) @ free), []
-        settled, pull, last = np.zeros((runs, 1, 1), bool), None, 0 * w
+        settled, step_size, last = np.zeros((runs, 1, 1), bool), None, 0 * w
         for iteration in range(1, MOST_ITERATIONS):
             new = _unit(_fixed_point(z, w[:, 0], contrast)[:, None] @ free)
             cosine = _dot(new, w)
             cosines.append(cosine[0, 0, 0])
             settled |= np.abs(cosine) > math.cos(SETTLED)
-            if pull is not None:
+            if step_size is not None:
                 across = new - cosine * w
                 # Turning back means that the last step went too far.
-                pull = np.clip(pull * np.where(_dot(across, last) < 0, 0.5, 1.2), -3, 3)
-                new, last = _unit(w + pull * across), across
+                step_size = np.clip(step_size * np.where(_dot(across, last) < 0, 0.5, 1.2), -3, 3)
+                new, last = _unit(w + step_size * across), across
             w = np.where(settled, w, new)
             if settled.all():
                 break
-            if stabilise and pull is None and iteration % PATIENCE == 0:
+            if stabilise and step_size is None and iteration % PATIENCE == 0:
                 leaping = np.abs(cosine) < math.cos(LEAP)
                 w = np.where(leaping, _unit(_afresh(starts[:, index], iteration) @ free), w)
                 if iteration == TRIES * PATIENCE:
-                    pull = np.copysign(0.4, cosine)  # a fixed sign, so that the contrast moves one way only
+                    step_size = np.copysign(
+                        0.4, cosine
+                    )  # a fixed sign, so that the contrast moves one way only
         progress.report(index / k)
         found[:, index] = w[:, 0]
         free -= w.transpose(0, 2, 1) @ w
@@ -104,11 +106,11 @@ def simultaneous(z: Array, starts: Array, contrast: Contrast, stabilise: bool) -
         w = found[moving]
         new = _fixed_point(z, w.reshape(-1, z.shape[1]), contrast).reshape(w.shape)
         along = _dot(new, w)
-        drag = stabilise * min(iteration // PATIENCE, 3) / 4
+        damping = stabilise * min(iteration // PATIENCE, 3) / 4
         found[moving] = _orthogonal(
-            np.sign(along) * new + drag * np.abs(along).mean(axis=1, keepdims=True) * w
+            np.sign(along) * new + damping * np.abs(along).mean(axis=1, keepdims=True) * w
         )
-        moved = (1 + drag) * _radians(np.abs(_dot(found[moving], w))).max(axis=(1, 2))
+        moved = (1 + damping) * _radians(np.abs(_dot(found[moving], w))).max(axis=(1, 2))
         if moving[0] == 0:
             moves.append(moved[0])
         if not (moving := moving[moved >= SETTLED]).size:

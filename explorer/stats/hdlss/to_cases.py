@@ -11,8 +11,7 @@ from explorer.stats.attributes import column_name
 from explorer.stats.checks import Array, InputError, float_array
 from explorer.stats.curves import Curves
 from explorer.stats.design import require_given
-from explorer.stats.hdlss.cases import Cases
-from explorer.stats.hdlss.checks import case_rows, named_columns
+from explorer.stats.hdlss.cases import Cases, case_rows, named_columns
 from explorer.stats.identifiers import id_columns, named_column, subject_column
 from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.predictors import predictors_of

@@ -25,7 +25,7 @@ class Ridge:
         values, vectors = values[kept], vectors[:, kept]
         vectors = vectors if tall else z.T @ (vectors / np.sqrt(values))
         self.problem = Problem(DenseRows(z), values, np.ones(len(values)), 0, vectors)
-        self.projection = self.problem.project(y)
+        self.projection = self.problem.transposed_times(y)
 
     def candidates(self, count: int) -> Array:
         strengths = self.problem.strengths

@@ -46,7 +46,7 @@ class SimulatedRegression(Result):
     def risk(self, coef: Array) -> Array:
         """E(xᵀ(coef − the true one))² for a new x; for many estimates, a row each."""
         error = coef - self.coef
-        return (error * (2 * _carried(error, self.correlation) - error)).sum(axis=-1)
+        return (error * (2 * _autoregression(error, self.correlation) - error)).sum(axis=-1)
 
     def conclusion(self) -> str:
         n, p = self.x.shape
@@ -139,13 +139,13 @@ def simulate_sparse(
     columns, errors = np.random.default_rng(whole_number("seed", seed, 0)).spawn(2)
     shocks = columns.standard_normal((n, p))
     shocks[:, 1:] *= np.sqrt(1 - rho**2)
-    x, coef, order = _carried(shocks, rho), np.zeros(p), np.arange(active)
+    x, coef, order = _autoregression(shocks, rho), np.zeros(p), np.arange(active)
     coef[((order + 0.5) * p / active).astype(int)] = np.linspace(2, 1, active) * (-1) ** order
     y = x @ coef + number_between("noise", noise, -1e-300) * errors.standard_normal(n)
     return SimulatedRegression(x, y, coef, rho)
 
 
-def _carried(values: Array, rho: float) -> Array:
+def _autoregression(values: Array, rho: float) -> Array:
     """Σ_{j≤i} ρ^(i−j) valuesⱼ along the last axis, by doubling the reach."""
     sums, reach = np.array(values, float), 1
     while reach < sums.shape[-1]:

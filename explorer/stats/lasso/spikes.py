@@ -17,12 +17,11 @@ from explorer.stats.attributes import as_numbers, require_same_rows, variable_of
 from explorer.stats.checks import Array, InputError, number_between
 from explorer.stats.design import Design
 from explorer.stats.lasso import descriptions
-from explorer.stats.lasso.held_out_subjects import HeldOutSubjects
 from explorer.stats.naming import Variable, with_unit
 from explorer.stats.progress import report
 from explorer.stats.regularisation.losses import Huber
 from explorer.stats.regularisation.problem import Problem
-from explorer.stats.regularisation.solver import Solution, solve
+from explorer.stats.regularisation.solver import Solution, least_squares, solve
 from explorer.stats.regularisation.spline_basis import (
     USABLE_SHARE,
     SplineBasis,
@@ -258,15 +257,17 @@ def smooth_with_spikes(
         if by_subject:
             tuner = HeldOutSubjects(basis, unit, fold_numbers(design, np.c_[x, y], 0))
             # Neighbours may be one subject's, and then hide how much the subjects differ.
-            off = np.abs(centred - problem.smooth(centred, tuner(problem, centred).lam))
-            sigma = max(sigma, MAD_TO_SD * float(np.median(off)))
-        _, pilot, tamed = _tuned(problem, centred / sigma, universal, tuner)
-        too_coarse = pilot.df > USABLE_SHARE[2] * knots or (not by_subject and hides_structure(tamed, knots))
+            residuals = np.abs(centred - problem.smooth(centred, tuner(problem, centred).lam))
+            sigma = max(sigma, MAD_TO_SD * float(np.median(residuals)))
+        _, pilot, clipped = _tuned(problem, centred / sigma, universal, tuner)
+        too_coarse = pilot.df > USABLE_SHARE[2] * knots or (
+            not by_subject and hides_structure(clipped, knots)
+        )
         if knots >= most or not too_coarse:
             break
         knots = min(3 * knots, most)
-    if (calm := tamed[np.abs(tamed) < universal]).size > 2 * pilot.df:
-        sigma *= max(float(np.sqrt(calm @ calm / (calm.size - pilot.df))), 0.1)
+    if (inliers := clipped[np.abs(clipped) < universal]).size > 2 * pilot.df:
+        sigma *= max(float(np.sqrt(inliers @ inliers / (inliers.size - pilot.df))), 0.1)
     tuning, solution, _ = _tuned(problem, centred / sigma, universal, tuner)
     solution = replace(solution, y=centred / sigma)  # a start, which `refit` makes exact
     plain = np.median(y) + sigma * solve(problem, solution.y, tuner(problem, solution.y).lam).values
@@ -286,6 +287,27 @@ def smooth_with_spikes(
         solution=solution,
     )
     return result.refit(lam=lam, threshold=threshold)
+
+
+class HeldOutSubjects:
+    """Chooses λ on held-out subjects, where GCV would follow each subject's own level.
+
+    `unit` is x on [0, 1], in order. Each fold is factorised once, for every response and λ.
+    """
+
+    def __init__(self, basis: SplineBasis, unit: Array, folds: Array) -> None:
+        tests = [folds == fold for fold in np.unique(folds)]
+        self.folds = [
+            (test, basis.problem(basis.rows(unit[~test])), basis.rows(unit[test])) for test in tests
+        ]
+
+    def __call__(self, problem: Problem, y: Array) -> Tuning:
+        tried = tune(problem, y)
+        scores = np.zeros(len(tried.lams))
+        for test, training, rows in self.folds:
+            coefs = training.expand(least_squares(training, y[~test], training.precision(tried.lams)).T)
+            scores += [((y[test] - rows.times(coef)) ** 2).sum() / len(y) for coef in coefs.T]
+        return replace(tried, criterion="CV", scores=scores, lam=float(tried.lams[scores.argmin()]))
 
 
 def _universal_threshold(n: int) -> float:
@@ -312,5 +334,7 @@ def _noise(x: Array, y: Array) -> float:
     x, y = x[order], y[order]
     span = x[2:] - x[:-2]
     share = np.where(span > 0, (x[2:] - x[1:-1]) / np.where(span > 0, span, 1), 0.5)
-    off = np.abs(share * y[:-2] + (1 - share) * y[2:] - y[1:-1]) / np.sqrt(1 + share**2 + (1 - share) ** 2)
-    return float(max(MAD_TO_SD * np.median(off), 0.1 * np.mean(off), 1e-6 * y.std()))
+    residuals = np.abs(share * y[:-2] + (1 - share) * y[2:] - y[1:-1]) / np.sqrt(
+        1 + share**2 + (1 - share) ** 2
+    )
+    return float(max(MAD_TO_SD * np.median(residuals), 0.1 * np.mean(residuals), 1e-6 * y.std()))

@@ -109,8 +109,8 @@ def ss_anova(
     data = _with_keys(data, table, subjects, (response, *labels))
     points, y = data.x[data.used], data.y[data.used]
     cost = make_loss(loss, y)
-    study = data.design
-    folds = None if study.independent else SubjectFolds.of(study, np.c_[points, y])
+    subject_design = data.design
+    folds = None if subject_design.independent else SubjectFolds.of(subject_design, np.c_[points, y])
 
     sizes: dict[tuple, int] = {}
     known: dict[tuple, float] = {}
@@ -193,13 +193,12 @@ def _tune(
     folds: SubjectFolds | None,
 ) -> tuple[Array, Scored, SubjectFolds | None]:
     """A λ for each block, and 0 for one that is not penalised. The folds come back with their working correlation."""
-    factorise(
-        DenseRows(design[:, : layout.free]), np.zeros((layout.free,) * 2), np.eye(layout.free)
-    )  # checks its rank
+    # It refuses unpenalised columns that are dependent.
+    factorise(DenseRows(design[:, : layout.free]), np.zeros((layout.free,) * 2), np.eye(layout.free))
     blocks = [block for block in layout.blocks if block.penalised]
     unpenalised = np.zeros(len(layout.blocks) - len(blocks))
     owners = np.maximum(layout.owners - len(unpenalised), -1)
-    weights = np.full(len(blocks), loss.terms(y, np.zeros(len(y)))[2].mean() / 2)
+    weights = np.full(len(blocks), loss.terms(y, np.zeros(len(y))).curvature.mean() / 2)
     gentle = np.array([block.variances[:2][-1] for block in blocks])
     if folds is not None and not loss.likelihood:
         pilot = SubjectScorer(design, y, loss, folds).residuals(np.append(len(y) * gentle, 0)[owners])
@@ -211,8 +210,8 @@ def _tune(
     if not blocks:
         return unpenalised, scorer(np.zeros(layout.free)), folds
     bounds = weights[:, None] * [[block.variances[-1] / 100, block.variances[0] * 1e4] for block in blocks]
-    usual = zip(blocks, weights * gentle, strict=True)
-    start = np.clip([known.get((block.term, block.smooth), lam) for block, lam in usual], *bounds.T)
+    defaults = zip(blocks, weights * gentle, strict=True)
+    start = np.clip([known.get((block.term, block.smooth), lam) for block, lam in defaults], *bounds.T)
     lams, scored = choose_lams(scorer, owners, start, bounds)
     if guarded and folds is None and scored.dfs.sum() > most_df(np.array(layout.free), len(y)):
         safe_lams, safe = choose_lams(scorer, owners, start, bounds, CAUTION)

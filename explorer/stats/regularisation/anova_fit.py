@@ -70,10 +70,7 @@ class Component:
         return self.fit._where_known(points, self._mean)
 
     def _rows(self, points: Array) -> Array:
-        layout = self.fit.layout
-        margins = (layout.margins[name] for name in self.term)
-        features = {each.variable.name: each.features(points[:, each.variable.columns]) for each in margins}
-        return self.fit._rows(features, self.term)
+        return self.fit._rows(self.fit.layout.features(points, self.term), self.term)
 
     def _mean(self, points: Array) -> Array:
         return self.fit._split(self._rows(points))[0] @ self.fit.solution.coef
@@ -185,12 +182,12 @@ class AnovaFit(PenalisedFit):
 
     @property
     def gains(self) -> dict[Term, float]:
-        return {term: gain for term, (gain, _) in self._losses.items()}
+        return {term: gain for term, (gain, _) in self._without_each.items()}
 
     @property
     def evidence(self) -> dict[Term, float]:
         """Each term's gain on the scale of a χ² statistic, less twice its degrees of freedom."""
-        return {term: evidence for term, (_, evidence) in self._losses.items()}
+        return {term: evidence for term, (_, evidence) in self._without_each.items()}
 
     def effect(self, term: str | Term) -> AnovaEffect:
         """A component over a grid of its variables."""
@@ -262,7 +259,7 @@ class AnovaFit(PenalisedFit):
         return self._where_known(self.data.x, self._link)
 
     @property
-    def _losses(self) -> dict[Term, tuple[float, float]]:
+    def _without_each(self) -> dict[Term, tuple[float, float]]:
         """What is lost without each term: its gain and its evidence."""
         return remembered(self.search, "gains", self._drop_each)
 
@@ -316,8 +313,7 @@ class AnovaFit(PenalisedFit):
             axes = tuple(axis for each in margins for axis in self._axes(each, side))
             points = np.zeros((np.prod([len(axis) for axis in axes]), self.data.x.shape[1]))
             points[:, columns] = np.stack(np.meshgrid(*axes), axis=-1).reshape(len(points), -1)
-            grid = {each.variable.name: each.features(points[:, each.variable.columns]) for each in margins}
-            seen, rest = self._split(rows(grid))
+            seen, rest = self._split(rows(self.layout.features(points, names)))
             return axes, Probe(self.search.problem, seen), rest, self._excess(seen)
 
         axes, probe, rest, excess = remembered(self.search, (key, names), prepare)

@@ -60,7 +60,7 @@ def anova_method(fit: AnovaFit) -> str:
     forms = "; ".join(f"{name} as {_form(margin)}" for name, margin in fit.layout.margins.items())
     return paragraph(
         f"A smoothing-spline ANOVA model (Wahba, 1990; Gu, 2013) of {fit.data.response.name} was fitted to "
-        f"{fit_words.rows_used(fit)}, with the term{'s' * (len(fit.terms) > 1)} "
+        f"{fit_words.rows_used(fit.data)}, with the term{'s' * (len(fit.terms) > 1)} "
         f"{listing(list(map(term_name, fit.terms)))}.",
         f"The variables entered as follows: {forms}.",
         fit_words.loss_sentence(fit),

@@ -16,12 +16,14 @@ LEAST_WEIGHT = 1e-3  # of the largest
 
 def penalised_cost(solution: Solution) -> float:
     problem = solution.problem
-    return float(solution.terms[0].sum() + problem.n * solution.lam * problem.rough @ solution.coordinates**2)
+    return float(
+        solution.terms.cost.sum() + problem.n * solution.lam * problem.roughness @ solution.coordinates**2
+    )
 
 
 def log_weight(solution: Solution) -> float:
     """Laplace's marginal likelihood, times the density of log λ when the prior is flat in f's variance, 1/λ."""
-    penalised = len(solution.problem.rough) - solution.problem.free
+    penalised = len(solution.problem.roughness) - solution.problem.free
     volume = np.linalg.slogdet(solution.inverse)[1] / 2 + (penalised / 2 - 1) * np.log(solution.lam)
     return float(volume - penalised_cost(solution))
 
@@ -36,10 +38,10 @@ def posterior_mean(solution: Solution) -> Array:
     if not solution.loss.likelihood:
         return solution.coordinates
     problem, variance = solution.problem, solution.variance(solution.problem.rows)
-    pull = problem.project(solution.loss.third_derivative(solution.values) * variance)
-    move = -solution.dispersion * solution.inverse @ pull / 2
+    skewness = problem.transposed_times(solution.loss.third_derivative(solution.values) * variance)
+    move = -solution.dispersion * solution.inverse @ skewness / 2
     # No mean lies over √3 standard deviations from its mode, but where f is barely known the correction would.
-    reach = np.max(problem.values(move) ** 2 / (3 * variance + 1e-300))
+    reach = np.max(problem.times(move) ** 2 / (3 * variance + 1e-300))
     return solution.coordinates + move / np.sqrt(max(reach, 1))
 
 

@@ -24,7 +24,6 @@ from explorer.stats.regularisation.regression_bases import (
 )
 from explorer.stats.regularisation.rows import blocks
 from explorer.stats.regularisation.spline import smoothing_spline
-from explorer.stats.regularisation.study import series_of, with_weights
 from explorer.stats.regularisation.tuning import CAUTION
 from explorer.stats.regularisation.whitening import Noise, Whitening
 from explorer.stats.result_tables import Columns, ResultTable, side_by_side
@@ -208,7 +207,7 @@ class BasisFit(Result):
             )
         return paragraph(
             f"A sum of {count(self.size, basis.noun)} (Ramsay and Silverman, 2005) of {basis.argument.name} was fitted "
-            f"to {data.response.name} by least squares, on {fit_words.rows_of(data)}{weighted}.",
+            f"to {data.response.name} by least squares, on {fit_words.rows_used(data)}{weighted}.",
             f"The knots lay at evenly spaced quantiles of the distinct values of {basis.argument.name}."
             * (basis.kind == BSPLINE),
             f"The period was {basis.span:.6g}{' days' * basis.argument.is_date}." * basis.periodic,
@@ -279,7 +278,7 @@ def basis_fit(
     period = None if period is None else number_between("period", period, 0, 1e100)
     if (points := as_numbers(x, name=column_name(x, "x"))).ndim > 1 and points.shape[1] > 1:
         raise InputError("A basis takes x with one column: for more, use thin_plate.")
-    data = with_weights(observe(points.ravel(), y, (variable_of(x, "x"),)), weights).with_subjects(subjects)
+    data = observe(points.ravel(), y, (variable_of(x, "x"),)).with_weights(weights).with_subjects(subjects)
     span, distinct = _domain(data.x[data.used], period, kind)
     if len(distinct) < (needed := 2 * order if kind == BSPLINE else order + 1):
         within = " within a period" * (period is not None)
@@ -289,7 +288,7 @@ def basis_fit(
     if not isinstance(noise, Noise):
         options = {"weights": weights, "subjects": subjects, "period": period}
         noise = smoothing_spline(x, y, order=order, noise=noise, **options).noise
-    whitening = Whitening(series_of(data), noise) if noise.correlated or weights is not None else None
+    whitening = Whitening(data.series, noise) if noise.correlated or weights is not None else None
     search = BasisSearch(data, whitening, kind, order, period is not None, span, distinct)
     chosen = search.best_size if size is None else size
     fit = search.fit(chosen)

@@ -11,7 +11,7 @@ import numpy as np
 from explorer.stats.checks import Array, InputError
 from explorer.stats.regularisation.kernel_basis import KernelBasis, kernel_basis
 from explorer.stats.regularisation.problem import Problem, factorise
-from explorer.stats.regularisation.rows import DenseRows, blocks
+from explorer.stats.regularisation.rows import DenseRows, Rows, blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +120,7 @@ class SiteBasis:
     functions: KernelBasis
 
     def rows(self, sites: Array) -> Array:
-        rows = np.empty((len(sites), len(self.functions.problem.seen)))
+        rows = np.empty((len(sites), len(self.functions.problem.information)))
         for part in blocks(len(sites), len(self.knots)):
             rows[part] = self.functions.rows(*self._sections(sites[part]))
         return rows
@@ -136,10 +136,11 @@ class SiteBasis:
         return rows, self.functions.unexplained(kernel, rows, self.domain.kernel(sites[:1], sites[:1]).item())
 
     def problem(self, sites: Array) -> Problem:
-        own = self.functions.problem
-        if sites is self.knots:
-            return own
-        return factorise(DenseRows(self.rows(sites)), self.functions.penalty, np.eye(len(own.seen), own.free))
+        return self.functions.problem if sites is self.knots else self.problem_of(DenseRows(self.rows(sites)))
+
+    def problem_of(self, rows: Rows) -> Problem:
+        penalty = self.functions.penalty
+        return factorise(rows, penalty, np.eye(len(penalty), self.functions.problem.free))
 
     def _sections(self, sites: Array) -> tuple[Array, Array]:
         return self.domain.kernel(sites, self.knots), self.domain.null(sites)

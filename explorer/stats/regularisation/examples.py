@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from statistics import NormalDist
-from typing import Any
 
 import numpy as np
 
@@ -77,10 +76,6 @@ class SmoothingExample(Result):
         ]
 
 
-def _pick(name: str, key: str, options: Mapping[str, Any]) -> Any:
-    return options[one_of(name, key, options)]
-
-
 def _draws(n: int, noise: float, seed: int, rho: float = 0.0) -> tuple[Array, Array]:
     """Four uniform columns and the noise. A larger sample begins with the smaller one."""
     n, seed = whole_number("n", n, 4, 10**7), whole_number("seed", seed, 0)
@@ -140,8 +135,8 @@ def simulate_scatter(
     >>> example.truth([0.25, 1]).round(2)
     array([-0.98, -0.1 ])
     """
-    function = _pick("curve", curve, CURVES)
-    _pick("loss", loss, dict.fromkeys(LOSSES))
+    function = CURVES[one_of("curve", curve, CURVES)]
+    one_of("loss", loss, LOSSES)
     if rho and loss in ("bernoulli", "poisson"):
         raise InputError(
             "rho is for errors that are added to the curve, and yes-or-no data and counts have none."
@@ -214,7 +209,7 @@ def simulate_inverse(
     >>> list(ex.simulate_inverse(operator="integral").table)
     ['t', 'y']
     """
-    shape = _pick("curve", curve, PROFILES)
+    shape = PROFILES[one_of("curve", curve, PROFILES)]
     truth, guess = partial(_profile, shape, operator), partial(_profile, partial(_roughly, shape), operator)
     errors, t = _draws(n, noise, seed, rho)[1], np.linspace(0, 1, n)
     exact = _exact(operator, curve, n, number_between("width", width, 1e-3, 10))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from statistics import NormalDist
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -47,13 +47,20 @@ def knot_counts(first: int, most: int) -> list[int]:
     return counts
 
 
+class Grown(NamedTuple, Generic[Basis]):
+    basis: Basis
+    search: Search
+    solution: Solution
+    knots: int
+
+
 def grow(
     counts: list[int],
     build: Callable[[int], tuple[Basis, Search]],
     lam: float | None,
     share: float,
     misses: Callable[[Solution, int], bool],
-) -> tuple[Basis, Search, Solution, int]:
+) -> Grown[Basis]:
     """The first basis of which the fit uses at most `share`, and in whose residuals `misses` finds nothing.
 
     A given λ leaves residuals that say nothing of the basis, so it gets a wider margin instead.
@@ -64,7 +71,7 @@ def grow(
         basis, search = build(count)
         solution = solve(search.problem, search.y, lam, search.loss) if lam else search.chosen()
         if count == counts[-1] or (solution.df <= share * count and (lam or not misses(solution, count))):
-            return basis, search, solution, count
+            return Grown(basis, search, solution, count)
         del basis, search, solution  # or two large designs would be held at once
     raise ValueError("counts is empty")
 

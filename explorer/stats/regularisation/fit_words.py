@@ -33,12 +33,8 @@ def smoothness(fit: PenalisedFit, subject: str) -> str:
     )
 
 
-def rows_used(fit: PenalisedFit) -> str:
+def rows_used(data: Observations) -> str:
     """To follow "was fitted to"."""
-    return rows_of(fit.data)
-
-
-def rows_of(data: Observations) -> str:
     used, missing = len(data.used), len(data.y) - len(data.used)
     if data.averaged:
         return f"the means of {count(used, 'subject')}, each measured at one site"

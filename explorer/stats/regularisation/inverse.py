@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -23,12 +23,12 @@ from explorer.stats.regularisation.inverse_tables import (
 )
 from explorer.stats.regularisation.losses import SQUARED
 from explorer.stats.regularisation.noise_choice import checked_noise
+from explorer.stats.regularisation.noisy_regression import Level, NoisyRegression
 from explorer.stats.regularisation.observations import observe
 from explorer.stats.regularisation.rows import DenseRows, whitened
 from explorer.stats.regularisation.singular import SingularSystem, decompose
 from explorer.stats.regularisation.solver import NotConverged, Solution, solve
 from explorer.stats.regularisation.spline_basis import SplineBasis
-from explorer.stats.regularisation.study import Level, Study, series_of, with_weights
 from explorer.stats.regularisation.tuning import Search
 from explorer.stats.regularisation.whitening import INDEPENDENT, Noise, Whitening
 from explorer.stats.result_tables import ResultTable
@@ -36,7 +36,13 @@ from explorer.stats.result_tables import ResultTable
 FIRST_KNOTS, MOST_KNOTS, USABLE_SHARE = 60, 400, 0.4
 MOST_ROWS = 20_000
 
-Steps = tuple[Search, Solution, tuple[Array, ...]]
+
+class Retrieval(NamedTuple):
+    """The last linearised problem of Gauss–Newton, its solution, and each iterate."""
+
+    search: Search
+    solution: Solution
+    steps: tuple[Array, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,7 +210,7 @@ def inverse_spline(
     if guess is not None and not callable(guess):
         raise InputError("guess must be a function of s.")
     data = observe(as_numbers(t, name=column_name(t, "t")).ravel(), y, (variable_of(t, "t"),))
-    data = with_weights(data, weights)
+    data = data.with_weights(weights)
     at, response = data.x[data.used], data.y[data.used]
     if len(at) > MOST_ROWS:
         raise InputError(
@@ -231,13 +237,13 @@ def inverse_spline(
         return Level(functionals, DenseRows(functionals.design), functionals.problem, offset)
 
     counts = knot_counts(FIRST_KNOTS, MOST_KNOTS)
-    study = Study(series_of(data), response, level, counts, USABLE_SHARE, criterion=criterion)
+    regression = NoisyRegression(data.series, response, level, counts, USABLE_SHARE, criterion=criterion)
     steps: tuple[Array, ...] = ()
     if operator == "radiance":
         functionals = observed(count := FIRST_KNOTS)
-        search, solution, steps = _retrieve(functionals, study, lam, checked_noise(noise))
+        search, solution, steps = _retrieve(functionals, regression, lam, checked_noise(noise))
     else:
-        functionals, search, solution, count = study.fitted(noise, lam)
+        functionals, search, solution, count = regression.fitted(noise, lam)
     return InverseFit(
         data,
         search,
@@ -253,25 +259,28 @@ def inverse_spline(
 
 
 def _retrieve(
-    functionals: Functionals, study: Study[Functionals], lam: float | None, noise: str | Noise
-) -> Steps:
+    functionals: Functionals, regression: NoisyRegression[Functionals], lam: float | None, noise: str | Noise
+) -> Retrieval:
     """A nonlinear problem's noise is judged in its linear form about the fit to independent noise."""
     if not isinstance(noise, Noise):
-        first = _retrieve(functionals, study, None, INDEPENDENT)
-        coef = first[1].coef
+        first = _retrieve(functionals, regression, None, INDEPENDENT)
+        coef = first.solution.coef
         jacobian = functionals.slopes(coef)
         linear = Level(
             functionals, DenseRows(jacobian), functionals.problem, functionals.observe(coef) - jacobian @ coef
         )
-        noise = noise_of(replace(study, level=lambda _: linear, counts=[FIRST_KNOTS]).fitted(noise, None)[2])
+        linearised = replace(regression, level=lambda _: linear, counts=[FIRST_KNOTS])
+        noise = noise_of(linearised.fitted(noise, None).solution)
         if lam is None and not noise.correlated:
             return first
-    return _gauss_newton(functionals, study.y, lam, study.criterion_under(noise), study.whitening(noise))
+    return _gauss_newton(
+        functionals, regression.y, lam, regression.criterion_under(noise), regression.whitening(noise)
+    )
 
 
 def _gauss_newton(
     functionals: Functionals, y: Array, lam: float | None, criterion: str, whitening: Whitening | None
-) -> Steps:
+) -> Retrieval:
     """Solves the linearised problem again and again, choosing λ anew in the first steps unless it is given."""
     steps, chosen = [functionals.start(y)], lam or 1.0
 
@@ -291,10 +300,10 @@ def _gauss_newton(
         solution = solve(search.problem, search.y, chosen)
         move, present = solution.coef - coef, objective(coef)
         if np.abs(move).max() < 1e-5 * np.abs(coef + functionals.guess).max():
-            return search, solution, (*steps, solution.coef)
+            return Retrieval(search, solution, (*steps, solution.coef))
         trials = (coef + move / 2**halving for halving in range(20))
-        warm = (trial for trial in trials if (trial + functionals.guess).min() > 0)
-        better = next((trial for trial in warm if objective(trial) < present), None)
+        positive = (trial for trial in trials if (trial + functionals.guess).min() > 0)
+        better = next((trial for trial in positive if objective(trial) < present), None)
         if better is None:
             break
         steps.append(better)

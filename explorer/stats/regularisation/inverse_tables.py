@@ -86,7 +86,7 @@ def inverse_method(fit: InverseFit) -> str:
     return paragraph(
         f"The values of {fit.data.response.name} along {t.name} were taken to be noisy observations of "
         f"{OBSERVED[type(functionals)].format(width=width)}.",
-        f"A {fit_words.DEGREES[order]} spline for f was fitted to {fit_words.rows_used(fit)}, by regularisation "
+        f"A {fit_words.DEGREES[order]} spline for f was fitted to {fit_words.rows_used(fit.data)}, by regularisation "
         f"(Wahba, 1990) with a penalty on the squared {fit_words.ORDINALS[order]} derivative of {penalised} over the "
         "domain scaled to length 1.",
         f"The solution took {count(len(fit.steps) - 1, 'damped Gauss–Newton step')}." * bool(fit.steps),

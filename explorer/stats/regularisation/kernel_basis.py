@@ -24,7 +24,7 @@ class KernelBasis:
 
     @cached_property
     def penalty(self) -> Array:
-        return np.diag(self.problem.rough)
+        return np.diag(self.problem.roughness)
 
     def rows(self, kernel: Array, null: Array) -> Array:
         rows = null @ self.of_null

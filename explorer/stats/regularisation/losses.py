@@ -1,13 +1,20 @@
 """Costs C(y, f). Any convex one with two derivatives can be given to the solver."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from explorer.stats.checks import Array
 from explorer.stats.regularisation.whitening import Noise
 
-Terms = tuple[Array, Array, Array]
+
+class Terms(NamedTuple):
+    """C, ∂C/∂f and ∂²C/∂f² for each observation."""
+
+    cost: Array
+    slope: Array
+    curvature: Array
 
 
 class Loss:
@@ -23,7 +30,6 @@ class Loss:
         return self
 
     def terms(self, y: Array, f: Array) -> Terms:
-        """C, ∂C/∂f and ∂²C/∂f² for each observation."""
         raise NotImplementedError
 
     def third_derivative(self, f: Array) -> Array:
@@ -61,7 +67,7 @@ class Squared(Loss):
     criterion = "GCV"
 
     def terms(self, y: Array, f: Array) -> Terms:
-        return (y - f) ** 2, 2 * (f - y), np.full(len(y), 2.0)
+        return Terms((y - f) ** 2, 2 * (f - y), np.full(len(y), 2.0))
 
     def guess(self, y: Array) -> Array:
         return y
@@ -71,7 +77,7 @@ def _softplus(f: Array) -> Terms:
     """log(1 + eᶠ) and its two derivatives."""
     small = np.exp(-np.abs(f))
     share = 1 / (1 + small)
-    return np.maximum(f, 0) + np.log1p(small), np.where(f > 0, share, small * share), small * share**2
+    return Terms(np.maximum(f, 0) + np.log1p(small), np.where(f > 0, share, small * share), small * share**2)
 
 
 class Bernoulli(Loss):
@@ -81,7 +87,7 @@ class Bernoulli(Loss):
 
     def terms(self, y: Array, f: Array) -> Terms:
         value, chance, curvature = _softplus(f)
-        return value - y * f, chance - y, curvature
+        return Terms(value - y * f, chance - y, curvature)
 
     def third_derivative(self, f: Array) -> Array:
         _, chance, curvature = _softplus(f)
@@ -91,7 +97,7 @@ class Bernoulli(Loss):
         return y
 
     def mean(self, f: Array) -> Array:
-        return _softplus(f)[1]
+        return _softplus(f).slope
 
 
 class Poisson(Loss):
@@ -101,7 +107,7 @@ class Poisson(Loss):
 
     def terms(self, y: Array, f: Array) -> Terms:
         rate = self.mean(f)
-        return rate - y - y * (f - np.log(np.where(y > 0, y, 1))), rate - y, rate
+        return Terms(rate - y - y * (f - np.log(np.where(y > 0, y, 1))), rate - y, rate)
 
     def third_derivative(self, f: Array) -> Array:
         return self.mean(f)
@@ -138,7 +144,7 @@ class Huber(Loss):
         clipped = np.clip(residual, -self.corner, self.corner)
         # A trace of curvature on the straight parts keeps Newton's equations solvable.
         curvature = np.where(clipped == residual, 2, 1e-3 * self.corner / (np.abs(residual) + self.corner))
-        return clipped * (2 * residual - clipped), -2 * clipped, curvature
+        return Terms(clipped * (2 * residual - clipped), -2 * clipped, curvature)
 
     def guess(self, y: Array) -> Array:
         return np.full(len(y), np.median(y))
@@ -155,7 +161,7 @@ class Quantile(Loss):
     def terms(self, y: Array, f: Array) -> Terms:
         above = (f - y) / self.width
         value, share, curvature = _softplus(above)
-        return (
+        return Terms(
             self.scale * self.width * (value - self.q * above),
             self.scale * (share - self.q),
             self.scale / self.width * (curvature + 1e-4 / (1 + np.abs(above))),
@@ -191,7 +197,7 @@ class Adjusted(Loss):
 
     def terms(self, y: Array, f: Array) -> Terms:
         cost, slope, curvature = self.plain.terms(y, f)
-        return self.weights * cost, self.weights * slope, self.weights * curvature
+        return Terms(self.weights * cost, self.weights * slope, self.weights * curvature)
 
     def third_derivative(self, f: Array) -> Array:
         return self.weights * self.plain.third_derivative(f)

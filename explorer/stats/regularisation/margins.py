@@ -69,11 +69,11 @@ class Margin:
 def _raw(variable: ModelVariable, basis: SplineBasis | None, low: Array, high: Array, values: Array) -> Array:
     if variable.kind == "factor":
         return np.eye(len(variable.levels))[values[:, 0].astype(int)]
-    unit = unit_scale(variable, low, high, values[:, 0])
+    unit = _unit_scale(variable, low, high, values[:, 0])
     return np.column_stack([np.ones(len(unit)), unit]) if basis is None else basis.rows(unit).dense
 
 
-def unit_scale(variable: ModelVariable, low: Array, high: Array, values: Array) -> Array:
+def _unit_scale(variable: ModelVariable, low: Array, high: Array, values: Array) -> Array:
     if not variable.log:
         return (values - low[0]) / (high[0] - low[0])
     if (values <= 0).any():
@@ -93,16 +93,16 @@ def margin(variable: ModelVariable, values: Array, sphere: bool, fineness: int =
         basis = site_basis(domain, spread_sites(distinct, count))
         problem = basis.problem(sites)
     elif variable.kind == "smooth":
-        unit = np.sort(unit_scale(variable, low, high, values[:, 0]))
+        unit = np.sort(_unit_scale(variable, low, high, values[:, 0]))
         distinct, count = np.unique(unit), CURVE_KNOTS * fineness
         basis = SplineBasis(place_knots(distinct, count))
         problem = basis.problem(basis.rows(unit))
     else:
         return _parametric(variable, values, low, high)
-    seen = problem.free + np.flatnonzero(problem.seen[problem.free :])
+    seen = problem.free + np.flatnonzero(problem.information[problem.free :])
     # The first direction is the constant, to which the others are orthogonal: hence their zero averages.
-    scales = np.r_[np.full(problem.free - 1, np.sqrt(n)), 1 / np.sqrt(problem.rough[seen])]
-    vectors = problem.expand(np.eye(len(problem.seen)))[:, np.r_[1 : problem.free, seen]] * scales
+    scales = np.r_[np.full(problem.free - 1, np.sqrt(n)), 1 / np.sqrt(problem.roughness[seen])]
+    vectors = problem.expand(np.eye(len(problem.information)))[:, np.r_[1 : problem.free, seen]] * scales
     return Margin(
         variable, low, high, basis, vectors, problem.free - 1, problem.strengths, count >= len(distinct)
     )

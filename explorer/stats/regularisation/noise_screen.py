@@ -31,15 +31,15 @@ def hints_at_correlation(
     if (n := len(y)) < FEWEST_ROWS or y.size < FEWEST_VALUES:
         return False
     precision = problem.precision(lams)
-    kept = problem.seen / precision
+    kept = problem.information / precision
     evidence, df = likeness(residuals, kept), kept.sum(axis=1)
-    usual_df = df.sum() / len(df)
+    mean_df = df.sum() / len(df)
     # Many series together make a trace of bias significant, so each must show a standard error on average.
-    if evidence >= max(ALIKE, np.sqrt(y.shape[1])) or usual_df > max(FEWEST_ROUGH_DF, n / 4):
+    if evidence >= max(ALIKE, np.sqrt(y.shape[1])) or mean_df > max(FEWEST_ROUGH_DF, n / 4):
         return not _has_no_noise(y)
-    if usual_df <= max(FEWEST_ROUGH_DF, np.sqrt(n)):
+    if mean_df <= max(FEWEST_ROUGH_DF, np.sqrt(n)):
         return False
-    energy = (coordinates.T * precision) ** 2 / np.maximum(problem.seen, 1e-300)
+    energy = (coordinates.T * precision) ** 2 / np.maximum(problem.information, 1e-300)
     variances = _squares(residuals) / np.maximum(n - df, 1)
     return evidence + _spare_energy(energy / variances[:, None], df) >= ALIKE_AND_ROUGH and not _has_no_noise(
         y

@@ -10,7 +10,7 @@ from explorer.stats.memo import cached_property, remembered
 from explorer.stats.regularisation.problem import Problem
 from explorer.stats.regularisation.rows import DenseRows, Rows
 from explorer.stats.regularisation.solver import beyond_null_space
-from explorer.stats.regularisation.tuning import search_spectrum
+from explorer.stats.regularisation.tuning import ScoredLams, search_spectrum
 from explorer.stats.regularisation.whitening import Noise, Series, Whitening
 
 # A little of each row's variance is always its own, or tied rows would have to be equal.
@@ -55,20 +55,16 @@ class Candidate:
         return remembered(model, self.noise, lambda: model.problem(DenseRows(whitening.times(model.design))))
 
     @cached_property
-    def _tuned(self) -> tuple[Array, Array]:
-        """Each column's λ and score."""
+    def _tuned(self) -> ScoredLams:
         rest = beyond_null_space(self.problem, self.whitening.times(self.y))[1]
-        _, scores, _, lams = search_spectrum(
-            self.problem, rest, guarded=True, likelihood=self.criterion == "GML"
-        )
-        return lams, scores.min(axis=0)
+        return search_spectrum(self.problem, rest, guarded=True, likelihood=self.criterion == "GML")
 
     @cached_property
     def deviance(self) -> float:
         """−2 × the restricted log likelihood, up to a constant, averaged over the columns."""
-        problem, scores = self.problem, self._tuned[1]
+        problem, scores = self.problem, self._tuned.scores.min(axis=0)
         # The null space's coefficients are orthonormal in XᵀWᵀWX, so their volume gives its determinant there.
-        flat = problem.expand(np.eye(len(problem.seen), problem.free))
+        flat = problem.expand(np.eye(len(problem.information), problem.free))
         fixed = -2 * np.log(np.maximum(np.abs(np.diag(np.linalg.qr(flat, mode="r"))), 1e-300)).sum()
         misfit = (problem.n - problem.free) * np.log(np.maximum(scores, 1e-300)).mean()
         return float(misfit + fixed + self.whitening.log_determinant)
@@ -76,7 +72,7 @@ class Candidate:
     @cached_property
     def kept(self) -> Array:
         """The share of each direction that the fit keeps, in a row for each column."""
-        return self.problem.seen / self.problem.precision(self._tuned[0])
+        return self.problem.information / self.problem.precision(self._tuned.chosen)
 
     @property
     def dfs(self) -> Array:
@@ -86,7 +82,9 @@ class Candidate:
     def residuals(self) -> Array:
         problem = self.problem
         flat, rest = beyond_null_space(problem, self.whitening.times(self.y))
-        coordinates = flat + problem.project(rest) * (self.kept / np.maximum(problem.seen, 1e-300)).T
+        coordinates = (
+            flat + problem.transposed_times(rest) * (self.kept / np.maximum(problem.information, 1e-300)).T
+        )
         return self.y - self.model.design @ problem.expand(coordinates)
 
     @property
@@ -102,8 +100,8 @@ class Candidate:
         # With P the inverse covariance of y, that error is (Py)ᵢ/Pᵢᵢ. Random signs estimate the mean of Pᵢᵢ.
         probes = np.random.default_rng(0).choice([-1.0, 1.0], (n, PROBES))
         white = whitening.times(probes)
-        fitted = (self.problem.project(white) ** 2).mean(axis=1) @ (
-            self.kept / np.maximum(self.problem.seen, 1e-300)
+        fitted = (self.problem.transposed_times(white) ** 2).mean(axis=1) @ (
+            self.kept / np.maximum(self.problem.information, 1e-300)
         ).T
         diagonal = np.mean(white**2) - fitted / n
         errors = whitening.transposed_times(whitening.times(self.residuals)) / diagonal

@@ -12,11 +12,13 @@ from explorer.stats.checks import Array, InputError, ReadOnlyArrays, number_betw
 from explorer.stats.design import Design
 from explorer.stats.naming import Variable
 from explorer.stats.regularisation.losses import SQUARED, Bernoulli, Huber, Loss, Poisson, Quantile
+from explorer.stats.regularisation.whitening import Series
 from explorer.stats.result_tables import Columns, side_by_side
 
 LOSSES = ("squared", "bernoulli", "poisson", "huber", "quantile")
 ROW_NUMBER = "row number"
 LARGEST = 1e100  # its square, summed over the rows, must not overflow
+WIDEST_WEIGHTS = 1e12  # the largest over the least
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,35 @@ class Observations(ReadOnlyArrays):
         subjects = None if self.subjects_name is None else self.keys[self.subjects_name]
         return Design.of(len(self.y), subjects).select(self.used)
 
+    @property
+    def series(self) -> Series:
+        """Of the rows used, in their order. One subject is one series, and subjects of one row each are none."""
+        subject = None
+        if self.subjects_name is not None:
+            design = self.design
+            subject = design.subject if 1 < design.n_subjects < design.n else None
+        weights = None if self.weights is None else relative(self.weights[self.used])
+        return Series(self.x[self.used], subject, weights)
+
+    def with_weights(self, weights: Any) -> "Observations":
+        """Leaves out the rows whose weight is 0 or missing."""
+        if weights is None:
+            return self
+        name, weights = column_name(weights, self.weights_name), as_numbers(weights, name="weights").ravel()
+        if len(weights) != len(self.y):
+            raise InputError(
+                f"weights must have one value for each of the {len(self.y)} rows, not {len(weights)}."
+            )
+        if (weights < 0).any():
+            raise InputError(f"Weights cannot be negative, and one is {np.nanmin(weights):g}.")
+        if len(used := self.used[weights[self.used] > 0]) < 4:
+            raise InputError(
+                f"A fit needs at least 4 complete rows with a weight above 0, and there are {len(used)}."
+            )
+        if weights[used].max() / WIDEST_WEIGHTS > weights[used].min():
+            raise InputError("The weights span more than 12 orders of magnitude: set the least to 0.")
+        return replace(self, used=used, weights=weights, weights_name=name)
+
     def with_subjects(self, subjects: Any, otherwise: str = "subject") -> "Observations":
         if subjects is None or subjects is False:
             return self
@@ -85,6 +116,12 @@ class Observations(ReadOnlyArrays):
             response.column(self.y[rows]),
             {} if self.weights is None else {self.weights_name: self.weights[rows]},
         )
+
+
+def relative(weights: Array) -> Array:
+    """With a mean of 1."""
+    scaled = weights / weights.max()
+    return scaled / scaled.mean()
 
 
 def complete(x: Array) -> Array:
@@ -187,13 +224,12 @@ def make_loss(name: str, y: Array, neighbours: Array | None = None, quantile: fl
     # Where most neighbours agree, to rounding, the others give the scale.
     least = 1e-6 * float(np.median(np.abs(y - np.median(y))))
     differing = noise[noise > least]
-    typical = (
-        np.median(noise)
-        if 2 * len(differing) > len(noise)
-        else np.median(differing) / 10
-        if differing.size
-        else 0
-    )
+    if 2 * len(differing) > len(noise):
+        typical = np.median(noise)
+    elif differing.size:
+        typical = np.median(differing) / 10
+    else:
+        typical = 0
     scale = max(float(typical) / 0.6745, least) or 1.0
     if name == "huber":
         return Huber(1.345 * scale)

@@ -21,14 +21,14 @@ UNDETERMINED = (
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Demmler and Reinsch's form: with β = Va, both XᵀX = diag(`seen`) and S = diag(`rough`) in a.
+    """Demmler and Reinsch's form: with β = Va, both XᵀX = diag(`information`) and S = diag(`roughness`) in a.
 
     The first `free` directions span the null space. `vectors` is V, or None for the identity.
     """
 
     rows: Rows
-    seen: Array
-    rough: Array
+    information: Array
+    roughness: Array
     free: int
     vectors: Array | None = None
 
@@ -39,8 +39,8 @@ class Problem:
     @property
     def strengths(self) -> Array:
         """For each penalised direction that the data see, the λ that halves it."""
-        seen, rough = self.seen[self.free :], self.rough[self.free :]
-        return (seen / rough)[seen > 0] / self.n
+        information, roughness = self.information[self.free :], self.roughness[self.free :]
+        return (information / roughness)[information > 0] / self.n
 
     def expand(self, coordinates: Array) -> Array:
         return coordinates if self.vectors is None else self.vectors @ coordinates
@@ -48,11 +48,11 @@ class Problem:
     def reduce(self, vector: Array) -> Array:
         return vector if self.vectors is None else self.vectors.T @ vector
 
-    def values(self, coordinates: Array) -> Array:
+    def times(self, coordinates: Array) -> Array:
         """XVa."""
         return self.rows.times(self.expand(coordinates))
 
-    def project(self, y: Array) -> Array:
+    def transposed_times(self, y: Array) -> Array:
         """VᵀXᵀy."""
         return self.reduce(self.rows.transposed_times(y))
 
@@ -62,14 +62,14 @@ class Problem:
 
     def precision(self, lam: float | Array) -> Array:
         """The diagonal of XᵀX + nλS; for many λ, a row each."""
-        return self.seen + self.n * np.multiply.outer(lam, self.rough)
+        return self.information + self.n * np.multiply.outer(lam, self.roughness)
 
     def df(self, lam: float | Array) -> Array:
-        return (self.seen / self.precision(lam)).sum(axis=-1)
+        return (self.information / self.precision(lam)).sum(axis=-1)
 
     def smooth(self, y: Array, lam: float) -> Array:
         """A(λ)y, the fitted values under squared loss. `y` may have many columns; the identity gives A itself."""
-        return self.values((self.project(y).T * (self.seen > 0) / self.precision(lam)).T)
+        return self.times((self.transposed_times(y).T * (self.information > 0) / self.precision(lam)).T)
 
 
 def factorise(rows: Rows, penalty: Array, null: Array) -> Problem:
@@ -82,20 +82,20 @@ def factorise(rows: Rows, penalty: Array, null: Array) -> Problem:
     sizes = flat.T * np.sqrt(gram.diagonal())
     kept = np.sort(lapack.dgeqp3(sizes)[1][free:]) - 1 if free else np.arange(size)
     overlap = gram[kept] @ flat
-    data, roughness = gram[kept][:, kept], penalty[kept][:, kept]
-    balance = _balance(data.diagonal() / roughness.diagonal())
+    data, penalty = gram[kept][:, kept], penalty[kept][:, kept]
+    balance = _balance(data.diagonal() / penalty.diagonal())
     data = data - overlap @ overlap.T
     shares, directions = np.zeros(0), np.zeros((0, 0))
     if len(kept):
-        shares, directions, failure = lapack.dsygvd(data, data + balance * roughness)
+        shares, directions, failure = lapack.dsygvd(data, data + balance * penalty)
         if failure:
             raise InputError("The points are spread too unevenly to fit: transform them, say by a logarithm.")
     shares, directions = shares[::-1], directions[:, ::-1]
     vectors = np.hstack([flat, -flat @ (overlap.T @ directions)])
     vectors[kept, free:] += directions
-    seen = np.concatenate([np.ones(free), np.where(shares > UNSEEN, shares, 0)])
-    rough = np.concatenate([np.zeros(free), np.maximum(1 - shares, 1e-16) / balance])
-    return Problem(rows, seen, rough, free, vectors)
+    information = np.concatenate([np.ones(free), np.where(shares > UNSEEN, shares, 0)])
+    roughness = np.concatenate([np.zeros(free), np.maximum(1 - shares, 1e-16) / balance])
+    return Problem(rows, information, roughness, free, vectors)
 
 
 def _balance(ratios: Array) -> float:

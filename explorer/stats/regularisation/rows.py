@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import reduce
 from itertools import combinations_with_replacement
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -18,6 +18,16 @@ def blocks(n: int, width: int) -> list[slice]:
     """Slices of `n` rows, small enough that a temporary copy of one costs little memory."""
     step = max(CELLS_PER_BLOCK // max(width, 1), 1)
     return [slice(start, start + step) for start in range(0, max(n, 1), step)]
+
+
+class Products(Protocol):
+    """A matrix X as the solvers need it: its number of rows, Xβ, Xᵀv and XᵀWX."""
+
+    @property
+    def n(self) -> int: ...
+    def times(self, coef: Array, /) -> Array: ...
+    def transposed_times(self, values: Array, /) -> Array: ...
+    def gram(self, weights: Array, /) -> Array: ...
 
 
 @dataclass(frozen=True, eq=False)

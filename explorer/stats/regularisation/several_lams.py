@@ -24,8 +24,8 @@ class Scorer:
     def __init__(self, design: Array, y: Array, loss: Loss, gram: Array | None = None) -> None:
         self.rows, self.loss = DenseRows(design), loss
         self.y = y - y.mean() if isinstance(loss, Squared) else y
-        self.values, self.project, self.gram = self.rows.times, self.rows.transposed_times, self.rows.gram
-        self.plain_gram, self.moments = self.gram() if gram is None else gram, self.project(self.y)
+        self.gram = self.rows.gram() if gram is None else gram
+        self.moments = self.rows.transposed_times(self.y)
         self.coef = np.zeros(design.shape[1])
 
     def __call__(self, ridge: Array, caution: float = 1) -> Scored:
@@ -34,35 +34,37 @@ class Scorer:
     def _gcv(self, ridge: Array, caution: float) -> Scored:
         from scipy.linalg import lapack
 
-        root, failure = lapack.dpotrf((self.plain_gram + np.diag(ridge)).T, overwrite_a=True)
+        root, failure = lapack.dpotrf((self.gram + np.diag(ridge)).T, overwrite_a=True)
         if failure:
             raise NotConverged
         coef, upper = lapack.dpotrs(root, self.moments)[0], lapack.dpotri(root)[0]
         inverse = upper + upper.T
         np.fill_diagonal(inverse, upper.diagonal())
-        n, total, pull = len(self.y), self.y @ self.y, ridge * coef
-        rss = max(total - coef @ self.moments - coef @ pull, 1e-13 * total, 1e-300)
+        n, total, penalty_gradient = len(self.y), self.y @ self.y, ridge * coef
+        rss = max(total - coef @ self.moments - coef @ penalty_gradient, 1e-13 * total, 1e-300)
         dfs = 1 - ridge * inverse.diagonal()
         left = max(n - caution * dfs.sum(), 1e-3)
         df_slope = inverse**2 @ ridge - inverse.diagonal()
         score = n * rss / left**2
         return Scored(
-            score, score * ridge * 2 * (coef * (inverse @ pull) / rss + caution * df_slope / left), dfs
+            score,
+            score * ridge * 2 * (coef * (inverse @ penalty_gradient) / rss + caution * df_slope / left),
+            dfs,
         )
 
     def _gacv(self, ridge: Array, caution: float) -> Scored:
         """Mean cost + tr(AW⁻¹)/(n − tr A) × mean y(y − p), for Bernoulli data."""
         n, y = len(self.y), self.y
-        self.coef, inverse, df = newton(self, y, self.loss, ridge, self.coef)
-        cost, slope, curvature = self.loss.terms(y, self.values(self.coef))
-        left, reach, misfit = max(n - df, 1e-3), np.vdot(inverse, self.plain_gram) / 2, -np.mean(y * slope)
+        self.coef, inverse, df = newton(self.rows, y, self.loss, ridge, self.coef)
+        cost, slope, curvature = self.loss.terms(y, self.rows.times(self.coef))
+        left, reach, misfit = max(n - df, 1e-3), np.vdot(inverse, self.gram) / 2, -np.mean(y * slope)
         factor = caution * misfit / left
         # How the score changes with the matrix XᵀWX + diag(ridge), and so with each weight and each ridge.
-        by_matrix = factor * inverse @ (np.diag(reach / left * ridge) - self.plain_gram / 2) @ inverse
+        by_matrix = factor * inverse @ (np.diag(reach / left * ridge) - self.gram / 2) @ inverse
         by_weight = self.rows.quadratic(by_matrix) * curvature * (0.5 - slope - y)
         by_value = (slope - caution * reach / left * y * curvature) / n + by_weight
         by_ridge = by_matrix.diagonal() - factor * reach / left * inverse.diagonal()
-        by_ridge = by_ridge - (inverse @ self.project(by_value)) * self.coef
+        by_ridge = by_ridge - (inverse @ self.rows.transposed_times(by_value)) * self.coef
         return Scored(float(cost.mean() + factor * reach), ridge * by_ridge, 1 - ridge * inverse.diagonal())
 
 

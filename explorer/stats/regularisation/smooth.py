@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer.stats import words
 from explorer.stats.checks import Array, InputError, number_between, true_or_false, whole_number
-from explorer.stats.curves import Curves
+from explorer.stats.curves import Curves, require_curves
 from explorer.stats.memo import remembered
 from explorer.stats.naming import CurveNaming
 from explorer.stats.one_channel import takes_one_channel
@@ -206,8 +206,7 @@ def monotone_values(curves: Curves, splines: CurveSplines, derivative: int, risi
     """The `splines` of these curves, fitted again at the same λ to be monotone. `rising` decides unclear cases."""
     if splines.period is not None:
         raise InputError("A cycle ends where it began, so it cannot be monotone: choose one or the other.")
-    levels = _levels(curves, splines.basis.order, None, splines.noise)
-    level = next(level for _, level in levels if level.basis.size == splines.basis.size)
+    level = _level_of(curves, splines)
     signs = directions(curves.values, splines.values(), rising)
     coef = ordered_coefficients(level.problem, splines.lam, level.coordinates(splines.lam), signs)
     values = signs[:, None] * replace(splines, coef=coef).values(derivative)
@@ -217,27 +216,19 @@ def monotone_values(curves: Curves, splines: CurveSplines, derivative: int, risi
 
 
 def _check(curves: Curves, order: int, period: float | None) -> None:
-    if not isinstance(curves, Curves):
-        raise InputError(f"Expected Curves, not {type(curves).__name__}: wrap it in Curves(values, grid).")
+    require_curves(curves)
     if curves.m < whole_number("order", order, 1, 3) + 2:
         raise InputError(
             f"Smoothing needs at least {order + 2} points on each curve, and there are {curves.m}."
         )
-    if period is not None and number_between("period", period, 0, 1e100) < np.ptp(curves.grid) * (
-        1 - ROUNDING
-    ):
-        raise InputError(
-            f"period must be at least the range of the grid, {np.ptp(curves.grid):g}, not {period:g}."
-        )
-
-
-def _unit_grid(curves: Curves, period: float | None) -> Array:
-    return (curves.grid - curves.grid[0]) / (period or np.ptp(curves.grid))
+    span = np.ptp(curves.grid)
+    if period is not None and number_between("period", period, 0, 1e100) < span * (1 - ROUNDING):
+        raise InputError(f"period must be at least the range of the grid, {span:g}, not {period:g}.")
 
 
 def _points(curves: Curves, period: float | None) -> tuple[Array, Array]:
     """The grid on [0, 1], and a column for each curve. A cycle's last point, if it repeats the first, joins it."""
-    grid, values = _unit_grid(curves, period), curves.values.T
+    grid, values = (curves.grid - curves.grid[0]) / (period or np.ptp(curves.grid)), curves.values.T
     if period is None or grid[-1] < 1 - ROUNDING:
         return grid, values
     return grid[:-1], np.vstack([(values[0] + values[-1]) / 2, values[1:-1]])
@@ -247,6 +238,7 @@ def _points(curves: Curves, period: float | None) -> tuple[Array, Array]:
 class _Level:
     """One size of basis, with the coordinates of each curve's unpenalised part and of the rest."""
 
+    knots: int
     basis: SplineBasis
     problem: Problem
     flat: Array
@@ -260,8 +252,8 @@ def _whitening(curves: Curves, points: int, noise: Noise) -> Whitening | None:
     return Whitening(Series(curves.grid[:points]), noise) if noise.correlated else None
 
 
-def _levels(curves: Curves, order: int, period: float | None, noise: Noise) -> Iterator[tuple[int, _Level]]:
-    """Ever more knots, and their level."""
+def _levels(curves: Curves, order: int, period: float | None, noise: Noise) -> Iterator[_Level]:
+    """With ever more knots."""
     grid, values = _points(curves, period)
 
     def level(count: int) -> _Level:
@@ -271,10 +263,21 @@ def _levels(curves: Curves, order: int, period: float | None, noise: Noise) -> I
         problem = basis.problem(rows)
         report()
         flat, residuals = beyond_null_space(problem, np.ascontiguousarray(seen))
-        return _Level(basis, problem, flat, problem.project(residuals) * (problem.seen > 0)[:, None])
+        return _Level(
+            count,
+            basis,
+            problem,
+            flat,
+            problem.transposed_times(residuals) * (problem.information > 0)[:, None],
+        )
 
     for count in knot_counts(first_knot_count(len(grid), order), min(len(grid), MOST_SHARED_KNOTS)):
-        yield count, remembered(curves, ("spline level", count, order, period, noise), partial(level, count))
+        yield remembered(curves, ("spline level", count, order, period, noise), partial(level, count))
+
+
+def _level_of(curves: Curves, splines: CurveSplines) -> _Level:
+    levels = _levels(curves, splines.basis.order, splines.period, splines.noise)
+    return next(level for level in levels if level.basis.size == splines.basis.size)
 
 
 def _tuned(curves: Curves, order: int, period: float | None, noise: Noise) -> CurveSplines:
@@ -287,11 +290,12 @@ def _fit(curves: Curves, lam: float | None, order: int, period: float | None, no
     values = _points(curves, period)[1]
     if (whitening := _whitening(curves, len(values), noise)) is not None:
         values = whitening.times(values)
-    for count, level in _levels(curves, order, period, noise):
+    for level in _levels(curves, order, period, noise):
         report()
-        problem = level.problem
+        count, problem = level.knots, level.problem
         if lam is None:
-            lams = search_spectrum(problem, values - problem.values(level.flat), True, noise.correlated)[3]
+            residuals = values - problem.times(level.flat)
+            lams = search_spectrum(problem, residuals, guarded=True, likelihood=noise.correlated).chosen
         else:
             lams = np.full(curves.n, lam)
         report()
@@ -313,12 +317,10 @@ def _shared_noise(curves: Curves, order: int, period: float | None, *, insist: b
     y = np.ascontiguousarray(values[:, few])
     if not insist and is_rough_by_nature(y):
         return INDEPENDENT
-    rough, levels = _tuned(curves, order, period, INDEPENDENT), _levels(curves, order, period, INDEPENDENT)
-    count, level = next(each for each in levels if each[1].basis.size == rough.basis.size)
-    residuals, coordinates = (
-        y - level.problem.rows.times(rough.coef[:, few]),
-        level.coordinates(rough.lam, few),
-    )
+    rough = _tuned(curves, order, period, INDEPENDENT)
+    level = _level_of(curves, rough)
+    residuals = y - level.problem.rows.times(rough.coef[:, few])
+    coordinates = level.coordinates(rough.lam, few)
     if not (insist or hints_at_correlation(level.problem, y, residuals, coordinates, rough.lam[few])):
         return INDEPENDENT
 
@@ -326,7 +328,7 @@ def _shared_noise(curves: Curves, order: int, period: float | None, *, insist: b
         basis = SplineBasis(place_knots(grid, count), order, period is not None)
         return Model(basis.rows(grid[rows]).dense, basis.problem)
 
-    found = likeliest_noise(model_of, count, Series(curves.grid[: len(grid)]), y, insist=insist)
+    found = likeliest_noise(model_of, level.knots, Series(curves.grid[: len(grid)]), y, insist=insist)
     return INDEPENDENT if found is None or (not insist and _is_the_curves_own(found)) else found.noise
 
 

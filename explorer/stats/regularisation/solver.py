@@ -1,7 +1,6 @@
 """The one penalised solver: a problem, data, a loss and a λ give a solution."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from explorer.stats.checks import Array, InputError
 from explorer.stats.memo import cached_property
 from explorer.stats.regularisation.losses import SQUARED, Loss, Squared, Terms
 from explorer.stats.regularisation.problem import Problem
-from explorer.stats.regularisation.rows import Rows
+from explorer.stats.regularisation.rows import Products, Rows
 
 MOST_STEPS = 200
 STEP_LENGTHS = [0.5**halving for halving in range(40)]
@@ -23,14 +22,6 @@ UNSETTLED = (
 class NotConverged(InputError):
     def __init__(self, message: str = UNSETTLED) -> None:
         super().__init__(message)
-
-
-class Design(Protocol):
-    """A matrix X, as Newton's method needs it: Xa, Xᵀv and XᵀWX."""
-
-    def values(self, coordinates: Array, /) -> Array: ...
-    def project(self, y: Array, /) -> Array: ...
-    def gram(self, weights: Array, /) -> Array: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +128,7 @@ def solve_from(
 ) -> Solution:
     """By Newton's method."""
     bounds = None if constraints is None else problem.reduce(constraints.T)
-    ridge = problem.n * lam * problem.rough
+    ridge = problem.n * lam * problem.roughness
     coordinates, inverse, df = newton(problem, y, loss, ridge, coordinates, bounds)
     inflation = 1.0
     if loss.design_effects is not None:
@@ -147,18 +138,18 @@ def solve_from(
 
 def beyond_null_space(problem: Problem, y: Array) -> tuple[Array, Array]:
     """The coordinates of the unpenalised fit, and its residuals. Taking it out first spares the other digits."""
-    flat = problem.project(y)
+    flat = problem.transposed_times(y)
     flat[problem.free :] = 0
-    return flat, y - problem.values(flat)
+    return flat, y - problem.times(flat)
 
 
 def least_squares(problem: Problem, y: Array, precision: Array) -> Array:
     flat, residuals = beyond_null_space(problem, y)
-    return flat + problem.project(residuals) * (problem.seen > 0) / precision
+    return flat + problem.transposed_times(residuals) * (problem.information > 0) / precision
 
 
 def newton(
-    problem: Design, y: Array, loss: Loss, ridge: Array, at: Array, bounds: Array | None = None
+    rows: Products, y: Array, loss: Loss, ridge: Array, at: Array, bounds: Array | None = None
 ) -> tuple[Array, Array, float]:
     """Minimise Σ C(yᵢ, (Xa)ᵢ) + Σ ridgeⱼaⱼ² from `at`, subject to `bounds`.T @ a ≥ 0.
 
@@ -167,25 +158,25 @@ def newton(
     from scipy.linalg import lapack
 
     def evaluate(coordinates: Array) -> tuple[float, Terms]:
-        terms = loss.terms(y, problem.values(coordinates))
-        return float(terms[0].sum() + ridge @ coordinates**2) / 2, terms
+        terms = loss.terms(y, rows.times(coordinates))
+        return float(terms.cost.sum() + ridge @ coordinates**2) / 2, terms
 
     objective, terms = evaluate(at)
     floor = 1e-24 * float(y @ y) + 1e-300
     feasible = bounds is None
     for _ in range(MOST_STEPS):
-        root, failure = lapack.dpotrf(problem.gram(terms[2] / 2) + np.diag(ridge))
+        root, failure = lapack.dpotrf(rows.gram(terms.curvature / 2) + np.diag(ridge))
         if failure:
             break
-        gradient = problem.project(terms[1] / 2) + ridge * at
-        pull = -lapack.dtrtrs(root, gradient, trans=1)[0]
+        gradient = rows.transposed_times(terms.slope / 2) + ridge * at
+        whitened_step = -lapack.dtrtrs(root, gradient, trans=1)[0]
         held = None
         if bounds is not None:
-            pull, held = _within(bounds, root, at, pull)
-        step = lapack.dtrtrs(root, pull)[0]
-        settled = feasible and pull @ pull <= 1e-11 * abs(objective) + floor
+            whitened_step, held = _within(bounds, root, at, whitened_step)
+        step = lapack.dtrtrs(root, whitened_step)[0]
+        settled = feasible and whitened_step @ whitened_step <= 1e-11 * abs(objective) + floor
         # On separated data the likelihood levels off while f still runs away.
-        if settled and not (loss.likelihood and np.abs(problem.values(step)).max() > 0.1):
+        if settled and not (loss.likelihood and np.abs(rows.times(step)).max() > 0.1):
             half = lapack.dtrtri(root)[0]
             inverse = half @ half.T
             if held is not None:
@@ -194,7 +185,9 @@ def newton(
             return at + step, inverse, float(df)
         for length in STEP_LENGTHS:
             trial, terms = evaluate(at + length * step)
-            if not feasible or trial <= objective - 0.1 * length * (pull @ pull) + 1e-14 * abs(objective):
+            if not feasible or trial <= objective - 0.1 * length * (
+                whitened_step @ whitened_step
+            ) + 1e-14 * abs(objective):
                 break
         else:
             break
@@ -202,15 +195,15 @@ def newton(
     raise NotConverged
 
 
-def _within(bounds: Array, root: Array, at: Array, pull: Array) -> tuple[Array, Array]:
+def _within(bounds: Array, root: Array, at: Array, whitened_step: Array) -> tuple[Array, Array]:
     """The whitened step that keeps the constraints, found through its dual, and a basis of those that bind."""
     from scipy.linalg import orth, solve_triangular
     from scipy.optimize import nnls
 
     normals = solve_triangular(root, bounds, trans="T")
     normals /= np.linalg.norm(normals, axis=0)
-    target = root @ at + pull
+    target = root @ at + whitened_step
     size = np.linalg.norm(target) or 1.0
     multipliers = size * nnls(normals, -target / size, maxiter=50 * normals.shape[1])[0]
     binding = normals[:, multipliers > 0]
-    return pull + normals @ multipliers, orth(binding) if binding.size else binding
+    return whitened_step + normals @ multipliers, orth(binding) if binding.size else binding

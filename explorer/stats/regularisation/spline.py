@@ -13,6 +13,7 @@ from explorer.stats.regularisation import fit_words
 from explorer.stats.regularisation.fit import PenalisedFit, checked_lam, knot_counts
 from explorer.stats.regularisation.fit_tables import GRID_POINTS, grid_table, jump_figures, rows_table
 from explorer.stats.regularisation.fit_words import smoothness
+from explorer.stats.regularisation.noisy_regression import Level, NoisyRegression
 from explorer.stats.regularisation.observations import make_loss, observe
 from explorer.stats.regularisation.rows import DenseRows
 from explorer.stats.regularisation.solver import solve
@@ -24,12 +25,6 @@ from explorer.stats.regularisation.spline_basis import (
     distinct_values,
     first_knot_count,
     place_knots,
-)
-from explorer.stats.regularisation.study import (
-    Level,
-    Study,
-    series_of,
-    with_weights,
 )
 from explorer.stats.regularisation.surface import thin_plate
 from explorer.stats.regularisation.surface_fit import SurfaceFit
@@ -83,10 +78,10 @@ class SplineFit(PenalisedFit):
     def draws(self, x: Any, *, count: int = 20, seed: int = 0, prior: bool = False) -> Array:
         """Curves from the posterior, a row each, or from the prior about the unpenalised fit. They ignore constraints."""
         solution, problem = self.solution, self.solution.problem
-        shape = whole_number("count", count, 1, 100_000), len(problem.seen)
+        shape = whole_number("count", count, 1, 100_000), len(problem.information)
         noise = np.random.default_rng(whole_number("seed", seed, 0)).normal(size=shape).T
         if prior:
-            spread = np.sqrt(solution.prior_scale / problem.rough[problem.free :, None])
+            spread = np.sqrt(solution.prior_scale / problem.roughness[problem.free :, None])
             noise[problem.free :] *= spread
             noise[: problem.free] = solution.coordinates[: problem.free, None]
         coef = problem.expand(noise) if prior else solution.draws(noise)
@@ -117,7 +112,7 @@ class SplineFit(PenalisedFit):
         shape = ["positive"] * self.positive + [self.monotone or ""] * bool(self.monotone)
         return paragraph(
             f"A {fit_words.DEGREES[order]} smoothing spline (Wahba, 1990) of {self.data.response.name} on {x.name} "
-            f"was fitted to {fit_words.rows_used(self)}, with a penalty on its squared {fit_words.ORDINALS[order]} "
+            f"was fitted to {fit_words.rows_used(self.data)}, with a penalty on its squared {fit_words.ORDINALS[order]} "
             f"derivative over {'one period' if self.basis.periodic else 'the range'} scaled to length 1.",
             f"Its period was {self.span:.6g}{' days' * x.is_date}." * self.basis.periodic,
             f"It could step freely just after {listing(self._jump_texts())}." if len(self.jumps) else "",
@@ -238,7 +233,7 @@ def smoothing_spline(
         return thin_plate(x, y, order=order, lam=lam, weights=weights, subjects=subjects, **options)
     order, lam, guarded = whole_number("order", order, 1, 3), checked_lam(lam), is_guarded(tuning)
     data = observe(points.ravel(), y, (variable_of(x, "x"),), loss, event=event)
-    data = with_weights(data, weights).with_subjects(subjects)
+    data = data.with_weights(weights).with_subjects(subjects)
     ordered, used = data.x[data.used], data.used
     origin = float(ordered[0])
     span = float(ordered[-1] - origin) if period is None else number_between("period", period, 0, 1e100)
@@ -259,13 +254,15 @@ def smoothing_spline(
         )
         return Level(basis, basis.rows(unit), basis.problem)
 
-    usual = first_knot_count(len(distinct), order, EXACT_UP_TO if loss == "squared" else NEWTON_EXACT_UP_TO)
-    first = max(usual, 0 if knots is None else whole_number("knots", knots, 2))
+    default = first_knot_count(len(distinct), order, EXACT_UP_TO if loss == "squared" else NEWTON_EXACT_UP_TO)
+    first = max(default, 0 if knots is None else whole_number("knots", knots, 2))
     most = MOST_KNOTS if loss == "squared" and not (positive or monotone) else MOST_NEWTON_KNOTS
     counts = knot_counts(first, min(len(distinct), most))
-    series, given = series_of(data), None if data.weights is None else data.weights[used]
-    study = Study(series, response, level, counts, USABLE_SHARE[order], guarded, loss=cost, weights=given)
-    basis, search, solution, count = study.fitted(noise, lam)
+    series, given = data.series, None if data.weights is None else data.weights[used]
+    regression = NoisyRegression(
+        series, response, level, counts, USABLE_SHARE[order], guarded, loss=cost, weights=given
+    )
+    basis, search, solution, count = regression.fitted(noise, lam)
     if (constraints := _constraints(basis, positive, monotone)) is not None:
         solution = solve(
             search.problem, search.y, solution.lam, search.loss, start=solution, constraints=constraints

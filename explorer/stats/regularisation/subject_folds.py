@@ -62,7 +62,7 @@ class SubjectScorer(Scorer):
 
     def __init__(self, design: Array, y: Array, loss: Loss, folds: SubjectFolds) -> None:
         super().__init__(design, y, loss)
-        self.y, self.folds, self.moments = y, folds, self.project(y)
+        self.y, self.folds, self.moments = y, folds, self.rows.transposed_times(y)
         self.parts = [DenseRows(design[rows]) for rows in folds.held_out]
         self.refits = np.zeros((len(self.parts), design.shape[1]))
 
@@ -70,9 +70,9 @@ class SubjectScorer(Scorer):
         """A held-out score needs no `caution`: it does not fall as the fit nears interpolation."""
         costs, gradient = self._validate(ridge)
         if self.loss.likelihood:
-            self.coef, inverse, _ = newton(self, self.y, self.loss, ridge, self.coef)
+            self.coef, inverse, _ = newton(self.rows, self.y, self.loss, ridge, self.coef)
         else:
-            inverse = np.linalg.inv(self.plain_gram + np.diag(ridge))
+            inverse = np.linalg.inv(self.gram + np.diag(ridge))
         return Scored(max(float(costs.mean()), 1e-300), gradient, 1 - ridge * inverse.diagonal())
 
     def subject_costs(self, ridge: Array) -> Array:
@@ -103,11 +103,11 @@ class SubjectScorer(Scorer):
 
         rows, part = self.folds.held_out[number], self.parts[number]
         if self.loss.likelihood:
-            rest = _Rest(DenseRows(self.rows.dense[~rows]))
+            rest = DenseRows(self.rows.dense[~rows])
             start = self.refits[number] if self.refits[number].any() else self.refits[number - 1]
             coef, inverse, _ = newton(rest, self.y[~rows], self.loss, ridge, start)
             return coef, inverse.dot
-        root, failure = lapack.dpotrf((self.plain_gram - part.gram() + np.diag(ridge)).T, overwrite_a=True)
+        root, failure = lapack.dpotrf((self.gram - part.gram() + np.diag(ridge)).T, overwrite_a=True)
         if failure:
             raise NotConverged
 
@@ -115,13 +115,6 @@ class SubjectScorer(Scorer):
             return lapack.dpotrs(root, vector)[0]
 
         return solve(self.moments - part.transposed_times(self.y[rows])), solve
-
-
-class _Rest:
-    """Rows as Newton's method takes them."""
-
-    def __init__(self, rows: DenseRows) -> None:
-        self.values, self.project, self.gram = rows.times, rows.transposed_times, rows.gram
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +135,7 @@ class Jackknife:
         inverse = solution.coef_inverse
         return cls(
             student * np.sqrt(1 - 1 / count) * (refits - refits.mean(axis=0)),
-            solution.dispersion * inverse @ scorer.gram(solution.terms[2] / 2) @ inverse,
+            solution.dispersion * inverse @ scorer.rows.gram(solution.terms.curvature / 2) @ inverse,
         )
 
     def excess(self, rows: Array) -> Array:

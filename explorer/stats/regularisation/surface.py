@@ -21,11 +21,9 @@ from explorer.stats.regularisation.domains import (
 )
 from explorer.stats.regularisation.fit import checked_lam, grow, knot_counts
 from explorer.stats.regularisation.losses import SQUARED, Adjusted
-from explorer.stats.regularisation.observations import Observations, make_loss, observe
-from explorer.stats.regularisation.problem import factorise
+from explorer.stats.regularisation.observations import Observations, make_loss, observe, relative
 from explorer.stats.regularisation.rows import DenseRows, whitened
 from explorer.stats.regularisation.solver import Solution
-from explorer.stats.regularisation.study import relative, with_weights
 from explorer.stats.regularisation.surface_fit import SphereFit, SurfaceFit, paired, site_columns
 from explorer.stats.regularisation.tuning import Search, is_guarded
 from explorer.stats.regularisation.whitening import INDEPENDENT, Series, Whitening
@@ -91,9 +89,8 @@ def thin_plate(
         predictors = tuple(variable_of(x[name], str(name)) for name in x.columns)
     else:
         predictors = tuple(map(Variable, ("x₁", "x₂", "x₃")[: points.shape[1]]))
-    data = _subject_means(
-        with_weights(observe(points, y, predictors, loss), weights).with_subjects(subjects), loss
-    )
+    data = observe(points, y, predictors, loss).with_weights(weights).with_subjects(subjects)
+    data = _subject_means(data, loss)
     points = data.x
     domain = plate_over(points[data.used], whole_number("order", order, 2, 3), standardise)
     domain = replace(domain, jumps=_lines(jumps, points[data.used]))
@@ -142,7 +139,7 @@ def sphere_spline(
     """
     predictors = Variable(column_name(lon, "longitude")), Variable(column_name(lat, "latitude"))
     data = observe(paired(lat, lon)[:, ::-1], y, predictors, loss)
-    data = _subject_means(with_weights(data, weights).with_subjects(subjects), loss)
+    data = _subject_means(data.with_weights(weights).with_subjects(subjects), loss)
     domain = Sphere(whole_number("order", order, 2, 4))
     return SphereFit(*_fit(data, domain, lam, loss, quantile, tuning, knots), lam_given=lam is not None)
 
@@ -213,7 +210,7 @@ def _fit(
         return np.where(nearest[:, 1] == np.arange(n), nearest[:, 0], nearest[:, 1])
 
     def misses(solution: Solution, _: int) -> bool:
-        products = solution.terms[1] * solution.terms[1][neighbours()]
+        products = solution.terms.slope * solution.terms.slope[neighbours()]
         return bool(products.sum() > 5 * np.linalg.norm(products))
 
     def build(count: int) -> tuple[SiteBasis, Search]:
@@ -223,8 +220,7 @@ def _fit(
         rows, weighted = whitened(
             DenseRows(basis.rows(sites)), y, Whitening(Series(np.zeros(n), None, weights))
         )
-        null = np.eye(len(basis.functions.penalty), basis.functions.problem.free)
-        return basis, Search(factorise(rows, basis.functions.penalty, null), weighted, cost, guarded)
+        return basis, Search(basis.problem_of(rows), weighted, cost, guarded)
 
     cost = make_loss(loss, y, neighbours() if loss in ("huber", "quantile") else None, quantile)
     if weights is not None:

@@ -102,7 +102,7 @@ class SurfaceFit(PenalisedFit):
             kind, scale = f"spline of order {domain.order} on the sphere (Wahba, 1981)", ""
         return paragraph(
             f"A {kind} of {data.response.name} over {listing([each.name for each in data.predictors])} was fitted to "
-            f"{fit_words.rows_used(self)}.",
+            f"{fit_words.rows_used(self.data)}.",
             scale,
             *(f"It could step freely across the line {line}." for line in self._jump_texts()),
             fit_words.loss_sentence(self),

@@ -164,10 +164,10 @@ class Layout:
         owners = np.append(self.owners, list(self.unseen)) if unseen else self.owners
         return np.isin(owners, [index for index, block in enumerate(self.blocks) if block.term == term])
 
-    def features(self, points: Array) -> dict[str, Array]:
-        return {
-            name: margin.features(points[:, margin.variable.columns]) for name, margin in self.margins.items()
-        }
+    def features(self, points: Array, names: Term | None = None) -> dict[str, Array]:
+        """Of the variables with these `names`, or else of all."""
+        margins = {name: self.margins[name] for name in names or self.margins}
+        return {name: margin.features(points[:, margin.variable.columns]) for name, margin in margins.items()}
 
     def design(self, features: Mapping[str, Array], unseen: bool = False) -> Array:
         """A variable without features is averaged over, which leaves nothing of its terms."""
@@ -189,7 +189,7 @@ def lay_out(margins: dict[str, Margin], terms: list[Term], sizes: Mapping[tuple,
     blocks = []
     for term in terms:
         parts = [margins[name] for name in term]
-        usual = 16 * (3 if any(part.variable.kind == "place" for part in parts) else 1)
+        default = 16 * (3 if any(part.variable.kind == "place" for part in parts) else 1)
         for smooth in product([False, True], repeat=len(term)):
             each = [
                 part.variances if on else np.ones(part.flat) for part, on in zip(parts, smooth, strict=True)
@@ -199,7 +199,7 @@ def lay_out(margins: dict[str, Margin], terms: list[Term], sizes: Mapping[tuple,
                 continue
             # Levels have no order, so none may be favoured by cutting the list short.
             levels = np.prod([len(part.variable.levels) or 1 for part in parts])
-            size = sizes.get((term, smooth), max(usual, min(usual * int(levels) // 2, 2 * MOST_LEVELS)))
+            size = sizes.get((term, smooth), max(default, min(default * int(levels) // 2, 2 * MOST_LEVELS)))
             order = np.argsort(-variances.ravel(), kind="stable")[:size]
             first = np.array([[part.flat * on] for part, on in zip(parts, smooth, strict=True)])
             picks = np.array(np.unravel_index(order, variances.shape)) + first

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -95,6 +95,23 @@ def scores_table(search: Callable[[], Tuning]) -> ResultTable:
     return ResultTable(SCORES, "A row for each λ that was tried. A lower score is better.", make)
 
 
+class ScoredLams(NamedTuple):
+    """The λ that were tried and their degrees of freedom; and for each response a column of `scores` and a choice."""
+
+    lams: Array
+    scores: Array
+    dfs: Array
+    chosen: Array
+
+
+class NewtonPath(NamedTuple):
+    """For each of the tuning's λ, the solution's coordinates and its log posterior weight."""
+
+    tuning: Tuning
+    coordinates: Array
+    log_weights: Array
+
+
 @dataclass(frozen=True, eq=False)
 class Search:
     """The choice of λ for one data set, made when first asked for. `criterion` may be GML under squared loss."""
@@ -108,7 +125,7 @@ class Search:
     @cached_property
     def tuning(self) -> Tuning:
         if not isinstance(self.loss, Squared):
-            return self._followed[0]
+            return self._newton_path.tuning
         residuals = beyond_null_space(self.problem, self.y)[1]
         lams, scores, dfs, chosen = search_spectrum(
             self.problem, residuals, self.guarded, self.criterion == "GML"
@@ -119,7 +136,7 @@ class Search:
     def path(self) -> Array:
         """The solution's coordinates for each of the tuning's λ, a row each."""
         if not isinstance(self.loss, Squared):
-            return self._followed[1]
+            return self._newton_path.coordinates
         return least_squares(self.problem, self.y, self.problem.precision(self.tuning.lams))
 
     def chosen(self) -> Solution:
@@ -134,7 +151,7 @@ class Search:
         logs = (
             log_weights(tuning.lams, tuning.scores, problem.n - problem.free)
             if squared
-            else self._followed[2]
+            else self._newton_path.log_weights
         )
         chosen_df = float(np.interp(-np.log(tuning.lam), -np.log(tuning.lams), tuning.dfs))
         weights = likely_weights(logs, tuning.dfs, chosen_df, problem.n)
@@ -147,7 +164,7 @@ class Search:
         return solve_from(self.problem, self.y, lam, self.loss, self.path[start])
 
     @cached_property
-    def _followed(self) -> tuple[Tuning, Array, Array]:
+    def _newton_path(self) -> NewtonPath:
         return _follow_path(self.problem, self.y, self.loss, self.guarded)
 
 
@@ -162,37 +179,41 @@ def most_df(cautious_df: Array, n: int) -> Array:
     return np.minimum(2 * cautious_df + n / 8, (cautious_df + 0.9 * n) / 2)
 
 
-def tune(problem: Problem, y: Array, loss: Loss = SQUARED, *, guarded: bool = True) -> Tuning:
-    return Search(problem, y, loss, guarded).tuning
+def tune(problem: Problem, y: Array) -> Tuning:
+    """By guarded GCV."""
+    return Search(problem, y).tuning
 
 
 def search_spectrum(
     problem: Problem, residuals: Array, guarded: bool, likelihood: bool = False
-) -> tuple[Array, Array, Array, Array]:
-    """The λ tried, their scores and degrees of freedom, and the choice, for each column of null-space residuals.
+) -> ScoredLams:
+    """Under squared loss, for each column of residuals from the null space.
 
     The score is GCV, or with `likelihood` it is GML: yᵀ(I − A)y over the geometric mean of I − A's eigenvalues.
     """
-    n, seen = problem.n, problem.seen > 0
-    energy = problem.project(residuals).reshape(len(seen), -1)[seen] ** 2 / problem.seen[seen, None]
+    n, seen = problem.n, problem.information > 0
+    energy = (
+        problem.transposed_times(residuals).reshape(len(seen), -1)[seen] ** 2
+        / problem.information[seen, None]
+    )
     total = np.einsum("i...,i...->...", residuals, residuals)
     outside = np.maximum(total - energy.sum(axis=0), 1e-13 * total) * (seen.sum() < n)
     lams = _lams(problem, GCV_STEP)
-    ridge = np.multiply.outer(n * lams, problem.rough[seen])
-    removed = ridge / (ridge + problem.seen[seen])
+    ridge = np.multiply.outer(n * lams, problem.roughness[seen])
+    removed = ridge / (ridge + problem.information[seen])
     left = n - seen.sum() + removed.sum(axis=1)  # tr(I − A), without cancellation
     dfs = n - left
     if likelihood:
         log_mean = np.log(removed[:, problem.free :]).sum(axis=1, keepdims=True) / max(n - problem.free, 1)
         scores = (outside + removed @ energy) / n / np.exp(log_mean)
-        return lams, scores, dfs, _choose(lams, scores, None, dfs, n)
+        return ScoredLams(lams, scores, dfs, _choose(lams, scores, None, dfs, n))
     misfit = n * (outside + removed**2 @ energy)
     scores = misfit / np.maximum(left, 1e-30)[:, None] ** 2
     cautious = None
     if guarded:
         room = left - (CAUTION - 1) * (dfs - problem.free)
         cautious = np.where(room[:, None] > 0, misfit / np.maximum(room, 1e-9)[:, None] ** 2, np.inf)
-    return lams, scores, dfs, _choose(lams, scores, cautious, dfs, n)
+    return ScoredLams(lams, scores, dfs, _choose(lams, scores, cautious, dfs, n))
 
 
 def score(solution: Solution) -> float:
@@ -202,9 +223,9 @@ def score(solution: Solution) -> float:
     if solution.loss.criterion == "GCV":
         return float(len(y) * cost.sum() / left**2)
     if solution.loss.criterion == "GACV":
-        optimism = -problem.seen @ solution.inverse.diagonal() / 2 / left * np.mean(y * slope)
+        optimism = -problem.information @ solution.inverse.diagonal() / 2 / left * np.mean(y * slope)
     else:
-        optimism = solution.loss.terms(y, solution.left_out)[0].mean() - cost.mean()
+        optimism = solution.loss.terms(y, solution.left_out).cost.mean() - cost.mean()
     return float(cost.mean() + solution.inflation * optimism)
 
 
@@ -215,8 +236,8 @@ def _lams(problem: Problem, step: float) -> Array:
     return 10 ** (step * np.arange(np.ceil(top), np.floor(bottom) - 1, -1))
 
 
-def _follow_path(problem: Problem, y: Array, loss: Loss, guarded: bool) -> tuple[Tuning, Array, Array]:
-    """From smooth to rough, each fit starting from the one before. Gives also each λ's coordinates and log weight."""
+def _follow_path(problem: Problem, y: Array, loss: Loss, guarded: bool) -> NewtonPath:
+    """From smooth to rough, each fit starting from the one before."""
     lams, solution = _lams(problem, NEWTON_STEP), None
     figures = []
     path: list[Array] = []
@@ -232,14 +253,14 @@ def _follow_path(problem: Problem, y: Array, loss: Loss, guarded: bool) -> tuple
         figures.append(
             (
                 score(solution),
-                solution.terms[0].mean(),
+                solution.terms.cost.mean(),
                 solution.df,
                 solution.inflation * loss.overdispersion,
                 *weight,
             )
         )
         path.append(solution.coordinates)
-        if solution.df > 0.6 * min(problem.n, len(problem.seen)) and len(path) > 10:
+        if solution.df > 0.6 * min(problem.n, len(problem.information)) and len(path) > 10:
             break
     scores, costs, dfs, inflations, weights, misfits = np.array(figures).T
     lams = lams[: len(path)]
@@ -247,7 +268,7 @@ def _follow_path(problem: Problem, y: Array, loss: Loss, guarded: bool) -> tuple
     chosen = float(_choose(lams, scores[:, None], cautious, dfs, len(y))[0])
     # Correlated or overdispersed rows hold less evidence, so their cost counts for less.
     weights = weights + misfits * (1 - 1 / np.interp(-np.log(chosen), -np.log(lams), inflations))
-    return Tuning(loss.criterion, lams, scores, dfs, chosen), np.array(path), weights
+    return NewtonPath(Tuning(loss.criterion, lams, scores, dfs, chosen), np.array(path), weights)
 
 
 def _choose(lams: Array, scores: Array, cautious: Array | None, dfs: Array, n: int) -> Array:

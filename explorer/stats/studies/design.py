@@ -40,9 +40,8 @@ class Experiment:
     log: bool | None = None  # whether the quantity is drawn on a log scale; None goes by its range
     measured: str = ""  # the quantity in full, for a table
     description: str = ""  # of one replicate, with a {field} for each setting
-    value_names: Mapping[str, Mapping[Any, str]] = field(
-        default_factory=dict
-    )  # by setting, words for its values
+    # By setting, words for its values.
+    value_names: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
     axis_name: str = ""  # of the first setting of its own grid
 
 
@@ -91,8 +90,8 @@ class Design:
     def in_full(self, cell: dict[str, Any]) -> dict[str, Any]:
         """The settings of a cell, with the fixed ones and the experiment's defaults."""
         parameters = inspect.signature(self.experiment.replicate).parameters
-        usual = {name: p.default for name, p in parameters.items() if p.default is not p.empty}
-        return {name: value for name, value in (usual | self.settings | cell).items() if name != "seed"}
+        defaults = {name: p.default for name, p in parameters.items() if p.default is not p.empty}
+        return {name: value for name, value in (defaults | self.settings | cell).items() if name != "seed"}
 
 
 def checked_design(experiment: Experiment, grid: Any, settings: dict[str, Any], seed: int) -> Design:

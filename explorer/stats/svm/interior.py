@@ -4,12 +4,11 @@ A general conic solver factorises a matrix with a row for each hinge; these Newt
 coefficient. It takes a dozen or two steps however much the classes overlap.
 """
 
-from typing import Protocol
-
 import numpy as np
 
 from explorer.stats.checks import Array, InputError
 from explorer.stats.progress import report
+from explorer.stats.regularisation.rows import Products
 
 MOST_STEPS = 100
 # Mehrotra's steps can cycle. Those after this many follow the central path, which is slower but sure.
@@ -18,17 +17,7 @@ CAUTIOUS_GAP_SHARE = 0.3
 SIGNS = np.array([[1.0], [-1.0]])
 
 
-class Hinges(Protocol):
-    """The matrix X, by its number of rows and the products Xθ, Xᵀv and XᵀWX."""
-
-    @property
-    def n(self) -> int: ...
-    def times(self, coef: Array, /) -> Array: ...
-    def transposed_times(self, values: Array, /) -> Array: ...
-    def gram(self, weights: Array, /) -> Array: ...
-
-
-def least_hinges(rows: Hinges, ridge: Array, tolerance: float) -> Array:
+def least_hinges(rows: Products, ridge: Array, tolerance: float) -> Array:
     from scipy.linalg import lapack
 
     def newton(root: Array, weights: Array, change: Array) -> tuple[Array, Array, Array, float]:

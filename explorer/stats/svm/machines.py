@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,7 +24,7 @@ class Exponential(Loss):
 
     def terms(self, y: Array, f: Array) -> Terms:
         value = np.exp(np.minimum(-y * f, 200))
-        return value, -y * value, value
+        return Terms(value, -y * value, value)
 
 
 def margin_loss(loss: str, margins: Array) -> Array:
@@ -74,6 +74,14 @@ class Machine:
         return plane.reshape(-1, len(self.intercept)) + self.intercept
 
 
+class OrthonormalBasis(NamedTuple):
+    """`design` has the constant and the functions at the points. `weights` make them from the kernel at `centres`."""
+
+    centres: Array
+    design: Array
+    weights: Array
+
+
 @dataclass(frozen=True, eq=False)
 class Space:
     """The RKHS, as far as `points` see it. Its basis grows until no point has more than `tolerance` of K(x, x) left."""
@@ -83,12 +91,12 @@ class Space:
     tolerance: float = 1e-7
 
     @cached_property
-    def basis(self) -> tuple[Array, Array, Array]:
-        """Centres; the constant and orthonormal functions at the points; and those functions' kernel weights."""
+    def basis(self) -> OrthonormalBasis:
         points, n = self.points, len(self.points)
         if self.width is None:
             directions = np.linalg.svd(points, full_matrices=False)[2]
-            return directions, np.c_[np.ones(n), points @ directions.T], np.eye(len(directions))
+            design = np.c_[np.ones(n), points @ directions.T]
+            return OrthonormalBasis(directions, design, np.eye(len(directions)))
         # A pivoted Cholesky factorisation that never forms the kernel matrix.
         factor, left = np.zeros((min(n, MOST_SECTIONS), n)), np.ones(n)
         pivots: list[int] = []
@@ -97,11 +105,8 @@ class Space:
             section = gaussian(points[[pivot]], points, self.width)[0]
             factor[rank] = (section - factor[:rank, pivot] @ factor[:rank]) / np.sqrt(left[pivot])
             left -= factor[rank] ** 2
-        return (
-            points[pivots],
-            np.c_[np.ones(n), factor[:rank].T],
-            np.linalg.inv(np.triu(factor[:rank, pivots])),
-        )
+        design, weights = np.c_[np.ones(n), factor[:rank].T], np.linalg.inv(np.triu(factor[:rank, pivots]))
+        return OrthonormalBasis(points[pivots], design, weights)
 
     def from_basis(self, coef: Array) -> Machine:
         centres, _, weights = self.basis
@@ -109,7 +114,7 @@ class Space:
 
     def fits(self, rows: Array, classes: Array, lams: Array, loss: str, together: bool) -> Iterator[Machine]:
         """One for each λ. `classes` numbers the chosen `rows` from 0; unless `together`, each stands against the rest."""
-        k, design = int(classes.max()) + 1, self.basis[1][rows]
+        k, design = int(classes.max()) + 1, self.basis.design[rows]
         sides = [classes == label for label in (range(k) if k > 2 else [1])]
         if loss != "hinge":
             paths = zip(*_smooth_paths(design, sides, lams, loss), strict=True)
@@ -127,7 +132,7 @@ class Space:
     def _against_rest(
         self, points: Array, design: Array, sides: list[Array], lams: Array
     ) -> Iterator[Machine]:
-        (n, rank), width, tolerance = (len(points), len(self.basis[0])), self.width, self.tolerance
+        n, rank, width, tolerance = len(points), len(self.basis.centres), self.width, self.tolerance
         for_libsvm = None
         for lam in lams:
             if width is None or (rank < MOST_SECTIONS and not suits_libsvm(n, rank, n * lam)):

@@ -2,18 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
-from explorer.stats.attributes import as_numbers, column_name
-from explorer.stats.checks import Array, InputError
-from explorer.stats.regularisation.fit import grow, noise_of
+from explorer.stats.checks import Array
+from explorer.stats.regularisation.fit import Grown, grow, noise_of
 from explorer.stats.regularisation.losses import SQUARED, Adjusted, Loss
 from explorer.stats.regularisation.noise_choice import checked_noise, likeliest_noise
 from explorer.stats.regularisation.noise_screen import hints_at_correlation
 from explorer.stats.regularisation.noise_search import Candidate, Model
-from explorer.stats.regularisation.observations import Observations
 from explorer.stats.regularisation.problem import Problem
 from explorer.stats.regularisation.rows import DenseRows, LocalRows, Rows, WhitenedRows, blocks, whitened
 from explorer.stats.regularisation.solver import Solution
@@ -22,49 +20,12 @@ from explorer.stats.regularisation.tuning import Search
 from explorer.stats.regularisation.whitening import INDEPENDENT, Noise, Series, Whitening
 
 Basis = TypeVar("Basis")
-Grown = tuple[Basis, Search, Solution, int]
 ALIKE = 3.5  # standard errors of the correlation of neighbouring residuals
-WIDEST_WEIGHTS = 1e12  # the largest over the least
-
-
-def with_weights(data: Observations, weights: Any) -> Observations:
-    """Leaves out the rows whose weight is 0 or missing."""
-    if weights is None:
-        return data
-    name, weights = column_name(weights, data.weights_name), as_numbers(weights, name="weights").ravel()
-    if len(weights) != len(data.y):
-        raise InputError(
-            f"weights must have one value for each of the {len(data.y)} rows, not {len(weights)}."
-        )
-    if (weights < 0).any():
-        raise InputError(f"Weights cannot be negative, and one is {np.nanmin(weights):g}.")
-    if len(used := data.used[weights[data.used] > 0]) < 4:
-        raise InputError(
-            f"A fit needs at least 4 complete rows with a weight above 0, and there are {len(used)}."
-        )
-    if weights[used].max() / WIDEST_WEIGHTS > weights[used].min():
-        raise InputError("The weights span more than 12 orders of magnitude: set the least to 0.")
-    return replace(data, used=used, weights=weights, weights_name=name)
-
-
-def series_of(data: Observations) -> Series:
-    """For the rows used, in their order. One subject is one series, and subjects of one row each are none."""
-    subject, weights = None, data.weights
-    if data.subjects_name is not None:
-        design = data.design
-        subject = design.subject if 1 < design.n_subjects < design.n else None
-    return Series(data.x[data.used], subject, None if weights is None else relative(weights[data.used]))
-
-
-def relative(weights: Array) -> Array:
-    """With a mean of 1."""
-    scaled = weights / weights.max()
-    return scaled / scaled.mean()
 
 
 def misses_structure(solution: Solution, knots: int) -> bool:
     """Whether the residuals show structure finer than the knots."""
-    rows, residuals = solution.problem.rows, solution.terms[1]
+    rows, residuals = solution.problem.rows, solution.terms.slope
     if isinstance(rows, WhitenedRows) and rows.whitening.noise.correlated:
         residuals = residuals[rows.whitening.series.order.argsort()]
     elif solution.loss.design_effects is not None:
@@ -85,7 +46,7 @@ class Level(Generic[Basis]):
 
 
 @dataclass(frozen=True, eq=False)
-class Study(Generic[Basis]):
+class NoisyRegression(Generic[Basis]):
     """`level` takes a number of knots, which grows through `counts` until the fit uses at most `share` of them."""
 
     series: Series
@@ -118,12 +79,12 @@ class Study(Generic[Basis]):
 
     def _noise(self, independent: Grown[Basis], *, tuned: bool, insist: bool) -> Candidate | None:
         if self.series.subject is None and not insist:
-            if not self._hints(independent[2]):
+            if not self._hints(independent.solution):
                 return None
             if not tuned:
                 return self._noise(self._whitened(INDEPENDENT, None), tuned=True, insist=False)
-        y = self._departure(self.level(independent[3]))
-        return likeliest_noise(self._model, independent[3], self.series, y[:, None], insist=insist)
+        y = self._departure(self.level(independent.knots))
+        return likeliest_noise(self._model, independent.knots, self.series, y[:, None], insist=insist)
 
     def _whitened(self, noise: Noise, lam: float | None) -> Grown[Basis]:
         whitening, criterion = self.whitening(noise), self.criterion_under(noise)
@@ -139,13 +100,13 @@ class Study(Generic[Basis]):
         """The noise is that of a response to which squared loss can be applied."""
         grown = self._under_loss(INDEPENDENT, 1, lam)
         if not isinstance(noise, Noise):
-            evened = replace(self, y=self.loss.evened(self.y, grown[2].values), loss=SQUARED)
-            noise = noise_of(evened.fitted(noise, None)[2])
+            evened = replace(self, y=self.loss.evened(self.y, grown.solution.values), loss=SQUARED)
+            noise = noise_of(evened.fitted(noise, None).solution)
         if noise.correlated:
             grown = self._under_loss(noise, 1, lam)
-        excess = self._overdispersion(grown[2])
+        excess = self._overdispersion(grown.solution)
         if excess > 1 and lam:  # a given λ may leave a misfit, which would pass for it
-            excess = self._overdispersion(grown[1].chosen())
+            excess = self._overdispersion(grown.search.chosen())
         return grown if excess == 1 else self._under_loss(noise, excess, lam)
 
     def _overdispersion(self, fit: Solution) -> float:
@@ -160,9 +121,12 @@ class Study(Generic[Basis]):
             level = self.level(count)
             problem, loss, effects = level.problem(level.rows), self.loss, None
             if noise.correlated:
-                along, identity = Whitening(self.series, noise).design_effects, np.eye(len(problem.seen))
+                along, identity = (
+                    Whitening(self.series, noise).design_effects,
+                    np.eye(len(problem.information)),
+                )
                 effects = np.concatenate(
-                    [along(problem.values(identity[:, part])) for part in blocks(len(identity), problem.n)]
+                    [along(problem.times(identity[:, part])) for part in blocks(len(identity), problem.n)]
                 )
             if noise.correlated or weights is not None or overdispersion > 1:
                 loss = Adjusted(loss, weights, noise, effects, overdispersion)
@@ -181,7 +145,7 @@ class Study(Generic[Basis]):
         return Model(design, level.problem)
 
     def _hints(self, solution: Solution) -> bool:
-        y, residuals = self.y[:, None], solution.terms[1][:, None] / 2
+        y, residuals = self.y[:, None], solution.terms.slope[:, None] / 2
         if not self.series.in_order:
             y, residuals = y[self.series.order], residuals[self.series.order]
         return hints_at_correlation(
