@@ -70,7 +70,7 @@ def test_gaps_are_counted_and_a_constant_takes_the_fewest_functions(kind):
         (X, {"size": 3}, "size"),
         (X, {"kind": "haar"}, "kind"),
         (np.arange(150) % 3, {}, "4 distinct values"),
-        (X, {"kind": "fourier", "size": 140}, "do not determine 140"),
+        (X, {"kind": "fourier", "size": 140}, r"from 1 to \d+, not 140"),
     ],
 )
 def test_what_cannot_be_fitted_is_refused(x, options, words):

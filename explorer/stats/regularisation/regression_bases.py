@@ -115,12 +115,13 @@ class BasisSearch:
     def fit(self, size: int) -> LeastSquares:
         """It starts no search among the other sizes, but draws on one that was made."""
         size = whole_number("size", size, *self._size_limits)
-        if size <= len(vars(self).get("_fourier_fits", ())):
-            return self._fourier_fits[size - 1]
-        if (fit := self._least_squares(size)) is None:
-            remedy = "take fewer" if self.kind == FOURIER else "take fewer, or a lower order"
-            raise InputError(f"These rows do not determine {count(size, self.basis(size).noun)}: {remedy}.")
-        return fit
+        if "_fourier_fits" not in vars(self) and (fit := self._least_squares(size)) is not None:
+            return fit
+        if self.kind == FOURIER:
+            return self._fourier_fits[whole_number("size", size, *self.size_range) - 1]
+        raise InputError(
+            f"These rows do not determine {count(size, self.basis(size).noun)}: take fewer, or a lower order."
+        )
 
     @cached_property
     def tried(self) -> dict[int, LeastSquares]:
