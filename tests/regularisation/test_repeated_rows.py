@@ -22,9 +22,9 @@ def test_the_score_is_that_of_refitting_and_its_gradient_is_exact(loss, rng):
     x, subject, ridge = rng.normal(size=(60, 4)), np.arange(60) // 5, np.array([1, 2, 3, 4.0])
     y = 1.0 * (x[:, 0] + rng.normal(size=60) > 0)
     scorer = SubjectScorer(x, y, make_loss(loss, y), SubjectFolds.of(Design.of(60, subject), x))
-    scaled, f = x / np.sqrt(ridge), np.empty(60)
+    scaled, f = x / np.sqrt(2 * ridge), np.empty(60)
     for own in subject == np.arange(12)[:, None]:
-        peer = Ridge(1) if loss == "squared" else LogisticRegression(C=0.5, tol=1e-10)
+        peer = Ridge(0.5) if loss == "squared" else LogisticRegression(tol=1e-10)
         peer.set_params(fit_intercept=False).fit(scaled[~own], y[~own])
         f[own] = scaled[own] @ peer.coef_.ravel()
     found = scorer(ridge)
