@@ -264,3 +264,10 @@ def test_curves_are_smoothed_one_by_one_and_keep_their_names():
     assert_allclose(ex.smooth_curves(growth, lam=1e-4).values[50], alone.at(1e-4).fitted)
     assert (smooth.ids == growth.ids).all()
     assert (smooth.classes, smooth.t_name) == (growth.classes, growth.t_name)
+
+
+def test_every_channel_is_kept_monotone():
+    growth = ex.load_curves("growth")
+    both = ex.smooth_curves(ex.Curves.of_channels({"a": growth, "b": growth}), derivative=1, monotone=True)
+    assert ex.smooth_curves(growth, derivative=1).values.min() < 0
+    assert min(both.channel(name).values.min() for name in "ab") >= 0

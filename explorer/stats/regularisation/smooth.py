@@ -188,11 +188,8 @@ def smooth_curves(
     (93, 31)
     """
     if isinstance(curves, Curves) and curves.further_channels:
-        return curves.by_channel(
-            lambda own: smooth_curves(
-                own, lam=lam, derivative=derivative, order=order, period=period, noise=noise
-            )
-        )
+        options: dict[str, Any] = {"lam": lam, "order": order, "period": period, "noise": noise}
+        return curves.by_channel(partial(smooth_curves, derivative=derivative, monotone=monotone, **options))
     splines = curve_splines(curves, lam=lam, order=order, period=period, noise=noise)
     derivative = whole_number("derivative", derivative, 0, min(order, 2))
     if true_or_false("monotone", monotone):
