@@ -9,12 +9,13 @@ y <- 0.5 * x[201:1, ] + waves(3)
 tell <- function(name, work, numbers) {
   found <- work()
   # system.time counts whole milliseconds, which is about what the quickest of these take.
-  seconds <- median(replicate(25, {
+  times <- c()
+  while (sum(times) < 1) {
     started <- Sys.time()
     work()
-    as.numeric(Sys.time() - started, units = "secs")
-  }))
-  cat(name, seconds, format(numbers(found), digits = 8), "\n")
+    times <- c(times, as.numeric(Sys.time() - started, units = "secs"))
+  }
+  cat(name, median(times), format(numbers(found), digits = 8), "\n")
 }
 first_at <- function(pca) abs(eval.fd(c(0.1, 0.5, 0.8), pca$harmonics[1]) / eval.fd(0, pca$harmonics[1])[1])
 spread <- function(values) sqrt(sum(apply(values, 1, var) * c(0.5, rep(1, 199), 0.5)) / 200)

@@ -106,9 +106,9 @@ class BasisSearch:
             # Knots at quantiles leave data under every function, however unevenly x is spread.
             places = np.append(self.distinct, 1) if self.periodic else self.distinct
             intervals = size if self.periodic else size - (2 * self.order - 1)
-            splines = SplineBasis(
-                np.quantile(places, np.linspace(0, 1, intervals + 1)), self.order, self.periodic
-            )
+            ranks = np.arange(len(places))
+            knots = np.interp(np.linspace(0, ranks[-1], intervals + 1), ranks, places)
+            splines = SplineBasis(knots, self.order, self.periodic)
         low, high = self.data.x[self.data.used[[0, -1]]].tolist()
         return RegressionBasis(self.kind, size, low, high, self.data.predictors[0], self.span, splines)
 
