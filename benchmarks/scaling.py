@@ -101,7 +101,7 @@ def main():
             print("|", " | ".join(cells), "|", flush=True)
     if not sys.argv[1:]:
         time_other_calls(reached)
-        public = {name for name, thing in vars(ex).items() if inspect.isfunction(thing) and name[0] != "_"}
+        public = {name for name, _ in inspect.getmembers(ex, inspect.isfunction)}
         print("Not timed:", ", ".join(sorted(public - reached)) or "none")
 
 

@@ -4,6 +4,7 @@ Heavy pages and reports go to workers. A shared server also has the hall: one pr
 """
 
 import gc
+import inspect
 import multiprocessing
 import os
 import sys
@@ -16,6 +17,7 @@ from multiprocessing.reduction import recv_handle, send_handle
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+import explorer
 from explorer.app.catalogue import all_pages
 from explorer.app.light_session import LightSession, Opening
 from explorer.app.remote_workspace import Answer, Call, RemoteWorkspace
@@ -197,6 +199,7 @@ def load_solvers() -> None:
     """Or else the first page that needs one would wait for it."""
     for name in ("scipy.optimize", "scipy.signal", "sklearn.linear_model"):
         import_module(name)
+    inspect.getmembers(explorer)  # the library's own names are imported on first use too
     gc.freeze()  # or every collection would walk through all the libraries again
 
 

@@ -145,7 +145,9 @@ def load_curves(name: str) -> Curves:
 @cache
 def _read_sample(name: str) -> Curves:
     sample = CURVE_SAMPLES[name]
-    curves = read_curves(bundled("sample_data") / f"{name}.csv", value_name=sample.channels)
+    curves = read_curves(
+        bundled("sample_data") / f"{name}.csv", separator="comma", value_name=sample.channels
+    )
     more = {} if sample.described_in is None else dict(load_table(sample.described_in).drop(columns="id"))
     return replace(curves, t_name=sample.t_name, value_name=sample.value_name, info={**curves.info, **more})
 
@@ -190,4 +192,4 @@ def load_table(name: str) -> Any:
     """
     if name not in TABLE_SAMPLES and name not in CURVE_SAMPLES:
         raise InputError(f"There is no table {name!r}; the tables are {', '.join(TABLE_SAMPLES)}.")
-    return read_table(bundled("sample_data") / f"{name}.csv")
+    return read_table(bundled("sample_data") / f"{name}.csv", separator="comma")

@@ -5,8 +5,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any
 
-from bokeh import events
-from bokeh import models as bk
+from bokeh import events, models as bk
 
 from explorer.plots.figures import Figure, Spans
 from explorer.plots.gestures import Gesture

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from bokeh import events
-from bokeh import models as bk
+from bokeh import events, models as bk
 
 import explorer as ex
 from explorer.plots.data.summary import curves_figure

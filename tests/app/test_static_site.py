@@ -17,10 +17,7 @@ from playwright.sync_api import expect
 from explorer.app import static_site
 from explorer.app.catalogue import all_pages, find_page
 from explorer.app.export.slider_frames import still_of
-from explorer.app.static_site import cards
-from explorer.app.static_site import folder as folders
-from explorer.app.static_site import page as static_page
-from explorer.app.static_site import recorder as recording
+from explorer.app.static_site import cards, folder as folders, page as static_page, recorder as recording
 from explorer.app.static_site.folder import MANIFEST, write_folder
 from explorer.app.static_site.recorder import Allowance, Recorder
 from explorer.cli import main

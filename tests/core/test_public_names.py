@@ -15,7 +15,7 @@ from tests import readable
 
 pytestmark = pytest.mark.sweep
 
-FUNCTIONS = {name: thing for name, thing in vars(ex).items() if inspect.isfunction(thing) and name[0] != "_"}
+FUNCTIONS = dict(inspect.getmembers(ex, inspect.isfunction))
 LONGEST_PRINTED = 2000
 # The usual names where the data have none.
 UNNAMED = ("t", "s", "x", "y")

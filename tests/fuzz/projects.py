@@ -4,8 +4,7 @@ import io
 import json
 from pathlib import Path
 
-from explorer.app.export.remaking import OUR_FAULT as REPORT_FAULT
-from explorer.app.export.remaking import remade_report
+from explorer.app.export.remaking import OUR_FAULT as REPORT_FAULT, remade_report
 from explorer.app.session import OUR_FAULT as PAGE_FAULT
 from explorer.sources.data_sets import OPTIONS
 from explorer.sources.project import INDEX, is_project, open_project, saved_project

@@ -24,8 +24,7 @@ from explorer.app.session import Session
 from explorer.app.workers import Workers
 from explorer.cli import main
 from explorer.data.files import open_file
-from explorer.pages import PageModel
-from explorer.pages import Tab as PageTab
+from explorer.pages import PageModel, Tab as PageTab
 from explorer.plots.figures import Board, Figure, Table
 from explorer.reactive import Integer
 from explorer.reactive.jobs import Run
