@@ -12,12 +12,12 @@ from explorer.stats.checks import Array
 from explorer.stats.progress import part, report
 
 MOST_STEPS = 6000
-ANDERSON_MEMORY = 12
+ANDERSON_MEMORY = 8
 STEPS_PER_GAP, STEPS_PER_BALANCE = 6, 30
 # ρ is the inverse step length for K, when the dissimilarities average 1. That for the fitted distances is WEIGHT·ρ.
 FIRST_RHO, LEAST_RHO, MOST_RHO, WEIGHT = 15.0, 0.1, 1e5, 0.3
 # Factors. A change of ρ restarts the acceleration, so a small one is not worth making.
-LEAST_RHO_CHANGE, MOST_RHO_CHANGE = 1.5, 5.0
+LEAST_RHO_CHANGE, MOST_RHO_CHANGE = 2.5, 5.0
 
 
 class Iterate(NamedTuple):
