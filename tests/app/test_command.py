@@ -114,9 +114,9 @@ def test_a_setting_that_changes_nothing_is_named(capsys):
         assert ("do not depend on n_components." in capsys.readouterr().err) == is_named
 
 
-def test_a_page_loads_no_other_chapter_and_a_sample_no_sniffer():
+def test_a_page_loads_only_what_it_uses_and_a_sample_no_sniffer():
     code = (
         "import sys, explorer.cli; explorer.cli.main(['run', 'fpca', '--data', 'growth']);"
-        "sys.exit(bool({'explorer.stats.svm', 'explorer.stats.lasso', 'sklearn', 'clevercsv'} & set(sys.modules)))"
+        "sys.exit(bool({'explorer.stats.svm', 'explorer.stats.hdlss', 'sklearn', 'clevercsv'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], stdout=subprocess.DEVNULL).returncode == 0
