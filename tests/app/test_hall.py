@@ -1,0 +1,79 @@
+"""On a shared server the light pages are computed in one further process. `benchmarks.classroom` has the times."""
+
+import threading
+
+import pytest
+
+from explorer.app.catalogue import find_page
+from explorer.app.hosting import HostedSession
+from explorer.app.workers import LOST
+from explorer.data.files import DataFile
+from explorer.sources.workspace import Workspace
+from explorer.ui.requests import Export, Uploaded
+from tests.app.test_room import Counted, two_classes
+from tests.sessions import open_session
+
+
+@pytest.fixture(scope="module")
+def pool():
+    yield (workers := Counted(has_hall=True))
+    workers.close()
+
+
+@pytest.fixture
+def hosted(pool):
+    sessions, pool.opened = [], 0
+
+    def host(name, workspace=None, **settings):
+        sessions.append(HostedSession(find_page(name)(workspace, **settings), pool))
+        return sessions[-1]
+
+    yield host
+    for session in sessions:
+        session.close()
+
+
+def test_a_light_page_is_the_same_in_the_hall_and_costs_the_server_nothing(hosted, pool, monkeypatch):
+    requests = [{"alpha": "0.5"}, {"view": "outliers"}, {"alpha": "banana"}, Export("csv", "")]
+    alone = open_session("mahalanobis", data="growth")
+    expected = [alone.frame([request]) for request in requests]
+    monkeypatch.setattr("explorer.app.session.Session.frame", lambda *_: pytest.fail("It was computed here."))
+    for session in (hosted("mahalanobis", data="growth") for _ in range(2)):
+        for request, here in zip(requests, expected, strict=True):
+            there = session.frame([request])
+            there.board = here.board
+            assert there == here
+    assert pool.opened == 0
+
+
+def test_a_small_file_is_read_in_the_hall_and_a_large_one_in_a_worker(hosted, pool):
+    session = hosted("data", workspace := Workspace())
+    assert "9 curves" in session.frame([Uploaded("data", DataFile("small.csv", two_classes(9, 9)))]).answer
+    assert pool.opened == 0
+    assert (workspace.visits()[-1].page, workspace.visits()[-1].data_set.name) == ("data", "small.csv")
+    frame = session.frame([Uploaded("data", DataFile("large.csv", two_classes(400, 100)))])
+    assert "400 curves" in frame.answer
+    assert [entry["title"] for entry in frame.workspace["entries"]] == ["small.csv", "large.csv"]
+    assert pool.opened == 1
+
+
+def test_a_file_that_another_tab_loads_during_a_frame_is_not_missed(hosted, monkeypatch):
+    workspace, told = Workspace(), threading.Event()
+    session, loading = hosted("fpca", workspace), open_session("data", workspace=workspace)
+    session.notify = told.set
+
+    def note(visit):
+        monkeypatch.undo()
+        loading.frame([Uploaded("data", DataFile("late.csv", two_classes(9, 9)))])
+
+    monkeypatch.setattr(workspace, "note", note)
+    assert session.frame().workspace["entries"] == []
+    assert told.is_set()
+    assert [entry["title"] for entry in session.frame().workspace["entries"]] == ["late.csv"]
+
+
+def test_a_hall_that_dies_is_told_of_and_replaced(hosted, pool):
+    (session := hosted("fpca")).frame()
+    pool.close()
+    assert session.frame([{"k": "3"}]).failure == LOST
+    assert "3 components" in hosted("fpca", k=3).frame().answer
