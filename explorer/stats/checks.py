@@ -30,6 +30,13 @@ def number_between(name: str, value: Any, low: float, high: float = math.inf) ->
     return float(value)
 
 
+def number_from(name: str, value: Any, low: float, high: float) -> float:
+    """Both ends are included."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
+        raise InputError(f"{name} must be from {low:g} to {high:g}, not {value!r}.")
+    return float(value)
+
+
 def one_of(name: str, value: Any, options: Collection[str]) -> str:
     if not isinstance(value, str) or value not in options:
         raise InputError(f"{name} must be one of {', '.join(options)}, not {value!r}.")

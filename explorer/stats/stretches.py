@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.stats.checks import Array
 from explorer.stats.naming import split_unit
-from explorer.stats.words import number
+from explorer.stats.words import in_unit, number
 
 
 @dataclass(frozen=True, order=True)
@@ -35,4 +35,4 @@ def stretches(marked: Array, sizes: Array) -> list[Stretch]:
 
 def size_text(size: float, value_name: str) -> str:
     """As in "13.9 cm"."""
-    return f"{number(size)} {split_unit(value_name)[1]}".strip()
+    return in_unit(number(size), split_unit(value_name)[1])

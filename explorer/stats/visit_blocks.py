@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.stats.checks import Array
+from explorer.stats.grids import unit_positions
 
 CURVES_IN_BLOCK = 250
 
@@ -22,7 +23,7 @@ class Splines:
 
     @classmethod
     def on(cls, grid: Array, size: int, degree: int = 3) -> Splines:
-        inner = np.quantile((grid - grid[0]) / (grid[-1] - grid[0]), np.linspace(0, 1, size - degree + 1))
+        inner = np.quantile(unit_positions(grid), np.linspace(0, 1, size - degree + 1))
         return cls(grid[0], grid[-1], np.r_[[0] * degree, inner, [1] * degree], degree)
 
     @property

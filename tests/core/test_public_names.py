@@ -3,6 +3,7 @@
 import doctest
 import functools
 import inspect
+from contextlib import suppress
 from dataclasses import is_dataclass
 
 import numpy as np
@@ -37,6 +38,8 @@ def test_the_example_runs_and_its_result_stands_alone(name, monkeypatch, tmp_pat
 
     @functools.wraps(function)
     def recorded(*arguments, **options):
+        if not returned:
+            assert_refuses_text_for_numbers(function, arguments, options)
         returned.append(function(*arguments, **options))
         return returned[-1]
 
@@ -50,6 +53,16 @@ def test_the_example_runs_and_its_result_stands_alone(name, monkeypatch, tmp_pat
     assert returned, "the example does not call it"
     for result in filter(is_dataclass, returned):
         assert_stands_alone(result)
+
+
+def assert_refuses_text_for_numbers(function, arguments, options):
+    signature = inspect.signature(function)
+    for name, parameter in signature.parameters.items():
+        if parameter.annotation in (int, float, "int", "float"):
+            call = signature.bind(*arguments, **options)
+            call.arguments[name] = "text"
+            with suppress(ex.InputError):  # a setting that this call has no use for may pass
+                function(*call.args, **call.kwargs)
 
 
 def assert_stands_alone(result):

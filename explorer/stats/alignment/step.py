@@ -14,7 +14,7 @@ from explorer.stats.alignment.warps import identity, rows_at, values_at
 from explorer.stats.channels import Stacking
 from explorer.stats.checks import Array, InputError, ReadOnlyArrays
 from explorer.stats.curves import Curves, Step
-from explorer.stats.grids import nearest_indices, trapezoid_weights
+from explorer.stats.grids import nearest_indices, trapezoid_weights, unit_positions
 from explorer.stats.memo import remembered
 from explorer.stats.naming import Calendar, split_unit, with_unit
 from explorer.stats.preparation.operations import after
@@ -69,7 +69,7 @@ class Aligner(ReadOnlyArrays):
 
     def on_grid(self, warped: Warped) -> Array:
         """The warps at the curves' own points, in t's units."""
-        times = self.times(rows_at(warped.warps, (self.grid - self.grid[0]) / np.ptp(self.grid)))
+        times = self.times(rows_at(warped.warps, unit_positions(self.grid)))
         if self.method != SHIFT:
             times[:, [0, -1]] = self.grid[[0, -1]]
         return times
@@ -163,7 +163,7 @@ def require_dense(curves: Curves) -> None:
 
 def _longest_gaps(curves: Curves) -> Array:
     """Of each curve, as a share of the range."""
-    places = (curves.grid - curves.grid[0]) / np.ptp(curves.grid)
+    places = unit_positions(curves.grid)
     last_seen = np.maximum.accumulate(np.where(curves.filled, 0, places), axis=1)
     return (places[1:] - last_seen[:, :-1]).max(axis=1)
 

@@ -7,6 +7,7 @@ from explorer.stats.checks import Array, number_between, whole_number
 from explorer.stats.covariance.common_axes import eigenvalue_table
 from explorer.stats.covariance.grouping import MOST_GROUPS
 from explorer.stats.curves import Curves, require_varying
+from explorer.stats.grids import unit_positions
 
 BUMP_CENTRE = 0.6
 
@@ -46,7 +47,7 @@ def bump_means(noise: Curves, effect: float, groups: int, width: float) -> Array
     require_varying(noise, 4)
     groups = whole_number("groups", groups, 2, min(MOST_GROUPS, noise.n // 2))
     height = number_between("effect", effect, -np.inf) * np.sqrt(noise.mean_variance)
-    position = (noise.grid - noise.grid[0]) / (noise.grid[-1] - noise.grid[0])
+    position = unit_positions(noise.grid)
     distance = 2 * (position - BUMP_CENTRE) / number_between("width", width, 0)
     return np.outer(np.linspace(0, 1, groups), height * (1 - distance**2).clip(0) ** 2)
 

@@ -6,6 +6,7 @@ from explorer.stats.checks import Array, whole_number
 from explorer.stats.covariance.simulation import bump_means
 from explorer.stats.curves import Curves
 from explorer.stats.design import means_by
+from explorer.stats.grids import unit_positions
 
 CORRELATION = 0.8  # of a subject's two curves
 MEAN_AGE, AGE_SPREAD, AGE_GAP = 50, 10, 15
@@ -62,6 +63,6 @@ def with_effects(noise: Curves, *, effect: float = 1.0, width: float = 0.3, seed
 def true_effects(noise: Curves, effect: float, width: float) -> dict[tuple[str, ...], Array]:
     """By the sorted names of a term's columns. Any other term has none."""
     bump = bump_means(noise, effect, 2, width)[1]
-    position = (noise.grid - noise.grid[0]) / np.ptp(noise.grid)
+    position = unit_positions(noise.grid)
     slope = AGE_EFFECT * np.sqrt(noise.mean_variance) * np.cos(np.pi * position.clip(max=0.4) / 0.8) ** 2
     return {("group",): bump / 2, ("visit",): bump / 2, ("group", "visit"): bump, ("age",): slope}

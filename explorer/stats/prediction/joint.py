@@ -9,6 +9,7 @@ import numpy as np
 from explorer.stats.channels import Stacking
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
+from explorer.stats.grids import unit_positions
 from explorer.stats.schedules import as_predictors
 from explorer.stats.words import some_listed
 
@@ -35,7 +36,7 @@ def as_one_curve(values: Array, grid: Array) -> Curves:
     """The seams are so narrow that an integral over these is the sum of the channels' integrals."""
     if (channels := count_channels(values, grid)) == 1:
         return Curves(values, grid)
-    t = (grid - grid[0]) / (np.ptp(grid) or 1)
+    t = unit_positions(grid)
     return Curves(values, (t + (1 + SEAM) * np.arange(channels)[:, None]).ravel())
 
 

@@ -6,7 +6,7 @@
 import numpy as np
 
 from explorer.stats.checks import Array
-from explorer.stats.grids import trapezoid_weights
+from explorer.stats.grids import trapezoid_weights, unit_positions
 from explorer.stats.memo import cached_property
 from explorer.stats.prediction.averaging import risks
 from explorer.stats.prediction.cases import Cases
@@ -34,7 +34,7 @@ class SmoothPath(LinearPath):
 
     def __init__(self, cases: Cases) -> None:
         super().__init__(cases)
-        t = (cases.grid - cases.grid[0]) / np.ptp(cases.grid)
+        t = unit_positions(cases.grid)
         weights = trapezoid_weights(t)
         variance = cases.values.var(axis=0) @ np.tile(weights, cases.n_channels)
         # Many channels get fewer waves each.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.stats.checks import Array
-from explorer.stats.grids import differentiate, trapezoid_weights
+from explorer.stats.grids import differentiate, trapezoid_weights, unit_positions
 from explorer.stats.prediction.joint import count_channels, in_each_channel
 
 SMOOTHING = 0.01  # the standard deviation of a derivative's Gaussian window, as a share of the range
@@ -48,7 +48,7 @@ class View:
         return in_each_channel(self._one_channel, values, grid)
 
     def _one_channel(self, values: Array, grid: Array) -> tuple[Array, Array]:
-        grid = (grid - grid[0]) / (grid[-1] - grid[0])
+        grid = unit_positions(grid)
         if self.standardised:
             values = _standardised(values, trapezoid_weights(grid))
         if not self.derivative:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from explorer.stats.checks import Array
+from explorer.stats.grids import unit_positions
 from explorer.stats.progress import report
 
 SEGMENTS = 100
@@ -14,7 +15,7 @@ ROUNDING = 1e-9  # of a curve's size
 
 def trends(values: Array, grid: Array, degree: int) -> Array:
     """By least squares, with every point counting alike."""
-    basis = np.linalg.qr(np.vander(2 * _unit(grid) - 1, degree + 1))[0]
+    basis = np.linalg.qr(np.vander(2 * unit_positions(grid) - 1, degree + 1))[0]
     level = values[:, :1]  # so that a flat curve is exactly its own trend
     return level + (values - level) @ basis @ basis.T
 
@@ -37,10 +38,6 @@ def under_peaks(values: Array, grid: Array, stiffness: float) -> Array:
     return lines
 
 
-def _unit(grid: Array) -> Array:
-    return (grid - grid[0]) / np.ptp(grid)
-
-
 class _Smoother:
     """Fits many curves at once, each with its own weights. Its tables have a column for each curve."""
 
@@ -48,7 +45,7 @@ class _Smoother:
         from scipy import sparse
         from scipy.interpolate import BSpline
 
-        self.basis = BSpline.design_matrix(_unit(grid), np.arange(-3, SEGMENTS + 4) / SEGMENTS, 3)
+        self.basis = BSpline.design_matrix(unit_positions(grid), np.arange(-3, SEGMENTS + 4) / SEGMENTS, 3)
         self.transposed, size = self.basis.T.tocsr(), SEGMENTS + 3
         # Row 4j + k gives entry (j + k, j) of BᵀWB, which is LAPACK's order for a band.
         column, lag = np.divmod(np.arange(4 * size), 4)

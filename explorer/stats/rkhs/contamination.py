@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.stats.checks import Array, InputError, whole_number
+from explorer.stats.checks import Array, number_from, whole_number
 from explorer.stats.curves import Curves
 from explorer.stats.kernels import Kernel, OrnsteinUhlenbeck
 from explorer.stats.result_tables import Columns, ResultTable
@@ -75,8 +75,7 @@ def contaminated(
     6
     """
     model = whole_number("model", model, 1, 3)
-    if not 0 <= share <= 0.5:
-        raise InputError(f"share must be from 0 to 0.5, not {share!r}.")
+    number_from("share", share, 0, 0.5)
     noise = simulate(_noise_kernel(model, whole_number("m", m, 2)), n=n, m=m, seed=seed).values
     t = np.linspace(0, 1, m)
     turn, coin, place = np.random.default_rng([seed, model]).random((n, 3)).T[..., None]

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from explorer.stats.checks import Array, InputError, number_between, whole_number
+from explorer.stats.checks import Array, number_between, number_from, whole_number
 from explorer.stats.progress import report
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
@@ -127,8 +127,7 @@ def existence_limit(*, signal: float = 1, repeats: int = 60, seed: int = 0) -> E
     >>> round(ex.existence_limit(signal=0, repeats=1).threshold, 3)
     0.5
     """
-    if not 0 <= signal <= STRONGEST_SIGNAL:
-        raise InputError(f"signal must be from 0 to {STRONGEST_SIGNAL}, not {signal!r}.")
+    number_from("signal", signal, 0, STRONGEST_SIGNAL)
     repeats = whole_number("repeats", repeats, 1, 10_000)
     rng, most = np.random.default_rng(whole_number("seed", seed, 0)), np.zeros((repeats, len(SIZES)), int)
     for done in range(1, repeats + 1):

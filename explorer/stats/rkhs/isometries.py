@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from explorer.stats.checks import Array, InputError, one_of
+from explorer.stats.checks import Array, number_from, one_of
 from explorer.stats.curves import Curves
+from explorer.stats.grids import unit_positions
 from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
@@ -113,10 +114,9 @@ def invariance(
     True
     """
     one_of("isometry", isometry, ISOMETRIES)
-    if not 0 <= amount <= 1:
-        raise InputError(f"amount must be from 0 to 1, not {amount!r}.")
+    number_from("amount", amount, 0, 1)
     original, root = mahalanobis(curves, alpha=alpha), np.sqrt(curves.weights)
-    position = (curves.grid - curves.grid[0]) / np.ptp(curves.grid)
+    position = unit_positions(curves.grid)
     # With the root of the quadrature weights taken in, an isometry is an orthogonal matrix on any grid.
     moved = _orthogonal_map(curves.values * root, isometry, amount) / root
     tilted = curves.values * np.exp(STEEPEST_TILT * amount * (0.5 - position))

@@ -12,7 +12,7 @@ from explorer.stats.studies.ledger import Outcome
 from explorer.stats.threads import one_thread
 
 LONGEST_REASON = 300
-NICENESS = 5
+NICENESS = 10
 
 
 def run_batch(replicate: Callable[..., Any], calls: Sequence[dict[str, Any]]) -> tuple[list[Outcome], float]:
