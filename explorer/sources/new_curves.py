@@ -1,12 +1,29 @@
 """A file of new curves to predict. A row of it with no values gets no prediction, and keeps its place in the list."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from explorer.reactive.tracing import tracing
 from explorer.sources.contents import Contents
+from explorer.stats.checks import InputError
 from explorer.stats.result_tables import Columns
+from explorer.stats.words import paragraph
+
+
+def refusal_of_new(done: str, attempt: Callable[[], object]) -> str:
+    """Why the new curves were not `done`, such as "classified", if the attempt fails. A script does not repeat it."""
+    try:
+        with tracing(on=False):
+            attempt()
+    except InputError as error:
+        return f"The new curves were not {done}. {error}"
+    return ""
+
+
+def with_notes_on_new(caption: str, notes: Sequence[str], noun: str = "curves") -> str:
+    return paragraph(caption, f"Of the new {noun}:", *notes) if notes else caption
 
 
 def empty_ids(contents: Contents | None) -> list[Any]:

@@ -117,10 +117,8 @@ class AlignModel(PageModel):
 
     @stage
     def fitting(self) -> Job[Alignment]:
-        curves, names = (
-            plain(self.curves),
-            {"warp_stiffness": "stiffness", "landmarks": "landmarks", "by_hand": "by_hand"},
-        )
+        curves = plain(self.curves)
+        names = {"warp_stiffness": "stiffness", "landmarks": "landmarks", "by_hand": "by_hand"}
         options = {names[name]: value for name, value in self.steps.items() if name in names}
         return background(
             partial(ex.align, self.curves, method=self.method, **options),

@@ -4,13 +4,10 @@ from explorer.pages.align.base import AlignedTab
 from explorer.plots.alignment import warps
 from explorer.plots.figures import Board, Figure
 from explorer.reactive import NONE, plain, stage
-from explorer.reactive.tracing import tracing
 from explorer.sources.data_choice import second_data
 from explorer.sources.data_sets import CURVES
+from explorer.sources.new_curves import refusal_of_new, with_notes_on_new
 from explorer.stats.alignment.align import Alignment
-from explorer.stats.checks import InputError
-from explorer.stats.memo import compute_now
-from explorer.stats.words import paragraph
 
 NOTHING_NEW = (
     "Load new curves to align them to the template of these, and to get their timing on the same scale."
@@ -35,13 +32,7 @@ class NewTab(AlignedTab):
 
     @property
     def shortfall(self) -> str:
-        try:
-            with tracing(on=False):
-                if self.new_curves != NONE and self.is_ready:
-                    compute_now(self, "new")
-        except InputError as error:
-            return f"The new curves were not aligned. {error}"
-        return ""
+        return refusal_of_new("aligned", lambda: self.new_curves != NONE and self.is_ready and self.new)
 
     @property
     def has_new(self) -> bool:
@@ -52,7 +43,7 @@ class NewTab(AlignedTab):
 
     def caption(self) -> str:
         notes = plain(self.new).curves.notes if self.has_new else ()
-        return paragraph(super().caption(), "Of the new curves:" * bool(notes), *notes)
+        return with_notes_on_new(super().caption(), notes)
 
     def ready_board(self) -> Board:
         if self.has_new:

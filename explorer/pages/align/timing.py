@@ -26,7 +26,7 @@ class TimingTab(AlignedTab):
     at = Number(
         None,
         lambda tab: tab.source.t_range,
-        automatic=lambda tab: tab.usual_time,
+        automatic=lambda tab: tab.automatic_time,
         reset_by=("data", "derivative", "measure"),
         label="Feature near t",
         doc="A time on the mean aligned curve. Near a peak or a trough it means that one. Automatic: the main peak.",
@@ -52,7 +52,7 @@ class TimingTab(AlignedTab):
         return self.fit.timing(**self.options)
 
     @property
-    def usual_time(self) -> float:
+    def automatic_time(self) -> float:
         place = self.found.place if self.is_ready else None
         return sum(self.source.t_range) / 2 if place is None else place
 

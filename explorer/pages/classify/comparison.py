@@ -10,13 +10,16 @@ from explorer.plots.rkhs import classify
 from explorer.plots.rkhs.marks import row_at
 from explorer.plots.text import rich
 from explorer.reactive import NONE, Choice, Number
-from explorer.reactive.tracing import tracing
 from explorer.sources.curves import filled_marks
-from explorer.sources.new_curves import empty_ids, with_empty_results, with_empty_rows
-from explorer.stats.checks import InputError
+from explorer.sources.new_curves import (
+    empty_ids,
+    refusal_of_new,
+    with_empty_results,
+    with_empty_rows,
+    with_notes_on_new,
+)
 from explorer.stats.classes import class_index
 from explorer.stats.design import means_by
-from explorer.stats.memo import compute_now
 from explorer.stats.prediction import novelty, reliance
 from explorer.stats.prediction.coarser import coarser_grid, coarser_sentence
 from explorer.stats.result_tables import Columns, ResultTable
@@ -79,13 +82,9 @@ class ComparisonTab(Tab[ClassifyModel]):
 
     @property
     def shortfall(self) -> str:
-        try:
-            with tracing(on=False):
-                if self.has_new and not self.why_not():
-                    compute_now(self.model, "new_probabilities")
-        except InputError as error:
-            return f"The new curves were not classified. {error}"
-        return ""
+        return refusal_of_new(
+            "classified", lambda: self.has_new and not self.why_not() and self.model.new_probabilities
+        )
 
     @property
     def so_far(self) -> ClassifierComparison:
@@ -188,7 +187,7 @@ class ComparisonTab(Tab[ClassifyModel]):
 
     def caption(self) -> str:
         notes = self.model.new.notes if self.has_new and not (self.why_not() or self.shortfall) else ()
-        return " ".join([super().caption(), *(["Of the new curves:", *notes] if notes else [])])
+        return with_notes_on_new(super().caption(), notes)
 
     def findings(self) -> list[Classifier]:
         return [] if self.why_not() else [self.model.fit]

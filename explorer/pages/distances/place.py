@@ -71,13 +71,18 @@ class PlaceTab(EmbedTab):
         return self.fit.place(self.newcomer)
 
     @property
-    def reached(self) -> Array:
+    def new_row(self) -> Array:
+        """The new object, as the model of the outcome takes it."""
+        return self.placed[None, : self.dimensions]
+
+    @property
+    def fitted_distances(self) -> Array:
         """The new object's squared distance from each of the others."""
         return ((self.fit.coordinates - self.placed) ** 2).sum(axis=1)
 
     @property
     def nearest(self) -> Any:
-        return self.fit.dissimilarities.ids[self.reached.argmin()]
+        return self.fit.dissimilarities.ids[self.fitted_distances.argmin()]
 
     @stage
     def examples(self) -> tuple[Array, Any]:
@@ -164,7 +169,7 @@ class PlaceTab(EmbedTab):
         predictor, source, actual = self.predictor[0], self.source, None
         if self.left_out is not None and not is_text(source.outcomes):
             actual = as_numbers(source.outcomes, name=source.outcome_name)[self.left_out]
-        return plots.prediction(predictor, self.placed[None, : self.dimensions], source.outcome_name, actual)
+        return plots.prediction(predictor, self.new_row, source.outcome_name, actual)
 
     def further_tables(self) -> list[ResultTable]:
         def position() -> Columns:
@@ -174,7 +179,7 @@ class PlaceTab(EmbedTab):
             return self.naming.per_row(
                 {
                     "measured dissimilarity from the new object": self.newcomer,
-                    "fitted squared distance from the new object": self.reached,
+                    "fitted squared distance from the new object": self.fitted_distances,
                 }
             )
 
@@ -195,7 +200,7 @@ class PlaceTab(EmbedTab):
         if isinstance(predictor, Svm):
             chances = zip(
                 predictor.classes,
-                predictor.predict_proba(self.placed[None, : self.dimensions])[0],
+                predictor.predict_proba(self.new_row)[0],
                 strict=True,
             )
             figures |= {f"its probability of {name} = {label}": chance for label, chance in chances}
@@ -212,10 +217,8 @@ class PlaceTab(EmbedTab):
         predictor, used = self.predictor[0], self.examples[0].shape[1]
         if isinstance(predictor, Svm):
             kernel = f"a Gaussian kernel of width σ = {number(self._classifier_options()['width'])}"
-            model, design = (
-                f"kernel logistic regression (Wahba, 2016), with {kernel},",
-                predictor.sample.design,
-            )
+            model = f"kernel logistic regression (Wahba, 2016), with {kernel},"
+            design = predictor.sample.design
         else:
             model, design = "ridge regression (Hoerl and Kennard, 1970)", predictor.path.design
         return paragraph(
@@ -232,7 +235,7 @@ class PlaceTab(EmbedTab):
         with suppress(InputError):  # the page gives the reason in the prediction's place
             predictor, error = self.predictor
             found |= {
-                "prediction": predictor.predict(self.placed[None, : self.dimensions])[0],
+                "prediction": predictor.predict(self.new_row)[0],
                 "cv_error": error,
             }
         return found

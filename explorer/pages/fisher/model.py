@@ -75,10 +75,8 @@ class FisherModel(PageModel):
         whole = self.source.whole
         if len(whole.classes) < 2:
             raise InputError("This page needs two classes: choose a class column, or other data.")
-        known, order = (
-            known_classes(whole.classes),
-            np.argsort(-np.bincount(whole.class_index), kind="stable"),
-        )
+        known = known_classes(whole.classes)
+        order = np.argsort(-np.bincount(whole.class_index), kind="stable")
         return [str(whole.classes[at]) for at in order if whole.classes[at] in known]
 
     @stage

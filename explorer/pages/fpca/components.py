@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from explorer.pages.fpca.scores import ScoresTab
-from explorer.plots.common import nearest_curve
+from explorer.plots.common import nearest_curve, nearest_point
 from explorer.plots.data import components
 from explorer.plots.figures import Board, Figure
 from explorer.plots.gestures import Lassoed, Picked
@@ -115,8 +115,7 @@ class ComponentsTab(ScoresTab):
             return {"k": min(max(round(gesture.x), 0), self.model.count)}
         if gesture.figure == "scores":
             (x, y), rows = self.plotted_scores, components.scored_rows(self.pca)
-            distances = np.hypot((x[rows] - gesture.x) / np.ptp(x), (y[rows] - gesture.y) / np.ptp(y))
-            return {"curve": rows[distances.argmin()] + 1}
+            return {"curve": rows[nearest_point(x[rows], y[rows], gesture)] + 1}
         row = nearest_curve(self.source.curves, gesture)
         return {} if row is None else {"curve": row + 1}
 

@@ -3,7 +3,6 @@ from typing import Any
 import numpy as np
 
 from explorer.pages import Tab
-from explorer.pages.ica import answers
 from explorer.pages.ica.model import LEAST_KURTOSIS, IcaModel
 from explorer.plots.colors import class_colors
 from explorer.plots.figures import Board, Figure
@@ -14,6 +13,7 @@ from explorer.reactive import Integer, Number
 from explorer.stats.hdlss import ica_tables
 from explorer.stats.hdlss.ica import IndependentComponents
 from explorer.stats.result_tables import ResultTable
+from explorer.stats.words import count, percent
 
 SPHERED = r",\qquad z=\hat\Sigma^{-1/2}(x-\bar x)"
 FORMULAS = {
@@ -90,11 +90,9 @@ class DirectionsTab(Tab[IcaModel]):
                 "" if model.minimises or model.stabilise else ", or breaking its cycles",
             )
         if model.in_plane:
-            return answers.about_the_plane(fit)
-        text = answers.about_one(fit, self.direction - 1, against_noise=model.minimises) + answers.about_all(
-            fit
-        )
-        return text if fit.known_errors is None else text + answers.about_the_best(fit, self.best)
+            return _about_the_plane(fit)
+        text = _about_one(fit, self.direction - 1, against_noise=model.minimises) + _about_all(fit)
+        return text if fit.known_errors is None else text + _about_the_best(fit, self.best)
 
     def board(self) -> Board:
         if (fit := self.model.fit) is None:
@@ -178,3 +176,48 @@ class DirectionsTab(Tab[IcaModel]):
             "directions": (fit.directions.T * mask).T,
             "components": (fit.components.T * mask).T,
         }
+
+
+def _about_the_plane(fit: IndependentComponents) -> str:
+    best = int(np.nanargmin(fit.errors.each))
+    return rich(
+        "Found without the labels, <b>IC{0} misclassifies {1}</b> of held-out cases; the better principal component "
+        "misclassifies {2}. The kurtosis of IC{0} is {3}: a Gaussian's is 0, and two sharp humps have −2.",
+        best + 1,
+        percent(fit.errors.each[best]),
+        percent(fit.pca_errors.each.min()),
+        ica.signed(fit.kurtosis[best]),
+    )
+
+
+def _about_one(fit: IndependentComponents, index: int, *, against_noise: bool) -> str:
+    if not fit.converged[index]:
+        return rich("Direction {} <b>did not converge</b>. ", index + 1)
+    kurtosis, outlier = ica.signed(fit.kurtosis[index]), fit.outliers[index]
+    if outlier:
+        filled = ", which is mostly filled in" if fit.cases.mostly_filled[fit.outlier_rows[index]] else ""
+        return rich(
+            "Direction {} is <b>one outlier, case {}</b>{} (kurtosis {}). ",
+            index + 1,
+            outlier,
+            filled,
+            kurtosis,
+        )
+    noise = f"; pure noise would give about {ica.signed(fit.noise_kurtosis)}" if against_noise else ""
+    return rich("Direction {} has <b>kurtosis {}</b>{}. ", index + 1, kurtosis, noise)
+
+
+def _about_all(fit: IndependentComponents) -> str:
+    text = rich("Of {}, {}. ", count(len(fit.converged), "direction"), fit.tally())
+    if aside := int(fit.set_aside.sum()):
+        text += f"The search left out {count(aside, 'outlier')}. "
+    return text
+
+
+def _about_the_best(fit: IndependentComponents, best: int) -> str:
+    return rich(
+        "A classifier on the best {} gets <b>{}</b> of held-out cases wrong; guessing gets {}.",
+        min(best, fit.converged.sum()),
+        percent(fit.errors.of_best(best)),
+        percent(fit.errors.guessing),
+    )

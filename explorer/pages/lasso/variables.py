@@ -16,10 +16,8 @@ from explorer.stats.lasso.examples import SimulatedRegression
 from explorer.stats.lasso.regression import Lasso, LassoPath
 from explorer.stats.result_tables import ResultTable
 
-CURVES_OF = {
-    "tecator_contents": "tecator",
-    "gasoline": "gasoline",
-}  # the samples whose predictors are spectra
+# The samples whose predictors are spectra.
+CURVES_OF = {"tecator_contents": "tecator", "gasoline": "gasoline"}
 
 
 class VariablesTab(PathTab):
@@ -108,10 +106,8 @@ class VariablesTab(PathTab):
         return [replace(self.penalised(each), path=self.named_path(each)) for each in PENALTIES]
 
     def with_axis(self, path: LassoPath) -> LassoPath:
-        curves, place_of = (
-            self.source.row_curves,
-            {name: place for place, name in enumerate(self.source.spectrum)},
-        )
+        curves = self.source.row_curves
+        place_of = {name: place for place, name in enumerate(self.source.spectrum)}
         if curves is None or curves.t_name == "t" or not set(path.names) <= place_of.keys():
             return path
         if path.axis is not None:

@@ -97,10 +97,8 @@ class AgainstL2Tab(FitTab):
             start = rich(CASE_VERDICTS[self.case] + " On new curves")
         else:
             found = self.validation.value, self.model.held_out
-            errors, start = (
-                ["…" if held_out is None else percent(held_out.error) for held_out in found],
-                rich("On held-out curves"),
-            )
+            errors = ["…" if held_out is None else percent(held_out.error) for held_out in found]
+            start = rich("On held-out curves")
         points = count(len(self.model.fit.points), "point")
         return start + rich(
             " the L² model errs on <b>{}</b>, and the RKHS model with {} on <b>{}</b>.",

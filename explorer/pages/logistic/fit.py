@@ -1,17 +1,16 @@
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
 from explorer.pages import Tab
 from explorer.pages.logistic.model import LogisticModel
+from explorer.pages.points import edited_points
 from explorer.plots.colors import class_colors
 from explorer.plots.figures import Board, Figure, or_message
 from explorer.plots.gestures import Edited
 from explorer.plots.rkhs import logistic
 from explorer.plots.text import rich
+from explorer.sources.curves import filled_marks
 from explorer.stats.checks import InputError
-from explorer.stats.grids import nearest
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs import logistic_tables
@@ -155,14 +154,32 @@ class FitTab(Tab[LogisticModel]):
         return super().method_description()
 
     def results(self) -> dict[str, Any]:
-        return self.model.fit_results() | (self.further_results() if self.model.runaway is None else {})
+        fit, runaway = self.model.fit, self.model.runaway
+        results = {
+            "points": fit.points,
+            "positive_class": fit.curves.classes[1],
+            "estimate_exists": runaway is None,
+        }
+        if runaway is not None:
+            return results | {"iterates": runaway}
+        if self.source.simulated:
+            results["bayes_error"] = self.bayes_error
+            results["true_error"] = fit.true_error(self.source.process, self.shift)
+        results |= {
+            "coef": fit.coef,
+            "intercept": fit.intercept,
+            "cv_error": None,
+            "ids": fit.curves.ids,
+            "probabilities": fit.predict_proba(fit.given)[:, 1],
+            "mostly_filled": filled_marks(fit.given),
+            "slope": fit.slope,
+        }
+        with suppress(InputError):  # too few curves for folds
+            results["cv_error"] = fit.cv_error
+        return results | self.further_results()
 
     def further_results(self) -> dict[str, Any]:
         return {}
 
     def on_gesture(self, edit: Edited) -> dict[str, object]:
-        if not len(edit.x):
-            raise InputError("The model needs a point: add another before removing this one.")
-        points = nearest(self.source.curves.grid, edit.x)
-        # A point dragged across another waits until it has passed.
-        return {"points": points} if len(np.unique(points)) == len(points) else {}
+        return edited_points(edit, self.source.curves.grid)

@@ -1,14 +1,13 @@
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from explorer.pages import PageModel, tab_choice
-from explorer.reactive import Choice, Integer, Job, Number, Numbers, Toggle, background, ex, stage
+from explorer.pages.points import points_box
+from explorer.reactive import Choice, Integer, Job, Number, Toggle, background, ex, stage
 from explorer.sources.classes import TwoClassSource
-from explorer.sources.curves import filled_marks
-from explorer.stats.checks import Array, InputError
+from explorer.stats.checks import Array
 from explorer.stats.rkhs.diagnostics import LogisticValidation
 from explorer.stats.rkhs.logistic import LogisticFit
 from explorer.stats.rkhs.separation import SeparationError
@@ -59,14 +58,7 @@ class LogisticModel(PageModel):
         label="Points p",
         doc="How many points to add, each the one that raises the likelihood most. Automatic: by cross-validation.",
     )
-    points = Numbers(
-        None,
-        most=MOST_POINTS,
-        hint="such as 0.3, 0.7",
-        reset_by=("data", "n_points"),
-        label="Points by hand",
-        doc="Your own points in place of the greedy ones, separated by commas.",
-    )
+    points = points_box(MOST_POINTS)
     refine = Toggle(
         False,
         label="Re-optimise each point",
@@ -123,30 +115,3 @@ class LogisticModel(PageModel):
     @property
     def held_out(self) -> LogisticValidation | None:
         return None if self.choosing else self.validation.value
-
-    def fit_results(self) -> dict[str, Any]:
-        fit = self.fit
-        results = {
-            "points": fit.points,
-            "positive_class": fit.curves.classes[1],
-            "estimate_exists": self.runaway is None,
-        }
-        if self.runaway is not None:
-            return results | {"iterates": self.runaway}
-        if self.source.simulated:
-            results |= {
-                "bayes_error": self.tab.bayes_error,
-                "true_error": fit.true_error(self.source.process, self.tab.shift),
-            }
-        results |= {
-            "coef": fit.coef,
-            "intercept": fit.intercept,
-            "cv_error": None,
-            "ids": fit.curves.ids,
-            "probabilities": fit.predict_proba(fit.given)[:, 1],
-            "mostly_filled": filled_marks(fit.given),
-            "slope": fit.slope,
-        }
-        with suppress(InputError):  # too few curves for folds
-            results["cv_error"] = fit.cv_error
-        return results

@@ -48,13 +48,7 @@ class BoxplotTab(ScreeningTab):
     def formula(self) -> str:
         return r"\text{fences}=\text{box}\pm F\cdot\text{its height},\quad\text{box}=\text{envelope of the deepest half}"
 
-    def answer(self) -> str:
-        return self._sentences() + self.exclusion_sentences(on_page=True)
-
-    def conclusion(self) -> str:
-        return self._sentences() + self.exclusion_sentences(on_page=False)
-
-    def _sentences(self) -> str:
+    def verdict(self) -> str:
         parts, found = self.parts, self.search.outliers
         return rich(
             "<b>{}</b>{} Fences have no stated error rate. At the {} level the p-values flag {}{}.",

@@ -1,3 +1,5 @@
+from abc import abstractmethod
+
 from explorer.pages import PageModel, Tab, tab_choice
 from explorer.pages.outliers.source import ScreenedSource
 from explorer.plots.text import rich
@@ -46,7 +48,17 @@ class ScreeningTab(Tab[OutliersModel]):
             return "data", "contamination", "share", "kernel", "seed"
         return "bring_back", "data", "channel", "within_classes", "curve"
 
-    def exclusion_sentences(self, *, on_page: bool) -> str:
+    @abstractmethod
+    def verdict(self) -> str:
+        """The answer, before what it says of excluded curves."""
+
+    def answer(self) -> str:
+        return self.verdict() + self._exclusion_sentences(on_page=True)
+
+    def conclusion(self) -> str:
+        return self.verdict() + self._exclusion_sentences(on_page=False)
+
+    def _exclusion_sentences(self, *, on_page: bool) -> str:
         source, text = self.source, rich("")
         if before := source.earlier_outliers:
             text += rich(

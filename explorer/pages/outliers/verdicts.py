@@ -59,13 +59,7 @@ class VerdictsTab(ScreeningTab):
     def formula(self) -> str:
         return outlier_words.formula(self.source.curves)
 
-    def answer(self) -> str:
-        return self._sentences() + self.exclusion_sentences(on_page=True)
-
-    def conclusion(self) -> str:
-        return self._sentences() + self.exclusion_sentences(on_page=False)
-
-    def _sentences(self) -> str:
+    def verdict(self) -> str:
         search, found = self.search, self.search.outliers
         return (
             outlier_words.verdict(found)

@@ -2,6 +2,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.pages.points import edited_points
 from explorer.pages.regression.base import DATA, OneModelTab, accuracy_results, accuracy_sentences
 from explorer.pages.regression.predict import PredictTab
 from explorer.plots.common import CLICK_REACH
@@ -9,8 +10,6 @@ from explorer.plots.figures import Board
 from explorer.plots.gestures import Edited, Lassoed, Picked
 from explorer.plots.prediction import regression
 from explorer.plots.text import rich
-from explorer.stats.checks import InputError
-from explorer.stats.grids import nearest
 from explorer.stats.prediction import reliance
 from explorer.stats.prediction.task import POINTS, SETTING_NAMES, SMOOTH
 from explorer.stats.result_tables import ResultTable
@@ -109,11 +108,7 @@ class FitTab(OneModelTab):
 
     def on_gesture(self, gesture: Edited | Lassoed | Picked) -> dict[str, object]:
         if isinstance(gesture, Edited):
-            if not len(gesture.x):
-                raise InputError("The model needs a point: add another before removing this one.")
-            points = nearest(self.source.curves.grid, gesture.x)
-            # A point dragged across another waits until it has passed.
-            return {"points": points} if len(np.unique(points)) == len(points) else {}
+            return edited_points(gesture, self.source.curves.grid)
         if (held_out := self.model.held_out) is None:
             return {}
         x, y = held_out.measured, held_out.predicted

@@ -2,8 +2,20 @@ from functools import partial
 from typing import Any
 
 from explorer.pages import PageModel, tab_choice
-from explorer.reactive import NONE, Choice, Integer, Job, Number, Numbers, Rows, background, ex, plain, stage
-from explorer.reactive.choices import or_none
+from explorer.pages.points import points_box
+from explorer.reactive import (
+    NONE,
+    Choice,
+    Integer,
+    Job,
+    Number,
+    Rows,
+    background,
+    ex,
+    or_none,
+    plain,
+    stage,
+)
 from explorer.sources.columns import ColumnChoice, SeveralColumns
 from explorer.sources.curves import CurveSource
 from explorer.sources.data_choice import second_data
@@ -93,14 +105,7 @@ class RegressionModel(PageModel):
         label="Points p",
         doc="How many points to add, each the one that lowers the error most. Automatic: by cross-validation.",
     )
-    points = Numbers(
-        None,
-        most=MOST_POINTS,
-        hint="such as 0.3, 0.7",
-        reset_by=("data", "n_points"),
-        label="Points by hand",
-        doc="Your own points in place of the greedy ones, separated by commas.",
-    )
+    points = points_box(MOST_POINTS)
     slope = Choice("smooth", SLOPES, label="True slope β", doc="What the simulated response depends on.")
     noise = Number(
         0.3,

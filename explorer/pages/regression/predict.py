@@ -5,13 +5,16 @@ from explorer.plots.figures import Board, Figure
 from explorer.plots.prediction import new_curves
 from explorer.plots.text import rich
 from explorer.reactive import NONE, Number, stage
-from explorer.reactive.tracing import tracing
 from explorer.sources.curves import filled_marks
-from explorer.sources.new_curves import empty_ids, with_empty_results, with_empty_rows
+from explorer.sources.new_curves import (
+    empty_ids,
+    refusal_of_new,
+    with_empty_results,
+    with_empty_rows,
+    with_notes_on_new,
+)
 from explorer.stats.channels import Stacking
-from explorer.stats.checks import InputError
 from explorer.stats.curves import Curves
-from explorer.stats.memo import compute_now
 from explorer.stats.naming import split_unit, with_unit
 from explorer.stats.prediction import predictions, regress_tables
 from explorer.stats.prediction.predictions import Predictions
@@ -58,13 +61,9 @@ class PredictTab(OneModelTab):
 
     @property
     def shortfall(self) -> str:
-        try:
-            with tracing(on=False):
-                if self.has_new and not self.waiting_sentence():
-                    compute_now(self, "for_new")
-        except InputError as error:
-            return f"The new curves were not predicted. {error}"
-        return ""
+        return refusal_of_new(
+            "predicted", lambda: self.has_new and not self.waiting_sentence() and self.for_new
+        )
 
     @property
     def predicts_new(self) -> bool:
@@ -99,7 +98,7 @@ class PredictTab(OneModelTab):
 
     def caption(self) -> str:
         notes = self.new.notes if self.predicts_new else ()
-        return " ".join([super().caption(), *(["Of the new curves:", *notes] if notes else [])])
+        return with_notes_on_new(super().caption(), notes)
 
     def board(self) -> Board:
         if self.waiting_sentence():

@@ -44,10 +44,8 @@ class BayesTab(FitTab):
             given = {header: quantity.as_given(values) for header, values in columns.items()}
             return side_by_side(fit.data.predictor_columns(points), given)
 
-        tables, about = (
-            super().tables(),
-            "Curves from the posterior on a grid, with their average and the spline.",
-        )
+        tables = super().tables()
+        about = "Curves from the posterior on a grid, with their average and the spline."
         return tables and [*tables, ResultTable("Posterior draws", about, draws)]
 
     def method_description(self) -> str:

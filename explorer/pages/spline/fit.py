@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from explorer.pages import Tab
-from explorer.pages.smoothing import risk_figures, with_truth
+from explorer.pages.smoothing import fit_results, risk_figures, tuning_results, with_truth
 from explorer.pages.spline.model import MOST_EDITS, SplineModel
 from explorer.plots.columns import ends_of, relabelled, rounded_on
 from explorer.plots.figures import Axis, Board
@@ -37,7 +37,7 @@ COSTS = {
 
 
 class FitTab(Tab[SplineModel]):
-    """The other tabs build on this one."""
+    """The other tabs with a penalty build on this one."""
 
     name, title, position = "fit", "The fit", 1
     controls: tuple[str, ...] = (
@@ -121,7 +121,16 @@ class FitTab(Tab[SplineModel]):
         return figures | risk_figures(accuracy["risk"], accuracy["least_risk"]) | coverage
 
     def results(self) -> dict[str, Any]:
-        return self.model.spline_results()
+        model = self.model
+        (x, y), fit = model.points, model.fit
+        band = fit.band(x)
+        found = fit_results(fit) | tuning_results(model.tuned.result)
+        found |= {"x": x, "y": y, "band_low": band[0], "band_high": band[1]}
+        if model.weighted:
+            found["weights"] = model.row_options["weights"]
+        if model.jump:
+            found |= {"jump_size": fit.jump_sizes[0], "jump_sd": fit.jump_sds[0]}
+        return found | (model.accuracy if self.source.simulated else {})
 
     def on_gesture(self, gesture: Edited | Picked) -> dict[str, object]:
         model = self.model

@@ -8,12 +8,10 @@ import numpy as np
 from explorer.pages import PageModel, tab_choice
 from explorer.pages.smoothing import (
     at_lam,
-    fit_results,
     id_keys,
     lam_slider,
     noise_choice,
     rho_slider,
-    tuning_results,
 )
 from explorer.reactive import (
     NONE,
@@ -360,14 +358,3 @@ class SplineModel(PageModel):
             "least_risk": self.risks.min(),
             "coverage": np.mean((band[0] <= truth) & (truth <= band[1])),
         }
-
-    def spline_results(self) -> dict[str, Any]:
-        (x, y), fit = self.points, self.fit
-        band = fit.band(x)
-        found = fit_results(fit) | tuning_results(self.tuned.result)
-        found |= {"x": x, "y": y, "band_low": band[0], "band_high": band[1]}
-        if self.weighted:
-            found["weights"] = self.row_options["weights"]
-        if self.jump:
-            found |= {"jump_size": fit.jump_sizes[0], "jump_sd": fit.jump_sds[0]}
-        return found | (self.accuracy if self.source.simulated else {})

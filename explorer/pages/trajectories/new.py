@@ -19,6 +19,7 @@ from explorer.reactive import NONE, Choice, Numbers, plain, stage
 from explorer.reactive.numbers import format_number
 from explorer.sources.data_choice import DataChoice
 from explorer.sources.data_sets import CURVES, TABLE
+from explorer.sources.new_curves import with_notes_on_new
 from explorer.stats.attributes import as_numbers
 from explorer.stats.checks import InputError
 from explorer.stats.naming import Calendar
@@ -169,7 +170,7 @@ class NewTab(FittedTab):
 
     def caption(self) -> str:
         notes = self.paths.curves.notes if self.has_file and not self.waiting_sentence() else ()
-        return " ".join([super().caption(), *(["Of the new subjects:", *notes] if notes else [])])
+        return with_notes_on_new(super().caption(), notes, "subjects")
 
     def fitted_board(self) -> Board:
         if not self.has_file:
