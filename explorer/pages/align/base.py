@@ -1,8 +1,5 @@
-from abc import abstractmethod
-from typing import Any
-
-from explorer.pages import Tab
 from explorer.pages.align.model import AlignModel
+from explorer.pages.waiting import WaitingTab, status
 from explorer.plots.common import curves_board
 from explorer.plots.figures import Board
 from explorer.reactive import plain
@@ -19,7 +16,7 @@ FORMULAS = {
 }
 
 
-class AlignedTab(Tab[AlignModel]):
+class AlignedTab(WaitingTab[AlignModel]):
     """A tab that waits for the alignment."""
 
     @property
@@ -30,28 +27,14 @@ class AlignedTab(Tab[AlignModel]):
     def is_ready(self) -> bool:
         return self.model.fit is not None
 
-    @abstractmethod
-    def ready_answer(self) -> str: ...
-
-    @abstractmethod
-    def ready_board(self) -> Board: ...
-
-    @abstractmethod
-    def ready_findings(self) -> list[Any]: ...
-
     def formula(self) -> str:
         return FORMULAS[self.model.method]
 
-    def answer(self) -> str:
-        if self.is_ready:
-            return self.ready_answer()
-        return "The alignment was stopped." if self.model.fitting.stopped else "The curves are being aligned."
+    def waiting_sentence(self) -> str:
+        return "" if self.is_ready else f"The alignment {status(self.model.fitting)}."
 
-    def board(self) -> Board:
-        return self.ready_board() if self.is_ready else curves_board(self.model.curves)
-
-    def findings(self) -> list[Any]:
-        return self.ready_findings() if self.is_ready else []
+    def waiting_board(self) -> Board:
+        return curves_board(self.model.curves)
 
     def caption(self) -> str:
         steps = self.model.slope_steps

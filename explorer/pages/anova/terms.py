@@ -5,10 +5,11 @@ import numpy as np
 from explorer.pages import Tab
 from explorer.pages.anova.model import AnovaModel
 from explorer.pages.smoothing import fit_results
+from explorer.pages.waiting import status
 from explorer.plots.columns import relabelled
 from explorer.plots.figures import Board
 from explorer.plots.regularisation.anova import terms_board
-from explorer.plots.regularisation.tuning import WAITING, WAITING_BOARD, caveats
+from explorer.plots.regularisation.tuning import WAITING_BOARD, caveats
 from explorer.plots.text import rich
 from explorer.stats.regularisation.anova_fit import AnovaFit
 from explorer.stats.regularisation.anova_words import idle_effects, leading_effect, verdict
@@ -29,7 +30,7 @@ class TermsTab(Tab[AnovaModel]):
 
     def answer(self) -> str:
         if (fit := self.model.fit) is None:
-            return WAITING
+            return f"The choice of λ {status(self.model.tuned)}."
         (word, rest), first, idle = verdict(fit), leading_effect(fit), idle_effects(fit)
         text = rich("<b>{}</b>{}", word, rest) if word else rich("{}", rest)
         if fit.event is not None:

@@ -3,6 +3,7 @@ from typing import Any
 
 from explorer.pages import Tab
 from explorer.pages.classify.model import ClassifyModel
+from explorer.pages.waiting import status
 from explorer.plots.figures import Board, Figure, or_message
 from explorer.plots.gestures import CellPicked, Picked
 from explorer.plots.prediction.reliance import stretches
@@ -96,10 +97,8 @@ class ComparisonTab(Tab[ClassifyModel]):
         so_far = self.so_far
         if self.model.method in so_far.classifiers:
             return ""
-        state = "was stopped" if self.model.comparison.stopped else "is working"
-        waiting = (
-            f"{len(so_far.classifiers)} of {len(TITLES)} methods have finished, and the comparison {state}."
-        )
+        finished = f"{len(so_far.classifiers)} of {len(TITLES)} methods have finished"
+        waiting = f"{finished}, and the comparison {status(self.model.comparison)}."
         return so_far.refused.get(self.model.method, waiting)
 
     def formula(self) -> str:

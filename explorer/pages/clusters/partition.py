@@ -2,6 +2,7 @@ from typing import Any
 
 from explorer.pages import Tab
 from explorer.pages.clusters.model import ClustersModel
+from explorer.pages.waiting import status
 from explorer.plots.clusters.evidence import DEPTHS, clusters_board
 from explorer.plots.common import curves_board
 from explorer.plots.figures import Board
@@ -43,9 +44,7 @@ class PartitionTab(Tab[ClustersModel]):
 
     def conclusion(self) -> str:
         if (found := self.found) is None:
-            return (
-                "The search was stopped." if self.model.fitting.stopped else "The curves are being clustered."
-            )
+            return f"The search for clusters {status(self.model.fitting)}."
         return rich("<b>{}</b> {}", *words.verdict(found))
 
     def answer(self) -> str:

@@ -8,9 +8,10 @@ import numpy as np
 
 from explorer.pages import Tab
 from explorer.pages.distances.model import DistancesModel
+from explorer.pages.waiting import pending_figure, status
 from explorer.plots.columns import relabelled
 from explorer.plots.distances import dependence
-from explorer.plots.figures import Board, Figure
+from explorer.plots.figures import Board
 from explorer.plots.gestures import CellPicked
 from explorer.plots.text import rich
 from explorer.reactive import NONE, Choice, Integer, Job, Several, background, ex, stage
@@ -219,7 +220,7 @@ class DependenceTab(Tab[DistancesModel]):
 
     def answer(self) -> str:
         if (test := self.fit) is None:
-            return "Shuffling the rows…"
+            return f"The test {status(self.test(True))}."
 
         def p(value: float | None) -> str:
             return "" if value is None else f" ({p_value_text(value, len(test.null))})"
@@ -260,7 +261,7 @@ class DependenceTab(Tab[DistancesModel]):
 
     def board(self) -> Board:
         if (test := self.named_fit) is None:
-            return Board([[Figure("null", "The permutation test", message="Working…")]])
+            return Board([[pending_figure("null", "The permutation test")]])
         beside = None
         if self.from_columns and self.comparisons:
             others = len(self.source.variable_names()) - 1

@@ -5,6 +5,7 @@ from typing import Any
 
 from explorer.pages import Tab
 from explorer.pages.distances.model import DistancesModel
+from explorer.pages.waiting import pending_figure, status
 from explorer.plots.distances import embedding as plots
 from explorer.plots.distances.objects import Colouring, pedigree_chart
 from explorer.plots.figures import Board, Figure, or_message
@@ -96,7 +97,8 @@ class EmbedTab(Tab[DistancesModel]):
 
     def answer(self) -> str:
         if self.fit is None:
-            return f"Embedding {len(self.model.observed)} objects…"
+            awaited = self.embedding if self.is_settled else self.model.tuning
+            return f"The embedding of {len(self.model.observed)} objects {status(awaited)}."
         if self.source.kind != "matrix":
             return self.verdict()
         kind = "plain distances, and squared" if self.source.square else "squared distances"
@@ -115,7 +117,7 @@ class EmbedTab(Tab[DistancesModel]):
             f"{fit.dissimilarities.pair_count:,}",
             f"{n * (n - 1) // 2:,}",
             fit.lam,
-            " (still being tuned)" * (model.lam is None and not model.tuning.done),
+            " (not yet tuned)" * (model.lam is None and not model.tuning.done),
             n,
             count(fit.dimension, "dimension"),
             fit.error(),
@@ -125,9 +127,7 @@ class EmbedTab(Tab[DistancesModel]):
     def board(self) -> Board:
         source, observed = self.source, self.model.observed
         if self.fit is None:
-            return Board(
-                [[plots.measured(observed), Figure("embedding", "The embedding", message="Working…")]]
-            )
+            return Board([[plots.measured(observed), pending_figure("embedding", "The embedding")]])
         colouring = Colouring(len(observed), source.outcome_name, source.outcomes)
         pedigree = source.pedigree if source.simulated else None
         upper = [
@@ -149,7 +149,7 @@ class EmbedTab(Tab[DistancesModel]):
 
     def _validation(self) -> Figure:
         if (tuning := self.model.tuning.value) is None:
-            return Figure("validation", "Error on held-out pairs", message="Working…")
+            return pending_figure("validation", "Error on held-out pairs")
         return plots.validation(tuning, self.fit.lam)
 
     @stage

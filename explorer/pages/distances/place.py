@@ -150,7 +150,7 @@ class PlaceTab(EmbedTab):
     def _quality(self) -> str:
         predictor, error = self.predictor
         if error is None:
-            return "is still being tuned"
+            return "has not been tuned yet"
         if is_text(self.source.outcomes):
             return f"errs on {percent(error)} of held-out objects"
         spread = predictor.path.y.std(ddof=1)

@@ -2,7 +2,8 @@ from functools import partial
 from typing import Any
 
 from explorer.pages.fisher.model import HIGHEST_EXAMPLE
-from explorer.pages.fisher.rule import RuleTab, waiting
+from explorer.pages.fisher.rule import RuleTab
+from explorer.pages.waiting import pending_figure
 from explorer.plots.figures import Board, Figure
 from explorer.plots.hdlss import discriminant, expanding
 from explorer.plots.text import rich
@@ -67,7 +68,7 @@ class DirectionTab(RuleTab):
     def _against_d(self, fit: Discriminant) -> list[Figure]:
         model = self.model
         if (sweep := self.sweep.value) is None:
-            return [waiting("errors", "Error against d")]
+            return [pending_figure("errors", "Error against d")]
         if not self.source.simulated:
             return [expanding.errors(sweep, model.method, (model.d, fit.cv_error))]
         return [

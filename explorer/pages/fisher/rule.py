@@ -5,9 +5,10 @@ from typing import Any
 
 from explorer.pages import Tab
 from explorer.pages.fisher.model import FisherModel
+from explorer.pages.waiting import pending_figure
 from explorer.plots.colors import class_colors
 from explorer.plots.common import Colors
-from explorer.plots.figures import Board, Figure
+from explorer.plots.figures import Board
 from explorer.plots.text import rich
 from explorer.stats.hdlss.discriminant import Discriminant
 from explorer.stats.memo import compute_now
@@ -23,10 +24,6 @@ FORMULAS = {
     r"V(u)=1{-}u\ \text{to}\ \tfrac12,\ \text{then}\ \tfrac1{4u}",
     "osp": r"w\in\operatorname{span}(v_0,v_1),\quad v_k=\text{leading direction of }P_{1-k}^\perp(X_k-\bar x_{1-k})",
 }
-
-
-def waiting(name: str, title: str) -> Figure:
-    return Figure(name, title, message="This appears when the computation has finished.")
 
 
 class RuleTab(Tab[FisherModel]):
@@ -63,7 +60,7 @@ class RuleTab(Tab[FisherModel]):
 
     def board(self) -> Board:
         if (fit := self.model.fit) is None:
-            return Board([[waiting("projections", "Projections on the fitted direction")]])
+            return Board([[pending_figure("projections", "Projections on the fitted direction")]])
         return self.figures(fit)
 
     def key_figures(self) -> dict[str, Any]:

@@ -2,7 +2,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from explorer.pages.fisher.rule import RuleTab, waiting
+from explorer.pages.fisher.rule import RuleTab
+from explorer.pages.waiting import pending_figure
 from explorer.plots.figures import Board
 from explorer.plots.hdlss.discriminant import held_out_projections, shuffle_figures
 from explorer.plots.text import rich
@@ -42,10 +43,10 @@ class ShuffledTab(RuleTab):
         true = held_out_projections(fit if test is None else test.fit, self.colors, "With the true labels")
         if test is None:
             errors = [
-                waiting("training-errors", "Training error"),
-                waiting("held-out-errors", "Held-out error"),
+                pending_figure("training-errors", "Training error"),
+                pending_figure("held-out-errors", "Held-out error"),
             ]
-            return Board([[true, waiting("shuffled", "With the labels shuffled")], errors])
+            return Board([[true, pending_figure("shuffled", "With the labels shuffled")], errors])
         shuffled = held_out_projections(test.first, self.colors, "With the labels shuffled")
         return Board([[true, replace(shuffled, name="shuffled")], shuffle_figures(test)])
 

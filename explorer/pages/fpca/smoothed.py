@@ -2,10 +2,11 @@ from functools import partial
 from typing import Any
 
 from explorer.pages.fpca.scores import ScoresTab
+from explorer.pages.waiting import pending_figure, status
 from explorer.plots.data import adjusted_components
 from explorer.plots.figures import Board, Figure, or_message
 from explorer.plots.gestures import Lassoed, Picked
-from explorer.plots.regularisation.tuning import WAITING, WAITING_BOARD, picked_lam
+from explorer.plots.regularisation.tuning import WAITING_BOARD, picked_lam
 from explorer.plots.text import rich
 from explorer.reactive import POSITIVE, Job, Number, Toggle, background, ex, plain, stage
 from explorer.stats.components.smoothing import LARGEST_LAM_TRIED, lam_range
@@ -80,7 +81,7 @@ class SmoothedTab(ScoresTab):
 
     def answer(self) -> str:
         if (pca := self.pca) is None:
-            return WAITING
+            return f"The choice of λ {status(self.tuned)}."
         text = rich(
             "With λ = <b>{}</b>{}, {} hold{} <b>{}</b> of the variance, against {} without smoothing.",
             number(pca.lam, 2),
@@ -105,7 +106,7 @@ class SmoothedTab(ScoresTab):
 
     def errors_figure(self) -> Figure:
         if (tuned := self.tuned.value) is None:
-            return Figure("held-out", adjusted_components.ERRORS_TITLE, message=WAITING)
+            return pending_figure("held-out", adjusted_components.ERRORS_TITLE)
         return adjusted_components.held_out_errors(tuned.adjustment.tuning, self.pca.lam)
 
     def on_gesture(self, gesture: Lassoed | Picked) -> dict[str, object]:

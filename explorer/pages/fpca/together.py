@@ -5,8 +5,9 @@ import numpy as np
 
 from explorer.pages import Tab
 from explorer.pages.fpca.model import FpcaModel
+from explorer.pages.waiting import pending_figure, status
 from explorer.plots.data import covariation
-from explorer.plots.figures import Board, Figure
+from explorer.plots.figures import Board
 from explorer.plots.gestures import Picked
 from explorer.plots.text import rich
 from explorer.reactive import Job, Number, Toggle, background, ex, plain, stage
@@ -15,7 +16,6 @@ from explorer.stats.curves import Curves
 from explorer.stats.grids import nearest_indices
 
 MOST_CURVES_AT_ONCE = 100
-WAITING = "The channels are being shuffled…"
 
 
 def point_slider(side: int, label: str) -> Number:
@@ -92,12 +92,12 @@ class TogetherTab(Tab[FpcaModel]):
 
     def answer(self) -> str:
         if (result := self.testing.value) is None:
-            return "The test was stopped." if self.testing.stopped else WAITING
+            return f"The test {status(self.testing)}."
         return rich("<b>{}</b>: {}. {}", result.verdict(), result.evidence(), result.details())
 
     def board(self) -> Board:
         if (result := self.testing.value) is None:
-            return Board([[Figure("waiting", "Do they vary together?", message=self.answer())]])
+            return Board([[pending_figure("waiting", "Do they vary together?")]])
         return covariation.board(result, self.place, self.rho if self.source.simulated else None)
 
     def on_gesture(self, gesture: Picked) -> dict[str, object]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from explorer.pages import Tab
 from explorer.pages.groups.model import EFFECTS, LARGEST_EFFECT, GroupsModel
+from explorer.pages.waiting import status
 from explorer.plots.covariance import effects as plots
 from explorer.plots.figures import Board
 from explorer.plots.gestures import CellPicked, Picked
@@ -133,8 +134,7 @@ class EffectsTab(Tab[GroupsModel]):
 
     def answer(self) -> str:
         if (fit := self.fitting.value) is None:
-            state = "was stopped" if self.fitting.stopped else "has not finished"
-            return f"These are the estimates; the bootstrap for their bands {state}."
+            return f"These are the estimates; the bootstrap for their bands {status(self.fitting)}."
         chosen, confidence = self.chosen, self.model.confidence
         condition, finding, band = words.comparison_parts(fit, chosen, confidence)
         remarks = paragraph(

@@ -5,12 +5,12 @@ import numpy as np
 from explorer.pages import Tab
 from explorer.pages.inverse.model import InverseModel
 from explorer.pages.smoothing import fit_results, tuning_results, with_ids, with_truth
+from explorer.pages.waiting import status
 from explorer.plots.columns import relabelled
 from explorer.plots.figures import Board
 from explorer.plots.gestures import Picked
 from explorer.plots.regularisation.inverse import inverse_board
 from explorer.plots.regularisation.tuning import (
-    WAITING,
     WAITING_BOARD,
     caveats,
     lam_sentence,
@@ -59,7 +59,7 @@ class RecoveryTab(Tab[InverseModel]):
     def answer(self) -> str:
         model = self.model
         if (fit := model.fit) is None:
-            return WAITING
+            return f"The choice of λ {status(model.tuned)}."
         if model.operator == "derivative":
             text = rich(
                 "Yes, easily: integrating a derivative <b>damps</b> its noise. Here f is taken to start at 0. "

@@ -2,8 +2,9 @@ from abc import abstractmethod
 from typing import Any
 
 from explorer.pages import PageModel, Tab, tab_choice
+from explorer.pages.waiting import pending_figure, status
 from explorer.plots.columns import relabelled
-from explorer.plots.figures import Board, Figure
+from explorer.plots.figures import Board
 from explorer.reactive import Integer, Number, stage
 from explorer.sources.columns import column_picker
 from explorer.sources.spectra import numbered_columns, spread_columns
@@ -94,6 +95,7 @@ class LassoTab(Tab[LassoModel]):
     default_noise: float
     simulation: Any
     fit: Any
+    jobs: Any  # those that the fit waits for
 
     @property
     def argument(self) -> Any:
@@ -119,7 +121,7 @@ class LassoTab(Tab[LassoModel]):
 
     def answer(self) -> str:
         if self.fit is None:
-            return "Cross-validation is still at work."
+            return f"Cross-validation {status(*self.jobs)}."
         results = self.results()
         gaps = results["left_out"]
         return self.verdict(results) + f" Left out for a gap: {count(gaps, 'row')}." * (gaps > 0)
@@ -140,5 +142,5 @@ class LassoTab(Tab[LassoModel]):
 
     def board(self) -> Board:
         if self.fit is None:
-            return Board([[Figure("working", "The fit", message="Working…")]])
+            return Board([[pending_figure("working", "The fit")]])
         return relabelled(self.figures(), self.source.column_labels)

@@ -84,6 +84,10 @@ class PathTab(LassoTab):
         return self.path(penalty).result.at(lam, rule=rule)
 
     @property
+    def jobs(self) -> list[Job[LassoPath]]:
+        return [self.path(each) for each in PENALTIES]
+
+    @property
     def fit(self) -> Any:
         return self.penalised("l1")
 

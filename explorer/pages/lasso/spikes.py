@@ -65,6 +65,10 @@ class SpikesTab(LassoTab):
         )
         return background(work, when=self.source.rows > MOST_ROWS_AT_ONCE)
 
+    @property
+    def jobs(self) -> list[Job[SmoothWithSpikes]]:
+        return [self.tuned]
+
     @stage
     def fit(self) -> Any:
         lam, threshold, tuned = self.smooth_lam, self.threshold, self.tuned.value

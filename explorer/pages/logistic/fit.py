@@ -4,6 +4,7 @@ from typing import Any
 from explorer.pages import Tab
 from explorer.pages.logistic.model import LogisticModel
 from explorer.pages.points import edited_points
+from explorer.pages.waiting import status
 from explorer.plots.colors import class_colors
 from explorer.plots.figures import Board, Figure, or_message
 from explorer.plots.gestures import Edited
@@ -57,8 +58,7 @@ class FitTab(Tab[LogisticModel]):
 
     def conclusion(self) -> str:
         if self.model.choosing:
-            state = "was stopped" if self.model.tuning.stopped else "is choosing the number of points"
-            return f"Cross-validation {state}. The plots show the first point only."
+            return f"The choice of the number of points {status(self.model.tuning)}. The plots show the first point only."
         if self.model.runaway is not None:
             return rich(
                 "At {} the classes are separated, so <b>no maximum-likelihood estimate exists</b>: "

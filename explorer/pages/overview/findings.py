@@ -3,6 +3,7 @@ from typing import Any
 from explorer.pages import Tab
 from explorer.pages.overview.links import follow_up
 from explorer.pages.overview.model import OverviewModel
+from explorer.pages.waiting import status
 from explorer.plots import overview
 from explorer.plots.figures import Board, Link
 from explorer.plots.text import rich
@@ -55,8 +56,8 @@ class FindingsTab(Tab[OverviewModel]):
         if not look.waiting:
             return rich("<b>{}</b> {}", *look.verdict())
         so_far = f"So far, {look.gist}." if look.findings else ""
-        state = "was stopped" if self.model.looking.stopped else "is under way"
-        return f"The first look {state}: {len(CHECKS) - len(look.waiting)} of {len(CHECKS)} steps are done. {so_far}"
+        done = f"{len(CHECKS) - len(look.waiting)} of {len(CHECKS)} steps are done"
+        return f"The first look {status(self.model.looking)}: {done}. {so_far}"
 
     def caption(self) -> str:
         return paragraph(super().caption(), self.look.part_sentence(), self.look.unshown_sentences())

@@ -2,6 +2,7 @@ from typing import Any
 
 from explorer.pages import Tab
 from explorer.pages.regression.model import RegressionModel
+from explorer.pages.waiting import status
 from explorer.plots.common import curves_board
 from explorer.plots.figures import Board
 from explorer.plots.text import rich
@@ -39,10 +40,10 @@ class OneModelTab(Tab[RegressionModel]):
         """Empty once the model and its held-out errors are ready."""
         model = self.model
         if model.fit is None:
-            return "The fit was stopped." if model.fitting.stopped else "The model is being fitted."
+            return f"The fit {status(model.fitting)}."
         if model.held_out is None:
-            state = "was stopped" if model.validation.stopped else "is under way"
-            return f"{regress_tables.subject_phrase(model.fit)} is fitted, and its cross-validation {state}."
+            subject = regress_tables.subject_phrase(model.fit)
+            return f"{subject} is fitted, and its cross-validation {status(model.validation)}."
         return ""
 
     def waiting_board(self) -> Board:

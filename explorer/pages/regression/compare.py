@@ -4,6 +4,7 @@ from typing import Any
 from explorer.pages import Tab
 from explorer.pages.regression.base import DATA, accuracy_results, accuracy_sentences
 from explorer.pages.regression.model import RegressionModel
+from explorer.pages.waiting import status
 from explorer.plots.figures import Board
 from explorer.plots.gestures import Picked
 from explorer.plots.prediction.comparison import comparison_board
@@ -36,8 +37,8 @@ class CompareTab(Tab[RegressionModel]):
     def answer(self) -> str:
         so_far = self.so_far
         if AUTO not in so_far.fits:
-            state = "was stopped" if self.comparison.stopped else "is working"
-            return f"{len(so_far.fits)} of {len(TITLES)} methods have finished, and the comparison {state}."
+            finished = f"{len(so_far.fits)} of {len(TITLES)} methods have finished"
+            return f"{finished}, and the comparison {status(self.comparison)}."
         return rich("{} {}", accuracy_sentences(so_far[AUTO]), so_far.linear_sentence())
 
     def board(self) -> Board:

@@ -3,7 +3,8 @@ from typing import Any
 
 from explorer.pages import Tab
 from explorer.pages.separation.model import NO_MLE, SeparationModel
-from explorer.plots.figures import Board, Figure
+from explorer.pages.waiting import pending_figure, status
+from explorer.plots.figures import Board
 from explorer.plots.rkhs import existence
 from explorer.plots.text import rich
 from explorer.reactive import Integer, Job, background, ex, stage
@@ -47,7 +48,7 @@ class ExistenceTab(Tab[SeparationModel]):
     def answer(self) -> str:
         study, points = self.fit, self.n_points
         if study is None:
-            return "Drawing samples…"
+            return f"The drawing of samples {status(self.study)}."
         chosen, fixed = study.chosen[points - 1], study.fixed[points - 1]
         return rich(
             "With {} chosen from the data, an MLE exists in <b>{}</b> of {} samples of {} curves; with as many fixed "
@@ -62,9 +63,7 @@ class ExistenceTab(Tab[SeparationModel]):
 
     def board(self) -> Board:
         if (study := self.fit) is None:
-            return Board(
-                [[Figure("waiting", "How often an MLE exists", message="Drawing the first samples…")]]
-            )
+            return Board([[pending_figure("waiting", "How often an MLE exists")]])
         return existence.board(study, self.n_points)
 
     def findings(self) -> list[MleExistence | None]:

@@ -6,8 +6,9 @@ import numpy as np
 from explorer.pages import Tab
 from explorer.pages.smoothing import with_truth
 from explorer.pages.spline.model import MOST_ROWS_AT_ONCE, SplineModel
+from explorer.pages.waiting import pending_figure, status
 from explorer.plots.columns import relabelled
-from explorer.plots.figures import Board, Figure
+from explorer.plots.figures import Board
 from explorer.plots.gestures import Picked
 from explorer.plots.regularisation import bases
 from explorer.plots.text import rich
@@ -17,8 +18,6 @@ from explorer.stats.regularisation.basis_fit import SCORES_BY_SIZE, BasisFit
 from explorer.stats.regularisation.regression_bases import BSPLINE, FOURIER, MOST_FUNCTIONS
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.words import count, number
-
-WAITING = "Fitting and choosing the number of functions…"
 
 
 class BasesTab(Tab[SplineModel]):
@@ -88,7 +87,7 @@ class BasesTab(Tab[SplineModel]):
 
     def answer(self) -> str:
         if (fit := self.fit) is None:
-            return WAITING
+            return f"The choice of the number of functions {status(self.tuned)}."
         functions = count(fit.size, fit.basis.noun)
         if fit.size_given:
             text = rich(
@@ -109,7 +108,7 @@ class BasesTab(Tab[SplineModel]):
 
     def board(self) -> Board:
         if self.fit is None:
-            return Board([[Figure("waiting", "The fit", message=WAITING)]])
+            return Board([[pending_figure("waiting", "The fit")]])
         truth = self.model.example.truth if self.source.simulated else None
         return relabelled(bases.board(self.named_fit, truth, self.risks), self.source.column_labels)
 

@@ -5,12 +5,12 @@ import numpy as np
 from explorer.pages import Tab
 from explorer.pages.smoothing import fit_results, risk_figures, tuning_results, with_truth
 from explorer.pages.spline.model import MOST_EDITS, SplineModel
+from explorer.pages.waiting import status
 from explorer.plots.columns import ends_of, relabelled, rounded_on
 from explorer.plots.figures import Axis, Board
 from explorer.plots.gestures import Edited, Picked
 from explorer.plots.regularisation import spline
 from explorer.plots.regularisation.tuning import (
-    WAITING,
     WAITING_BOARD,
     caveats,
     jump_sentence,
@@ -63,7 +63,7 @@ class FitTab(Tab[SplineModel]):
     def answer(self) -> str:
         model = self.model
         if (fit := model.fit) is None:
-            return WAITING
+            return f"The choice of λ {status(model.tuned)}."
         text = lam_sentence(model.tuned.result, fit) + self.verdict()
         if model.jump:
             text += jump_sentence(fit)

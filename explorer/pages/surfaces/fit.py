@@ -5,12 +5,12 @@ import numpy as np
 from explorer.pages import Tab
 from explorer.pages.smoothing import fit_results, risk_figures, tuning_results, with_ids, with_truth
 from explorer.pages.surfaces.model import SurfacesModel
+from explorer.pages.waiting import status
 from explorer.plots.columns import relabelled, rounded_on
 from explorer.plots.figures import Board
 from explorer.plots.gestures import Edited, Picked, Turned
 from explorer.plots.regularisation.surface import Scene, surface_board
 from explorer.plots.regularisation.tuning import (
-    WAITING,
     WAITING_BOARD,
     caveats,
     jump_sentence,
@@ -62,7 +62,7 @@ class FitTab(Tab[SurfacesModel]):
     def answer(self) -> str:
         model = self.model
         if (fit := model.fit) is None:
-            return WAITING
+            return f"The choice of λ {status(model.tuned)}."
         text = lam_sentence(model.tuned.result, fit)
         if self.source.simulated:
             ratio = max(model.risk / model.risks.min(), 1)

@@ -9,6 +9,7 @@ import numpy as np
 from explorer.pages import Tab
 from explorer.pages.svm.model import SvmModel
 from explorer.pages.svm.source import TWO_CLASS_EXAMPLES
+from explorer.pages.waiting import pending_figure, status
 from explorer.plots.columns import relabelled
 from explorer.plots.figures import Board, Figure
 from explorer.plots.gestures import Edited
@@ -64,7 +65,7 @@ class MachinesTab(Tab[SvmModel]):
     def _error_sentence(self) -> str:
         model, simulated = self.model, self.source.simulated
         if len(model.tunings) < len(self.machines) and (model.lam is None or not simulated):
-            return " Cross-validation is still at work."
+            return f" Cross-validation {status(*map(model.tuning, self.machines))}."
         errors = model.errors
         listed = ", ".join(f"{name} " * (len(errors) > 1) + percent(error) for name, error in errors.items())
         if simulated:
@@ -81,7 +82,7 @@ class MachinesTab(Tab[SvmModel]):
     def _validation(self) -> Figure:
         model = self.model
         if len(tunings := model.tunings) < len(self.machines):
-            return Figure("validation", "Five-fold cross-validation", message="Working…")
+            return pending_figure("validation", "Five-fold cross-validation")
         if model.lam is None:
             return boards.validation(tunings, [], None)
         error = None if self.source.simulated else model.errors.get(self.machines[0])

@@ -1,10 +1,7 @@
-from abc import abstractmethod
 from typing import Any
 
-from explorer.pages import Tab
 from explorer.pages.trajectories.model import TrajectoriesModel
-from explorer.plots.common import curves_board
-from explorer.plots.figures import Board
+from explorer.pages.waiting import WaitingTab, status
 from explorer.plots.text import rich
 from explorer.reactive import plain
 from explorer.sources.columns import ColumnChoice
@@ -22,7 +19,7 @@ class SubjectChoice(ColumnChoice):
     hint = "a subject's id"
 
 
-class FittedTab(Tab[TrajectoriesModel]):
+class FittedTab(WaitingTab[TrajectoriesModel]):
     """It shows the visits until the model is fitted."""
 
     @property
@@ -30,33 +27,14 @@ class FittedTab(Tab[TrajectoriesModel]):
         return self.model.fitting.result
 
     def waiting_sentence(self) -> str:
-        if (fitting := self.model.fitting).value is not None:
-            return ""
-        return "The fit was stopped." if fitting.stopped else "The paths are being fitted."
-
-    @abstractmethod
-    def fitted_answer(self) -> str: ...
-
-    @abstractmethod
-    def fitted_board(self) -> Board: ...
-
-    @abstractmethod
-    def fitted_findings(self) -> list[Any]: ...
+        fitting = self.model.fitting
+        return f"The fit {status(fitting)}." if fitting.value is None else ""
 
     def formula(self) -> str:
         return PATH_FORMULA
 
-    def answer(self) -> str:
-        return self.waiting_sentence() or self.fitted_answer()
-
-    def board(self) -> Board:
-        return curves_board(self.source.curves) if self.waiting_sentence() else self.fitted_board()
-
     def hint(self) -> str:
         return CALENDAR_HINT if Calendar.of(plain(self.source.curves).t_name) else ""
-
-    def findings(self) -> list[Any]:
-        return [] if self.waiting_sentence() else self.fitted_findings()
 
     def method_description(self) -> str:
         return "".join(found.method_description() for found in self.findings()[:1])

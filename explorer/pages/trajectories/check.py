@@ -2,6 +2,7 @@ from functools import partial
 from typing import Any
 
 from explorer.pages.trajectories.base import SIMULATION, FittedTab
+from explorer.pages.waiting import status
 from explorer.plots.figures import Board
 from explorer.plots.trajectories.population import validation_board
 from explorer.reactive import Job, background, stage
@@ -33,15 +34,15 @@ class CheckTab(FittedTab):
     def waiting_sentence(self) -> str:
         if (waiting := super().waiting_sentence()) or self.validation.value is not None:
             return waiting
-        return "The check was stopped." if self.validation.stopped else "The forecasts are being checked."
+        return f"The check {status(self.validation)}."
 
-    def fitted_answer(self) -> str:
+    def ready_answer(self) -> str:
         return self.held_out.conclusion(self.model.level)
 
-    def fitted_board(self) -> Board:
+    def ready_board(self) -> Board:
         return validation_board(self.held_out, self.model.level)
 
-    def fitted_findings(self) -> list[Any]:
+    def ready_findings(self) -> list[Any]:
         return [self.held_out]
 
     def tables(self) -> list[ResultTable]:

@@ -158,7 +158,7 @@ class NewTab(FittedTab):
         times, values = [time for time, _ in self.visits], [value for _, value in self.visits]
         return self.fit.new_subject(times, values, label=self.label if has_class else None, **options)
 
-    def fitted_answer(self) -> str:
+    def ready_answer(self) -> str:
         sentences = forecast_sentences(self.path)
         if self.has_file:
             return rich("{} {}", sentences, paragraph(self.forecasts.conclusion(), self.paths.remark))
@@ -172,7 +172,7 @@ class NewTab(FittedTab):
         notes = self.paths.curves.notes if self.has_file and not self.waiting_sentence() else ()
         return with_notes_on_new(super().caption(), notes, "subjects")
 
-    def fitted_board(self) -> Board:
+    def ready_board(self) -> Board:
         if not self.has_file:
             below = [subject.narrowing(self.path), subject.forecast_by_visits(self.path)]
         else:
@@ -182,7 +182,7 @@ class NewTab(FittedTab):
             ]
         return Board([[subject.path_figure(self.path, editable=not self.has_file)], below], heights=[5, 4])
 
-    def fitted_findings(self) -> list[Any]:
+    def ready_findings(self) -> list[Any]:
         return [self.path, self.forecasts] if self.has_file else [self.path]
 
     def tables(self) -> list[ResultTable]:

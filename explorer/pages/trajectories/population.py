@@ -23,15 +23,15 @@ class PopulationTab(FittedTab):
             r"\xi_k\sim N(0,\lambda_k),\quad\varepsilon_j\sim N(0,\sigma^2)"
         )
 
-    def fitted_answer(self) -> str:
+    def ready_answer(self) -> str:
         return self.fit.population.conclusion()
 
-    def fitted_board(self) -> Board:
+    def ready_board(self) -> Board:
         if not self.source.simulated:
             return population_board(self.fit.population, self.k)
         return population_board(self.fit.population, self.k, self.model.truth.mean, self.model.noise)
 
-    def fitted_findings(self) -> list[Any]:
+    def ready_findings(self) -> list[Any]:
         return [self.fit.population]
 
     def results(self) -> dict[str, Any]:

@@ -76,7 +76,7 @@ class SubjectTab(FittedTab):
     def coverage(self) -> float | None:
         return self.model.truth.coverage(self.fit, self.model.level) if self.source.simulated else None
 
-    def fitted_answer(self) -> str:
+    def ready_answer(self) -> str:
         if self.coverage is None:
             return forecast_sentences(self.path)
         return rich(
@@ -85,7 +85,7 @@ class SubjectTab(FittedTab):
             percent(self.coverage),
         )
 
-    def fitted_board(self) -> Board:
+    def ready_board(self) -> Board:
         truth = self.model.truth.paths[self.row] if self.source.simulated else None
         below = [
             cohort.all_paths(self.fit, self.row),
@@ -94,7 +94,7 @@ class SubjectTab(FittedTab):
         ]
         return Board([[subject.path_figure(self.path, truth)], below], heights=[5, 4])
 
-    def fitted_findings(self) -> list[Any]:
+    def ready_findings(self) -> list[Any]:
         return [self.path]
 
     def tables(self) -> list[ResultTable]:
