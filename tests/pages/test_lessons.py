@@ -63,3 +63,18 @@ def test_the_lesson_says_what_the_page_shows(name):
             loose = {abs(value_of(found)) / (100 if percent else 1) for found, percent in unmarked}
             assert loose <= {0, 1, 2} | set_here, f"{scene.title}: these numbers are neither checked nor set"
             before = SimpleNamespace(**results)
+
+
+@pytest.mark.parametrize(
+    ("name", "sweeps", "decided_by"),
+    [
+        ("grip", {"functional", "naive", "moments"}, ("statistic", "storage")),
+        ("fisher", {"errors", "angles"}, ()),
+    ],
+)
+def test_an_answer_is_not_read_from_a_figure_that_its_question_already_shows(name, sweeps, decided_by):
+    """These figures cover the slider's whole range, so moving it reveals nothing in them."""
+    scenes = read_lesson(lesson_file(all_pages()[name]))
+    for question, answer in zip(scenes[::2], scenes[1::2], strict=True):
+        is_redrawn = any(question.settings.get(key) != answer.settings.get(key) for key in decided_by)
+        assert answer.look not in sweeps or is_redrawn, answer.title
