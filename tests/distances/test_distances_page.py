@@ -108,3 +108,40 @@ def test_clicks_choose_the_new_person_and_the_column(visitor):
         visitor.page.locator("aside").get_by_text("Correlate").click()
     visitor.page.locator(".board").get_by_role("button", name="independent").click()
     expect(visitor.page.locator(".answer")).to_contain_text("no evidence")
+
+
+def partly_labelled():
+    """The curves without a label lie far from the rest, so as a class they would be plain to see."""
+    curves = ex.simulate(ex.kernels.Brownian(), n=36, m=12)
+    labels = np.array(["a", "b", "unlabelled"] * 12)
+    return ex.Curves(curves.values + 9 * (labels == "unlabelled")[:, None], curves.grid, labels)
+
+
+def test_curves_without_a_label_are_not_correlated_as_a_class():
+    known = partly_labelled().of_classes("a", "b")
+    session = open_session("distances", partly_labelled(), view="dependence")
+    assert "Left out for having no class: 12 of 36 curves" in session.frame().caption
+    found, expected = session.model.results(), ex.distance_correlation(known, known.labels)
+    assert (found["n"], found["distance_correlation"]) == (24, pytest.approx(expected.statistic))
+    halves = session.frame([{"against": "halves"}])
+    assert "no class" not in halves.caption
+    assert session.model.results()["n"] == 36
+
+
+def test_curves_without_a_label_are_embedded_and_not_learnt_as_a_class():
+    session = open_session("distances", partly_labelled(), view="place", new=3, lam=1)
+    frame = session.frame()
+    assert_presentable(frame)
+    assert "for want of an outcome: 12 of 36" in frame.caption
+    assert list(session.model.tab.predictor[0].classes) == ["a", "b"]
+    assert len(session.model.results()["ids"]) == 35
+
+
+@pytest.mark.parametrize("view", ["place", "dependence"])
+def test_the_script_leaves_out_the_curves_without_a_label(view, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    partly_labelled().to_frame().replace({"unlabelled": None}).to_csv("some.csv", index=False)
+    text = script(open_session("distances", open_file(tmp_path / "some.csv"), view=view, lam=1).model)
+    assert {"place": '== "unlabelled"', "dependence": 'of_classes("a", "b")'}[view] in text
+    assert "dashboard" not in text
+    exec(text, {})

@@ -140,3 +140,15 @@ def test_a_band_that_is_vast_where_few_were_seen_does_not_flatten_the_plot():
     [name] = fit.estimates
     low, high = fit.band(name)
     assert np.ptp(steady_limits(fit, [name])) < np.nanmax(high - low)
+
+
+def test_the_design_is_that_of_the_data_whichever_terms_are_ticked():
+    paths = ex.simulate(ex.kernels.Brownian(), n=48, m=10)
+    info = {"age": np.repeat(np.arange(20.5, 28), 6), "load": np.sin(np.arange(48)), "side": ["l", "r"] * 24}
+    labels, subjects = np.tile(np.repeat(["a", "b", "c"], 2), 8), np.repeat(list("stuvwxyz"), 6)
+    curves = ex.Curves(paths.values, paths.grid, labels, info=info, subjects=subjects)
+    model = open_session("groups", curves, view="effects").model
+    own = model.class_term
+    for terms in ([own], [own, "age"], [own, "load"], [own, "side"], ["load"]):
+        model.configure({"terms": terms})
+        assert model.tab.design_sentence() == "Design: 8 subjects, 3 conditions each, 2 curves in each."

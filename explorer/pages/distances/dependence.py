@@ -140,6 +140,9 @@ class DependenceTab(Tab[DistancesModel]):
 
     def omissions(self) -> list[Omission]:
         source = self.source
+        if source.kind == "curves" and self.against == "label":
+            total = source.real_curves.n
+            return [Omission("no label", "curve", total - source.labelled_curves.n, total)]
         if source.kind != "matrix":
             return [*source.row_omissions, *source.column_omissions] if self.from_columns else []
         first, second = source.given_matrix, self.second
@@ -157,9 +160,8 @@ class DependenceTab(Tab[DistancesModel]):
     def sides(self) -> tuple[Any, Any]:
         source = self.source
         if self.from_columns:
-            return {name: source.table[name] for name in self.x}, {
-                name: source.table[name] for name in self.y
-            }
+            x, y = ({name: source.table[name] for name in names} for names in (self.x, self.y))
+            return x, y
         if source.simulated:
             return source.pedigree.dissimilarities, {"trait": source.pedigree.trait}
         if source.kind == "matrix":
@@ -169,9 +171,9 @@ class DependenceTab(Tab[DistancesModel]):
             if source.outcome == NONE:
                 raise InputError("Load a second matrix of the same objects, to test against this one.")
             return matrix, {source.outcome: matrix.outcomes[source.outcome]}
-        curves = source.real_curves
         if self.against == "label":
-            return curves, {source.label_name: curves.labels}
+            return source.labelled_curves, {source.label_name: source.labelled_curves.labels}
+        curves = source.real_curves
         half = int(curves.m) // 2
         return curves.select(columns=slice(half)), curves.select(columns=slice(half, None))
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from explorer.data.samples import CURVE_SAMPLES
 from explorer.reactive import NONE, Integer, Number, Toggle, ex, plain, stage
 from explorer.sources.columns import ColumnChoice, SeveralColumns
@@ -11,6 +13,9 @@ from explorer.sources.subjects import column_subject_options, subject_options, t
 from explorer.sources.tables import TableSource
 from explorer.stats.attributes import holds_dates, is_text
 from explorer.stats.checks import InputError
+from explorer.stats.classes import known_classes
+from explorer.stats.curves import Curves
+from explorer.stats.design import UNLABELLED
 from explorer.stats.distances.dissimilarities import Dissimilarities
 from explorer.stats.distances.embedding import MOST_EMBEDDED
 from explorer.stats.distances.examples import Pedigree
@@ -103,6 +108,20 @@ class ObjectSource(TableSource):
         return ex.Dissimilarities(self.table)
 
     @stage
+    def labelled_curves(self) -> Curves:
+        """A curve without a label is in no class."""
+        curves, classes = self.real_curves, plain(self.real_curves).classes
+        return curves if (known := known_classes(classes)) == classes else curves.of_classes(*known)
+
+    @property
+    def curve_outcomes(self) -> Any:
+        """The labels, with a gap for a curve that is in no class."""
+        labels = self.real_curves.labels
+        if len(self.labelled_curves) == len(self.real_curves):
+            return labels
+        return np.where(labels == UNLABELLED, "", labels)
+
+    @stage
     def holds_plain_distances(self) -> bool:
         return self.kind == "matrix" and are_plain_distances(plain(self.given_matrix).values)
 
@@ -163,7 +182,7 @@ class ObjectSource(TableSource):
             return matrix.squared() if self.square else matrix
         curves, carried = self.kind == "curves", None
         if self.outcome != NONE:
-            carried = {self.outcome: self.real_curves.labels if curves else self.table[self.outcome]}
+            carried = {self.outcome: self.curve_outcomes if curves else self.table[self.outcome]}
         data = self.real_curves if curves else self.table[self.columns]
         design = {} if curves else {"subjects": self.row_subjects, "keep_ids": True}
         return ex.squared_distances(data, most=self.objects, outcomes=carried, seed=self.seed, **design)

@@ -11,6 +11,7 @@ from explorer.plots.gestures import CellPicked, Picked
 from explorer.plots.text import rich
 from explorer.reactive import Choice, Job, Several, background, ex, plain, stage
 from explorer.sources.columns import SeveralColumns
+from explorer.sources.subjects import told_design
 from explorer.stats.checks import InputError
 from explorer.stats.effects import words
 from explorer.stats.effects.inference import Effects
@@ -158,11 +159,11 @@ class EffectsTab(Tab[GroupsModel]):
         return self.fitting.result.conclusion(self.model.confidence)
 
     def design_sentence(self) -> str:
-        """The subjects are those of the model, which may lack some curves, and whose terms make the conditions."""
+        """Of the curves in the model. Its own design would count each value of a covariate as a condition."""
         if self.source.simulated:
             return ""
-        design = f"Design: {words.design_words(self.outline)}."
-        return paragraph(design, self.source.override_sentence())
+        curves = self.outline.curves
+        return paragraph(told_design(curves.design, "curve"), self.source.override_sentence())
 
     def board(self) -> Board:
         return plots.board(self.outline, self.fitting.value, self.model.confidence, self.chosen, self.truths)

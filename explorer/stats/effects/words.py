@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from explorer.stats.axis_words import point_text, stretch_text
-from explorer.stats.design import Design
 from explorer.stats.effects.bootstrap import exchanges_subjects
 from explorer.stats.effects.model import LinearModel
 from explorer.stats.effects.terms import Contrast, Step, Term
@@ -135,12 +134,6 @@ def _caution(model: LinearModel) -> str:
     if not (weak := [term.title for term in model.terms if model.least_freedom(term.name) < FEW_DEGREES]):
         return ""
     return f"So few {model.unit}s inform {listing(weak)} that the bands are wide, and their level is only approximate."
-
-
-def design_words(model: LinearModel) -> str:
-    """Each value of a covariate would count as a condition, so with one the curves are only counted."""
-    has_number = any(not predictor.levels for term in model.terms for predictor in term.predictors)
-    return (Design.of(model.curves.n, model.design.subject) if has_number else model.design).describe()
 
 
 def where_it_varies(model: LinearModel, term: str) -> str:
