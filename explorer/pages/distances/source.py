@@ -117,7 +117,7 @@ class ObjectSource(TableSource):
     def curve_outcomes(self) -> Any:
         """The labels, with a gap for a curve that is in no class."""
         labels = self.real_curves.labels
-        if len(self.labelled_curves) == len(self.real_curves):
+        if labels is None or len(self.labelled_curves) == len(self.real_curves):
             return labels
         return np.where(labels == UNLABELLED, "", labels)
 
