@@ -12,7 +12,6 @@ import explorer as ex
 from explorer.app.export.script import script
 from explorer.plots.gestures import Edited
 from explorer.plots.registry import board_of
-from explorer.plots.regularisation.tuning import WAITING
 from explorer.reactive.settings import NONE
 from tests.sessions import assert_presentable, open_session
 
@@ -69,7 +68,8 @@ def test_a_large_table_is_fitted_in_the_background_and_its_script_agrees(page, m
     session = open_session(page, live=True, n=n)
     waiting = session.frame()
     may_finish.set()
-    assert (waiting.answer, waiting.failure, waiting.work["running"]) == (WAITING, "", True)
+    assert waiting.answer == "The choice of λ is under way."
+    assert (waiting.failure, waiting.work["running"]) == ("", True)
     assert waiting.controls[0]["name"] == "lam"
     session.close()
 

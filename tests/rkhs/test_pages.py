@@ -164,7 +164,7 @@ def test_the_automatic_number_of_points_is_found_in_the_background(monkeypatch):
     session = open_session("logistic", live=True, data="growth", n_points="auto")
     for view in "l2", "checks", "fit":
         assert_presentable(frame := session.frame([{"view": view}]))
-        assert "is choosing" in frame.answer
+        assert "The choice of the number of points is under way" in frame.answer
     go_on.set()
     while session.frame().answer == frame.answer:
         time.sleep(0.05)
