@@ -3,6 +3,7 @@ from typing import Any
 
 from explorer.pages import Tab
 from explorer.pages.classify.model import ClassifyModel
+from explorer.pages.waiting import status
 from explorer.plots.figures import Board, Figure, or_message
 from explorer.plots.gestures import CellPicked, Picked
 from explorer.plots.prediction.reliance import stretches
@@ -10,13 +11,16 @@ from explorer.plots.rkhs import classify
 from explorer.plots.rkhs.marks import row_at
 from explorer.plots.text import rich
 from explorer.reactive import NONE, Choice, Number
-from explorer.reactive.tracing import tracing
 from explorer.sources.curves import filled_marks
-from explorer.sources.new_curves import empty_ids, with_empty_results, with_empty_rows
-from explorer.stats.checks import InputError
+from explorer.sources.new_curves import (
+    empty_ids,
+    refusal_of_new,
+    with_empty_results,
+    with_empty_rows,
+    with_notes_on_new,
+)
 from explorer.stats.classes import class_index
 from explorer.stats.design import means_by
-from explorer.stats.memo import compute_now
 from explorer.stats.prediction import novelty, reliance
 from explorer.stats.prediction.coarser import coarser_grid, coarser_sentence
 from explorer.stats.result_tables import Columns, ResultTable
@@ -79,13 +83,9 @@ class ComparisonTab(Tab[ClassifyModel]):
 
     @property
     def shortfall(self) -> str:
-        try:
-            with tracing(on=False):
-                if self.has_new and not self.why_not():
-                    compute_now(self.model, "new_probabilities")
-        except InputError as error:
-            return f"The new curves were not classified. {error}"
-        return ""
+        return refusal_of_new(
+            "classified", lambda: self.has_new and not self.why_not() and self.model.new_probabilities
+        )
 
     @property
     def so_far(self) -> ClassifierComparison:
@@ -97,10 +97,8 @@ class ComparisonTab(Tab[ClassifyModel]):
         so_far = self.so_far
         if self.model.method in so_far.classifiers:
             return ""
-        state = "was stopped" if self.model.comparison.stopped else "is working"
-        waiting = (
-            f"{len(so_far.classifiers)} of {len(TITLES)} methods have finished, and the comparison {state}."
-        )
+        finished = f"{len(so_far.classifiers)} of {len(TITLES)} methods have finished"
+        waiting = f"{finished}, and the comparison {status(self.model.comparison)}."
         return so_far.refused.get(self.model.method, waiting)
 
     def formula(self) -> str:
@@ -188,7 +186,7 @@ class ComparisonTab(Tab[ClassifyModel]):
 
     def caption(self) -> str:
         notes = self.model.new.notes if self.has_new and not (self.why_not() or self.shortfall) else ()
-        return " ".join([super().caption(), *(["Of the new curves:", *notes] if notes else [])])
+        return with_notes_on_new(super().caption(), notes)
 
     def findings(self) -> list[Classifier]:
         return [] if self.why_not() else [self.model.fit]

@@ -8,9 +8,10 @@ import numpy as np
 
 from explorer.pages import Tab
 from explorer.pages.distances.model import DistancesModel
+from explorer.pages.waiting import pending_figure, status
 from explorer.plots.columns import relabelled
 from explorer.plots.distances import dependence
-from explorer.plots.figures import Board, Figure
+from explorer.plots.figures import Board
 from explorer.plots.gestures import CellPicked
 from explorer.plots.text import rich
 from explorer.reactive import NONE, Choice, Integer, Job, Several, background, ex, stage
@@ -139,6 +140,9 @@ class DependenceTab(Tab[DistancesModel]):
 
     def omissions(self) -> list[Omission]:
         source = self.source
+        if source.kind == "curves" and self.against == "label":
+            total = source.real_curves.n
+            return [Omission("no label", "curve", total - source.labelled_curves.n, total)]
         if source.kind != "matrix":
             return [*source.row_omissions, *source.column_omissions] if self.from_columns else []
         first, second = source.given_matrix, self.second
@@ -156,9 +160,8 @@ class DependenceTab(Tab[DistancesModel]):
     def sides(self) -> tuple[Any, Any]:
         source = self.source
         if self.from_columns:
-            return {name: source.table[name] for name in self.x}, {
-                name: source.table[name] for name in self.y
-            }
+            x, y = ({name: source.table[name] for name in names} for names in (self.x, self.y))
+            return x, y
         if source.simulated:
             return source.pedigree.dissimilarities, {"trait": source.pedigree.trait}
         if source.kind == "matrix":
@@ -168,9 +171,9 @@ class DependenceTab(Tab[DistancesModel]):
             if source.outcome == NONE:
                 raise InputError("Load a second matrix of the same objects, to test against this one.")
             return matrix, {source.outcome: matrix.outcomes[source.outcome]}
-        curves = source.real_curves
         if self.against == "label":
-            return curves, {source.label_name: curves.labels}
+            return source.labelled_curves, {source.label_name: source.labelled_curves.labels}
+        curves = source.real_curves
         half = int(curves.m) // 2
         return curves.select(columns=slice(half)), curves.select(columns=slice(half, None))
 
@@ -219,7 +222,7 @@ class DependenceTab(Tab[DistancesModel]):
 
     def answer(self) -> str:
         if (test := self.fit) is None:
-            return "Shuffling the rows…"
+            return f"The test {status(self.test(True))}."
 
         def p(value: float | None) -> str:
             return "" if value is None else f" ({p_value_text(value, len(test.null))})"
@@ -260,7 +263,7 @@ class DependenceTab(Tab[DistancesModel]):
 
     def board(self) -> Board:
         if (test := self.named_fit) is None:
-            return Board([[Figure("null", "The permutation test", message="Working…")]])
+            return Board([[pending_figure("null", "The permutation test")]])
         beside = None
         if self.from_columns and self.comparisons:
             others = len(self.source.variable_names()) - 1
