@@ -17,6 +17,10 @@ def known_classes(classes: Sequence[Any]) -> tuple[Any, ...]:
     return known if len(known) > 1 else tuple(classes)
 
 
+def has_class(labels: Array) -> Array:
+    return np.isin(labels, known_classes(np.unique(labels).tolist()))
+
+
 def require_known_classes(curves: Curves) -> None:
     if (known := known_classes(curves.classes)) != curves.classes:
         raise InputError(

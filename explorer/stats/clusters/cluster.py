@@ -11,6 +11,7 @@ import numpy as np
 from explorer.stats import progress
 from explorer.stats.attributes import as_labels
 from explorer.stats.checks import Array, InputError, one_of, whole_number
+from explorer.stats.classes import has_class
 from explorer.stats.clusters import tables, words
 from explorer.stats.clusters.choice import Search, search, stability
 from explorer.stats.clusters.partitions import KMEANS, METHODS, MIXTURE, Partition, Recipe, tree
@@ -173,7 +174,8 @@ class Clusters(Result):
         entries = as_labels(
             self.curves.labels if column is None else named_column(self.curves, column, "comparison")
         )
-        return float(adjusted_rand_score(entries[entries != ""], self.part[entries != ""]))
+        known = (entries != "") & has_class(entries)
+        return float(adjusted_rand_score(entries[known], self.part[known]))
 
     def conclusion(self) -> str:
         return " ".join(words.verdict(self))

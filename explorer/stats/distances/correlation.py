@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.stats.attributes import column_name, holds_dates, is_table, is_text, present, require_same_rows
 from explorer.stats.checks import Array, InputError, whole_number
+from explorer.stats.classes import has_class
 from explorer.stats.curves import Curves, centre
 from explorer.stats.design import Design, require_given
 from explorer.stats.distances import descriptions
@@ -342,7 +343,7 @@ def _objects(name: str, data: Any, standardise: bool) -> tuple[Objects, Array, s
             raise InputError(
                 f"{title} is text that hardly ever repeats, so it gives neither numbers nor groups."
             )
-        return Objects(codes, "labels"), present(column), title
+        return Objects(codes, "labels"), present(column) & has_class(column.astype(str)), title
     points, names = points_of(str(name), data, standardise)
     title = ", ".join(names) if len(names) <= 3 else f"{len(names)} columns"
     return Objects(points, "points"), ~np.asarray(np.isnan(points).any(axis=1)), title

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.stats.checks import Array, InputError, one_of, whole_number
+from explorer.stats.classes import has_class
 from explorer.stats.curves import centre
 from explorer.stats.hdlss import descriptions, ica_tables, pursuit
 from explorer.stats.hdlss.balls import heading
@@ -225,7 +226,9 @@ class IndependentComponents(Result):
     def _errors(self, scores: Array, usable: Array) -> DirectionErrors:
         if len(self.cases.classes) < 2:
             raise InputError("An error rate needs at least two classes.")
-        return direction_errors(scores, self.cases.class_index, self.cases.folds(self.seed), usable)
+        known = has_class(np.asarray(self.cases.labels))
+        class_index = np.unique(self.cases.class_index[known], return_inverse=True)[1]
+        return direction_errors(scores[known], class_index, self.cases.folds(self.seed)[known], usable)
 
 
 @takes_one_channel
