@@ -24,6 +24,7 @@ def gradient(*stops: str, size: int = 64) -> Palette:
 HEAT = gradient("#fdf6d8", "#c7e9b4", "#41b6c4", "#2c7fb8", "#253494", "#0b1d51")
 SPREAD = gradient("#fff7f3", "#fcc5c0", "#f768a1", "#ae017e", "#49006a")
 DISTANCE = gradient("#c9d6e3", "#8fb0d0", "#7a6bb0", "#b02f7c", "#6e0033")
+RAMP = gradient("#f0c648", "#41b6c4", "#2c7fb8", "#253494")  # for curves or points, by a number
 SEQUENCE = gradient("#9ed9c5", GREEN, "#00442f")
 
 

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.plots import colors
+from explorer.plots.colors import RAMP
 from explorer.plots.common import class_keys
 from explorer.plots.figures import ColorBar
 from explorer.plots.layers import Layer
 from explorer.stats.attributes import as_labels, as_numbers, holds_dates, is_text, present
 from explorer.stats.checks import Array
 from explorer.stats.design import UNLABELLED
-
-RAMP = colors.gradient("#f0c648", "#41b6c4", "#2c7fb8", "#253494")
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,15 +5,10 @@ from typing import Any
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import (
-    MOST_POINTS_DRAWN,
-    class_layers,
-    curve_layers,
-    drawn_rows,
-    t_axis,
-)
+from explorer.plots.common import MOST_POINTS_DRAWN, class_layers, curve_layers, drawn_rows, t_axis
 from explorer.plots.figures import Axis, Board, Figure
-from explorer.plots.layers import Band, Bundle, Interval, Layer, Line
+from explorer.plots.layers import Band, Bundle, Layer, Line
+from explorer.plots.limits import either_side, padded, stepped
 from explorer.plots.registry import plots_of
 from explorer.stats.alignment.align import Alignment
 from explorer.stats.alignment.simulation import WarpedSample
@@ -63,13 +58,7 @@ def crowd(curves: Curves, alpha: float = 0.5) -> list[Layer]:
 
 def value_axis(curves: Curves) -> Axis:
     """It covers the curves however they are warped."""
-
-    def limits() -> Interval:
-        low, high = float(curves.values.min()), float(curves.values.max())
-        margin = MARGIN * (high - low) or abs(high) or 1
-        return low - margin, high + margin
-
-    return Axis(curves.value_name, remembered(curves, "value limits", limits))
+    return Axis(curves.value_name, remembered(curves, "value limits", lambda: padded(curves.values, MARGIN)))
 
 
 def drawn_line(grid: Array, values: Array, **style: Any) -> Line:
@@ -99,13 +88,6 @@ def _moves(fit: Alignment, warps: Array) -> Curves:
     return Curves((warps - curves.grid)[:, drawn], curves.grid[drawn], curves.labels, curves.ids)
 
 
-def _move_axis(curves: Curves, moves: Curves) -> Axis:
-    """It doubles when it must, and otherwise holds still."""
-    reach = np.ptp(curves.grid) / 8
-    reach *= 2 ** np.ceil(np.log2(max(np.abs(moves.values).max() / reach, 1)))
-    return Axis(span_header("γ(t) − t", curves.t_name), (-float(reach), float(reach)))
-
-
 def moves_figure(fit: Alignment, amount: float, truth: WarpedSample | None = None) -> Figure:
     curves, moves = fit.curves, remembered(fit, "moves", lambda: _moves(fit, fit.warps))
     layers = crowd(Curves(amount * moves.values, moves.grid, curves.labels, curves.ids))
@@ -113,7 +95,9 @@ def moves_figure(fit: Alignment, amount: float, truth: WarpedSample | None = Non
         some = _moves(fit, truth.warps).values[:TRUE_WARPS_DRAWN]
         label = f"true, for {count(len(some), 'curve')}"
         layers.append(Bundle(moves.grid, some, dash="dashed", width=1.5, label=label))
-    return Figure("warps", WARPS_TITLE, layers, t_axis(curves), _move_axis(curves, moves))
+    limits = either_side(stepped(np.abs(moves.values).max(), np.ptp(curves.grid) / 8))
+    y = Axis(span_header("γ(t) − t", curves.t_name), limits)
+    return Figure("warps", WARPS_TITLE, layers, t_axis(curves), y)
 
 
 def means_figure(fit: Alignment, truth: WarpedSample | None = None, channel: str | None = None) -> Figure:

@@ -7,9 +7,10 @@ import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.common import curve_layers, t_axis
-from explorer.plots.covariance.pieces import SHADING, padded, shaded
+from explorer.plots.covariance.pieces import SHADING, shaded
 from explorer.plots.figures import Axis, Board, Figure, Table
 from explorer.plots.layers import Band, Bundle, Interval, Layer, Line, Rules, Text
+from explorer.plots.limits import padded
 from explorer.plots.registry import plots_of
 from explorer.stats.checks import Array
 from explorer.stats.effects.inference import Effects

@@ -6,9 +6,9 @@ import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.common import MOST_POINTS_DRAWN, t_axis
-from explorer.plots.covariance.pieces import padded
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Bundle, Layer, Line, Points, Rules
+from explorer.plots.limits import padded
 from explorer.plots.registry import plots_of
 from explorer.stats.covariance.grip import GridRefinement, Track
 from explorer.stats.covariance.storage import SMALLEST_ORDER, StoredCurves

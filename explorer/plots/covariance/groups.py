@@ -8,9 +8,10 @@ import numpy as np
 from explorer.plots import colors
 from explorer.plots.common import Colors, class_keys, class_layers
 from explorer.plots.covariance.effects import ZERO, band_layer, steady_limits
-from explorer.plots.covariance.pieces import SHADING, class_shades, padded, shaded
+from explorer.plots.covariance.pieces import SHADING, class_shades, shaded
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Bars, Bundle, Interval, Layer, Line, Points, Rules
+from explorer.plots.limits import padded
 from explorer.plots.registry import plots_of
 from explorer.stats.checks import Array
 from explorer.stats.classes import subsample

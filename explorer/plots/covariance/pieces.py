@@ -7,7 +7,7 @@ import numpy as np
 from explorer.plots.colors import AMBER, CLASSES, Palette
 from explorer.plots.common import t_axis
 from explorer.plots.figures import Board, Figure
-from explorer.plots.layers import Band, Interval
+from explorer.plots.layers import Band
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.stretches import runs
@@ -35,9 +35,3 @@ def shaded(curves: Curves, marked: Array, figure: Figure) -> Figure:
 def class_shades(tints: Palette) -> Array:
     """Places on the palette CLASSES. A layer whose palette stays the same is kept as groups come and go."""
     return (np.array([CLASSES.index(tint) for tint in tints]) + 0.5) / len(CLASSES)
-
-
-def padded(values: Array, margin: float = 0.06) -> Interval:
-    low, high = float(np.min(values)), float(np.max(values))
-    reach = margin * (high - low) or abs(high) or 1.0
-    return low - reach, high + reach

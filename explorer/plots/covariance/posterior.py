@@ -4,10 +4,10 @@ import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.common import curve_layers, t_axis
-from explorer.plots.covariance.pieces import padded
 from explorer.plots.data.summary import s_axis
 from explorer.plots.figures import Axis, Board, ColorBar, Figure
 from explorer.plots.layers import Band, Bundle, Image, Interval, Layer, Line, Points, Rules
+from explorer.plots.limits import padded
 from explorer.plots.registry import plots_of
 from explorer.plots.surfaces import SURFACE_AXES, heat_map, surface_layers
 from explorer.stats.axis_words import point_text, range_text

@@ -6,13 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import (
-    MOST_POINTS_DRAWN,
-    class_keys,
-    curve_names,
-    curves_board,
-    drawn_rows,
-)
+from explorer.plots.common import MOST_POINTS_DRAWN, class_keys, curve_names, curves_board, drawn_rows
 from explorer.plots.data.summary import FEW_CURVES, curves_figure
 from explorer.plots.figures import Axis, Board, Figure, KeptRange
 from explorer.plots.layers import Bundle, Layer, Line, Points

@@ -8,12 +8,7 @@ import numpy as np
 from explorer.plots import colors
 from explorer.plots.colouring import Colouring
 from explorer.plots.columns import points_axis
-from explorer.plots.common import (
-    MOST_POINTS_DRAWN,
-    curve_layers,
-    drawn_rows,
-    t_axis,
-)
+from explorer.plots.common import MOST_POINTS_DRAWN, curve_layers, drawn_rows, t_axis
 from explorer.plots.data.summary import curves_figure
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Bars, Bundle, Layer, Line, Points, Rules

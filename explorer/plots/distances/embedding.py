@@ -8,7 +8,7 @@ from explorer.plots import colors
 from explorer.plots.distances.objects import Colouring, matrix_figure
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Bars, Bundle, Layer, Line, Points, Rules, Text
-from explorer.plots.reach import stepped
+from explorer.plots.limits import stepped
 from explorer.plots.registry import plots_of
 from explorer.stats.checks import Array
 from explorer.stats.distances.dissimilarities import Dissimilarities

@@ -8,7 +8,8 @@ import numpy as np
 from explorer.plots import colors
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.hdlss.dimension import CIRCLE, LANDMARKS, d_axis, d_rule, norm_name, square_axes, through
-from explorer.plots.layers import Band, Bundle, Layer, Line, Mesh, Points, Rules
+from explorer.plots.layers import Band, Bundle, Interval, Layer, Line, Mesh, Points, Rules
+from explorer.plots.limits import either_side, stepped
 from explorer.plots.registry import plots_of
 from explorer.plots.text import rich
 from explorer.stats.checks import Array
@@ -146,15 +147,14 @@ def sphere_cut(sphere: InscribedSphere) -> Figure:
             ),
             through(radius * CIRCLE, color=colors.ORANGE, width=3, label="the sphere between them"),
         ],
-        Axis("along the diagonal of the other axes", _reach(max(2 * across, 1))),
-        Axis("along one axis", _reach(max(radius, 2))),
+        Axis("along the diagonal of the other axes", _cut_limits(max(2 * across, 1))),
+        Axis("along one axis", _cut_limits(max(radius, 2))),
         equal_scales=True,
     )
 
 
-def _reach(extent: float) -> tuple[float, float]:
-    reach = 3.2 * 1.6 ** max(math.ceil(math.log(extent / 3.1, 1.6)), 0)
-    return -reach, reach
+def _cut_limits(extent: float) -> Interval:
+    return either_side(3.2 * stepped(extent / 3.1, 1, 1.6))
 
 
 def sphere_radius(sphere: InscribedSphere) -> Figure:

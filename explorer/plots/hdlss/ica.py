@@ -19,7 +19,7 @@ from explorer.plots.hdlss.cases import (
     palette_of,
 )
 from explorer.plots.layers import Bars, Bundle, Image, Layer, Line, Points, Rules
-from explorer.plots.reach import stepped
+from explorer.plots.limits import stepped
 from explorer.plots.registry import plots_of
 from explorer.plots.text import rich
 from explorer.stats.checks import Array
@@ -143,7 +143,7 @@ def signed(kurtosis: float) -> str:
 
 def histogram(title: str, cases: Cases, scores: Array, palette: colors.Palette, top: float = 0.55) -> Figure:
     """Each class's share of the density, over the Gaussian that ICA measures against. `top` is the usual height."""
-    reach = 3.5 if np.abs(scores).max() <= 3.5 else 3.5 * np.ceil(np.abs(scores).max() / 3.5)
+    reach = 3.5 * max(np.ceil(np.abs(scores).max() / 3.5), 1)
     edges, x = np.linspace(-reach, reach, 37), np.linspace(-3.5, 3.5, 61)
     bars = [
         Bars(

@@ -8,8 +8,8 @@ from explorer.plots import colors
 from explorer.plots.columns import column_axis, data_points, ends_of, points_axis
 from explorer.plots.figures import Axis, Board, Figure, Table
 from explorer.plots.layers import Band, Bundle, Layer, Line, Points, Rules
+from explorer.plots.limits import either_side, stepped
 from explorer.plots.marks import FILLED_KEY
-from explorer.plots.reach import either_side, stepped
 from explorer.plots.registry import plots_of
 from explorer.stats.checks import Array
 from explorer.stats.grids import spread_indices

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.common import t_axis
 from explorer.plots.figures import Axis, Board, Figure
-from explorer.plots.layers import Layer, Line, Points, Rules
+from explorer.plots.layers import Line, Points, Rules
+from explorer.plots.limits import padded
 from explorer.plots.prediction.regression import against_measured, curves_by_response, model_figure
 from explorer.plots.prediction.reliance import stretches
 from explorer.plots.registry import plots_of
@@ -76,11 +78,9 @@ def accumulated(truth: SimulatedResponse, smooth: Regression, points: Regression
     """On this scale a slope and a few coefficients can be drawn together: the second make a staircase."""
     grid = truth.curves.grid
 
-    def line(coef: Array, **style: object) -> Layer:
-        return Line(grid, np.cumsum(coef), **style)  # type: ignore[arg-type]
+    def line(coef: Array, **style: Any) -> Line:
+        return Line(grid, np.cumsum(coef), **style)
 
-    sums = np.cumsum(truth.value_coef)
-    margin = 0.5 * float(np.ptp(sums))
     return Figure(
         f"accumulated-{truth.kind}",
         f"A {truth.kind} slope, accumulated",
@@ -90,7 +90,7 @@ def accumulated(truth: SimulatedResponse, smooth: Regression, points: Regression
             line(truth.value_coef, width=2, dash="dashed", label="truth"),
         ],
         t_axis(truth.curves),
-        Axis("integral of β up to t", (float(sums.min()) - margin, float(sums.max()) + margin)),
+        Axis("integral of β up to t", padded(np.cumsum(truth.value_coef), 0.5)),
     )
 
 

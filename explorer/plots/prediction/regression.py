@@ -8,6 +8,7 @@ from explorer.plots import colors
 from explorer.plots.common import MOST_POINTS_DRAWN, curve_layers, curve_names, t_axis
 from explorer.plots.figures import Axis, Board, ColorBar, Figure, Table
 from explorer.plots.layers import Band, Bundle, Handles, Interval, Layer, Line, Points, Rules
+from explorer.plots.limits import either_side, stepped
 from explorer.plots.prediction.reliance import channel_colors, stretches
 from explorer.plots.registry import plots_of
 from explorer.plots.rkhs.marks import some_curves
@@ -27,9 +28,7 @@ from explorer.stats.prediction.validation_tables import share_text
 from explorer.stats.words import count, number
 
 MOST_DOTS = 1000
-AXIS_STEP = 2  # an axis grows by this factor when it must, and otherwise holds still
 SMALLEST_SLOPE = 8  # the axis is at most this many times as high as the slope
-RESPONSE_PALETTE = colors.gradient("#f0c648", "#41b6c4", "#2c7fb8", "#253494")
 
 
 @plots_of(Regression)
@@ -55,16 +54,8 @@ def fit_board(
     )
     above = [curves, model_figure(fit, truth), stretches(fit.reliance)]
     if held_out is None:
-        return Board(
-            [
-                above,
-                [
-                    Figure(
-                        "measured", "Predicted against measured", message="The held-out errors are not ready."
-                    )
-                ],
-            ]
-        )
+        message = "The held-out errors are not ready."
+        return Board([above, [Figure("measured", "Predicted against measured", message=message)]])
     error = errors_by_setting(fit, held_out) if fit.is_linear else errors_by_ridge(fit)
     return Board([above, [against_measured(held_out, selected), error, residuals(held_out, selected)]])
 
@@ -77,14 +68,14 @@ def curves_by_response(
     limits = float(measured[known].min()), float(measured[known].max())
     shade, alpha = (measured[known] - limits[0]) / (limits[1] - limits[0]), 0.15 if len(selected) else 0.6
     if known.all():
-        crowd = curve_layers(curves, shade, palette=RESPONSE_PALETTE, alpha=alpha)
+        crowd = curve_layers(curves, shade, palette=colors.RAMP, alpha=alpha)
     else:
         with_response = remembered(
             curves, "with response", lambda: curves.select(known), version=known.tobytes()
         )
         crowd = [
             some_curves(curves, np.flatnonzero(~known), color=colors.GREY, alpha=alpha, label="no response"),
-            *curve_layers(with_response, shade, palette=RESPONSE_PALETTE, alpha=alpha),
+            *curve_layers(with_response, shade, palette=colors.RAMP, alpha=alpha),
         ]
     top: list[Layer] = [some_curves(curves, np.array(selected, int), color=colors.ORANGE, width=2)]
     if points is not None:
@@ -101,7 +92,7 @@ def curves_by_response(
         [*crowd, *top],
         t_axis(curves),
         Axis(curves.value_name),
-        color_bar=ColorBar(RESPONSE_PALETTE, limits, name),
+        color_bar=ColorBar(colors.RAMP, limits, name),
         hint="drag; click to add or remove" * (points is not None),
         gesture=None if points is None else "edit",
     )
@@ -194,30 +185,24 @@ def point_coefficients(fit: Regression, truth: Array | None) -> Figure:
     if truth is not None:
         layers.append(Line(fit.curves.grid, truth, width=2, dash="dashed", label="truth"))
     one_point = np.abs(fit.task.learner.path(Recipe(POINTS)).coef(1)).max()
-    limits = _steady_limits(2 * one_point, 1.1 * np.abs(coef).max())
+    limits = either_side(stepped(1.1 * np.abs(coef).max(), 2 * one_point))
     return Figure(
         "slope", "The coefficient of each point", layers, t_axis(fit.curves), Axis("coefficient", limits)
     )
-
-
-def _steady_limits(usual: float, needed: float) -> Interval:
-    usual = usual or needed or 1
-    reach = usual * AXIS_STEP ** np.ceil(np.log(max(needed / usual, 1)) / np.log(AXIS_STEP))
-    return -float(reach), float(reach)
 
 
 def _slope_limits(usual: float, needed: float) -> Interval:
     """A much smoother slope is so much smaller that it would look flat, so there the axis shrinks too."""
     while 0 < needed < usual / SMALLEST_SLOPE:
         usual /= SMALLEST_SLOPE
-    return _steady_limits(usual, needed)
+    return either_side(stepped(needed, usual))
 
 
 def response_limits(held_out: RegressionValidation) -> Interval:
     """The measured range with a margin, which grows only if predictions would fall outside."""
     measured = held_out.task.cases.targets
     middle, half = (measured.max() + measured.min()) / 2, np.ptp(measured) / 2
-    reach = _steady_limits(1.4 * half, np.abs(held_out.predicted - middle).max())[1]
+    reach = stepped(np.abs(held_out.predicted - middle).max(), 1.4 * half)
     return float(middle - reach), float(middle + reach)
 
 
@@ -262,7 +247,7 @@ def against_measured(
 def residuals(held_out: RegressionValidation, selected: Sequence[int] = ()) -> Figure:
     name, limits, errors = held_out.response_name, response_limits(held_out), held_out.accuracy.errors
     low, high = held_out.bias_interval
-    least = held_out.baseline_rmse / AXIS_STEP**20
+    reach = stepped(1.05 * np.abs(errors).max(), held_out.baseline_rmse / 2**20)
     return Figure(
         "residuals",
         "Held-out errors",
@@ -272,7 +257,7 @@ def residuals(held_out: RegressionValidation, selected: Sequence[int] = ()) -> F
             *_dots(held_out, held_out.predicted, errors, selected),
         ],
         Axis(f"predicted {name}", limits),
-        Axis(with_unit("predicted − measured", name), _steady_limits(least, 1.05 * np.abs(errors).max())),
+        Axis(with_unit("predicted − measured", name), either_side(reach)),
         note=f"bias {number(held_out.bias, 2)} (95%: {number(low, 2)} to {number(high, 2)})",
         hint="draw a loop",
         gesture="lasso",
@@ -315,4 +300,4 @@ def _error_axis(fit: Regression, errors: Array, marked: float = 0) -> Axis:
     """Wild errors at the flexible end would flatten the part that matters, so only a `marked` one gets room."""
     spread = float(fit.task.learner.cases.targets.std())
     top = max(min(1.3 * max(spread, errors.min()), 5 * errors.min()), 1e-6 * spread)
-    return Axis(with_unit("RMSE", fit.response_name), (0, _steady_limits(top, 1.05 * marked)[1]))
+    return Axis(with_unit("RMSE", fit.response_name), (0, stepped(1.05 * marked, top)))

@@ -10,6 +10,7 @@ from explorer.plots.colors import HEAT, SPREAD
 from explorer.plots.columns import data_points, ends_of, scale_label, value_axis
 from explorer.plots.figures import Axis, Board, ColorBar, Figure, Table, or_message
 from explorer.plots.layers import Interval, Line
+from explorer.plots.limits import padded
 from explorer.plots.registry import plots_of
 from explorer.plots.regularisation.effects import (
     curve_figure,
@@ -73,16 +74,9 @@ def _term_figure(fit: AnovaFit, tuned: AnovaFit, term: Term, limits: Interval, t
 def _common_limits(tuned: AnovaFit) -> Interval:
     """One scale for all the curves, so that their sizes can be compared."""
     singles = [tuned.effect(term) for term in tuned.terms if not term[1:]]
-    ends = [
-        np.quantile(end, [0.03, 0.97])
-        for each in singles
-        if each.mean.ndim == 1
-        for end in (each.low, each.high)
-    ]
-    low, high = ends_of(
-        np.concatenate([[0], *ends, *(each.mean.ravel() for each in singles if each.mean.ndim == 1)])
-    )
-    return low - 0.1 * (high - low), high + 0.1 * (high - low)
+    curves = [each for each in singles if each.mean.ndim == 1]
+    ends = [np.quantile(end, [0.03, 0.97]) for each in curves for end in (each.low, each.high)]
+    return padded(ends_of(np.concatenate([[0], *ends, *(each.mean for each in curves)])), 0.1)
 
 
 def gains_figure(fit: AnovaFit) -> Figure:

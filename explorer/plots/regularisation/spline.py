@@ -9,6 +9,7 @@ from explorer.plots.colors import BLUE, GREEN, INK, ORANGE, PURPLE, SKY
 from explorer.plots.columns import data_points, ends_of, value_axis, variable_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Band, Bundle, Handles, Layer, Line, Points, Rules
+from explorer.plots.limits import padded
 from explorer.plots.registry import plots_of
 from explorer.plots.regularisation.tuning import df_figure, extremes, lam_note, risk_figure, score_figure
 from explorer.stats.checks import Array
@@ -102,10 +103,9 @@ def _prior_figure(fit: SplineFit, tuned: SplineFit, grid: Array, axes: Axes, see
     paths = fit.draws(grid, count=8, seed=seed, prior=True)
     layer = Bundle(grid, paths, color=GREEN, label="8 draws, around the smoothest fit")
     usual = tuned.draws(grid, count=8, seed=seed, prior=True)
-    low, high = ends_of(np.r_[ends_of(_observed(fit)[1]), np.quantile(usual, [0.01, 0.99])])
-    room = (high - low) / 20
+    ends = ends_of(np.r_[ends_of(_observed(fit)[1]), np.quantile(usual, [0.01, 0.99])])
     kind = ("Wiener", "integrated Wiener", "twice integrated Wiener")[fit.basis.order - 1]
-    y = replace(axes[1], limits=(low - room, high + room))
+    y = replace(axes[1], limits=padded(ends, 0.05))
     return Figure("prior", f"Before the data: {kind} paths", [layer], axes[0], y)
 
 

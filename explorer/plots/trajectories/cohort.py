@@ -14,6 +14,7 @@ from explorer.plots.common import (
 from explorer.plots.figures import Axis, Board, Figure, Table
 from explorer.plots.gestures import Picked
 from explorer.plots.layers import Bundle, Interval, Layer, Line, Points
+from explorer.plots.limits import padded
 from explorer.plots.registry import plots_of
 from explorer.stats.axis_words import axis_title, tick_texts
 from explorer.stats.checks import Array
@@ -32,8 +33,7 @@ MOST_PATHS_POINTS = 100
 
 def value_limits(cohort: Cohort) -> Interval:
     """They hold every visit, so that all subjects are drawn on one scale."""
-    low, high = cohort.value_range
-    return low - MARGIN * (high - low), high + MARGIN * (high - low)
+    return padded(cohort.value_range, MARGIN)
 
 
 def value_axis(cohort: Cohort) -> Axis:
