@@ -20,6 +20,8 @@ MOST_CURVES_DRAWN = 400
 MOST_POINTS_DRAWN = 600
 MOST_VERTICES_DRAWN = 110_000
 MOST_DOTS_DRAWN = 4000
+MOST_HIGHLIGHTED = 80
+MOST_CHANNELS_DRAWN = 3
 FEW_GAPS = 0.05  # of all values
 CLICK_REACH = 0.05  # of the curves' range
 
@@ -69,6 +71,13 @@ def curve_layers(curves: Curves, shade: Array | None = None, **style: Any) -> li
         label = f"range of all {curves.n:,}; {len(rows)} drawn"
         layers.insert(0, Band(grid, *drawn.envelope, color=FAINT, alpha=0.6, label=label))
     return layers
+
+
+def some_curves(curves: Curves, rows: Array, shade: Array | None = None, **style: Any) -> Bundle:
+    """The first of these rows, to be drawn over the rest."""
+    rows, columns = rows[:MOST_HIGHLIGHTED], spread_indices(curves.m, MOST_POINTS_DRAWN)
+    values, shade = curves.values[np.ix_(rows, columns)], None if shade is None else shade[rows]
+    return Bundle(curves.grid[columns], values, shade, names=curve_names(curves, rows), **style)
 
 
 class _Drawn:

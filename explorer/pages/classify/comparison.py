@@ -5,9 +5,9 @@ from explorer.pages import Tab
 from explorer.pages.classify.model import ClassifyModel
 from explorer.plots.figures import Board, Figure, or_message
 from explorer.plots.gestures import CellPicked, Picked
+from explorer.plots.method_rows import row_at
 from explorer.plots.prediction.reliance import stretches
 from explorer.plots.rkhs import classify
-from explorer.plots.rkhs.marks import row_at
 from explorer.plots.text import rich
 from explorer.reactive import NONE, Choice, Number
 from explorer.reactive.tracing import tracing

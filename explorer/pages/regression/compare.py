@@ -6,8 +6,8 @@ from explorer.pages.regression.base import DATA, accuracy_results, accuracy_sent
 from explorer.pages.regression.model import RegressionModel
 from explorer.plots.figures import Board
 from explorer.plots.gestures import Picked
+from explorer.plots.method_rows import row_at
 from explorer.plots.prediction.comparison import comparison_board
-from explorer.plots.rkhs.marks import row_at
 from explorer.plots.text import rich
 from explorer.reactive import Job, background, ex, stage
 from explorer.stats.prediction.comparison import RegressionComparison

@@ -10,7 +10,7 @@ from explorer.plots.columns import points_axis
 from explorer.plots.common import MOST_DOTS_DRAWN, curve_names, drawn_rows, t_axis
 from explorer.plots.figures import Axis, Board, Figure, Table
 from explorer.plots.layers import Layer, Points, Rules
-from explorer.plots.marks import class_points
+from explorer.plots.marks import GOLDEN, class_points
 from explorer.plots.registry import plots_of
 from explorer.stats.alignment.align import Alignment
 from explorer.stats.alignment.step import span_header
@@ -20,7 +20,6 @@ from explorer.stats.curves import Curves
 from explorer.stats.grids import spread_indices
 
 ROWS_LISTED = 200
-GOLDEN = (np.sqrt(5) - 1) / 2  # its multiples spread dots evenly, and the same in every frame
 
 
 @plots_of(Timing)

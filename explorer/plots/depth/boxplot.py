@@ -3,11 +3,10 @@
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import MOST_POINTS_DRAWN, curve_names, t_axis
+from explorer.plots.common import MOST_POINTS_DRAWN, curve_names, some_curves, t_axis
 from explorer.plots.figures import Axis, Board, Figure, Table
 from explorer.plots.layers import Band, Bundle, Layer, Line, Rules
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import some_curves
 from explorer.plots.rkhs.outliers import (
     P_VALUE_AXIS,
     ROWS_LISTED,

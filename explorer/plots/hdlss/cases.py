@@ -9,7 +9,7 @@ from explorer.plots.columns import ends_of
 from explorer.plots.common import Colors, class_keys, curve_layers, drawn_rows, t_axis
 from explorer.plots.figures import Axis, Figure
 from explorer.plots.layers import Bundle, Layer, Line, Rules
-from explorer.plots.marks import FILLED_KEY, marked_points
+from explorer.plots.marks import FILLED_KEY, GOLDEN, marked_points
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.grids import spread_indices
@@ -54,7 +54,7 @@ def drawn_note(cases: Cases) -> str:
 
 def jitter(n: int) -> Array:
     """A height from −½ to ½ for each case, which it keeps from frame to frame."""
-    return (np.arange(1, n + 1) * 0.6180339887) % 1 - 0.5
+    return (np.arange(1, n + 1) * GOLDEN) % 1 - 0.5
 
 
 def is_outline(cases: Cases) -> bool:

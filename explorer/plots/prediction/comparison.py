@@ -11,10 +11,11 @@ from explorer.plots.common import t_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Line, Points, Rules
 from explorer.plots.limits import padded
+from explorer.plots.marks import line_with_points
+from explorer.plots.method_rows import interval_rows, row_axis
 from explorer.plots.prediction.regression import against_measured, curves_by_response, model_figure
 from explorer.plots.prediction.reliance import stretches
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import dotted_line, interval_rows, row_axis
 from explorer.stats.checks import Array
 from explorer.stats.naming import with_unit
 from explorer.stats.prediction.comparison import RegressionComparison
@@ -105,7 +106,7 @@ def true_errors(
             Rules(
                 [smooth], vertical=False, color=colors.GREEN, dash="solid", width=2.5, label="smooth slope"
             ),
-            *dotted_line(list(by_count), list(by_count.values()), colors.ORANGE, "a few points"),
+            *line_with_points(list(by_count), list(by_count.values()), colors.ORANGE, "a few points"),
             Points([chosen], [by_count[chosen]], color=colors.ORANGE, size=14),
         ],
         Axis("number of points", (0.5, len(by_count) + 0.5), whole=True),

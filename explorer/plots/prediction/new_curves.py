@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import curve_layers, curve_names, t_axis
+from explorer.plots.common import curve_layers, curve_names, some_curves, t_axis
 from explorer.plots.figures import Axis, Board, Figure, Table
 from explorer.plots.layers import Band, Bundle, Layer, Line, Points
 from explorer.plots.prediction.regression import drawn_dots, response_limits
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import some_curves
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.headers import level_text

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import MOST_POINTS_DRAWN, curve_layers, curve_names, t_axis
+from explorer.plots.common import MOST_POINTS_DRAWN, curve_layers, curve_names, some_curves, t_axis
 from explorer.plots.figures import Axis, Board, ColorBar, Figure, Table
 from explorer.plots.layers import Band, Bundle, Handles, Interval, Layer, Line, Points, Rules
 from explorer.plots.limits import either_side, stepped
+from explorer.plots.marks import ZERO_LINE
 from explorer.plots.prediction.reliance import channel_colors, stretches
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import some_curves
 from explorer.stats.channels import Stacking
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
@@ -129,7 +129,7 @@ def slope(fit: Regression, truth: Array | None) -> Figure:
         layers.append(Band(grid, low[drawn], high[drawn], color=colors.GREEN, alpha=0.18, label="95% band"))
         reach = max(reach, 0.8 * np.abs([low, high]).max())
     lines: list[Layer] = [
-        Rules([0], vertical=False, color=colors.GREY, dash="dotted"),
+        ZERO_LINE,
         Line(grid, fit.slope[drawn], color=colors.GREEN, label="estimate"),
     ]
     if truth is not None:
@@ -149,7 +149,7 @@ def channel_slopes(fit: Regression) -> Figure:
     curves, spreads = fit.curves, Stacking.of(fit.curves).spreads
     drawn, at_points = spread_indices(curves.m, MOST_POINTS_DRAWN), fit.method == POINTS
     grid, bands = curves.grid[drawn], fit.band() if fit.method == SMOOTH else None
-    layers: list[Layer] = [Rules([0], vertical=False, color=colors.GREY, dash="dotted")]
+    layers: list[Layer] = [ZERO_LINE]
     for at, (name, color) in enumerate(channel_colors(curves.channels).items()):
         label = name * (at < len(colors.CLASSES) - 1)
         if at_points:
@@ -178,7 +178,7 @@ def point_coefficients(fit: Regression, truth: Array | None) -> Figure:
     """`truth` is the true coefficient of every point of the grid."""
     points, coef = fit.points, fit.coef
     layers: list[Layer] = [
-        Rules([0], vertical=False, color=colors.GREY, dash="dotted"),
+        ZERO_LINE,
         Bundle(np.c_[points, points], np.c_[0 * coef, coef], color=colors.GREEN, width=2.5),
         Points(points, coef, color=colors.GREEN, size=10, label="estimate"),
     ]

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import class_layers, curve_names, t_axis
+from explorer.plots.common import class_layers, curve_names, some_curves, t_axis
 from explorer.plots.figures import Axis, Board, Figure, Table
 from explorer.plots.layers import Bars, Layer, Line, Rules, Text
+from explorer.plots.method_rows import interval_rows, row_axis
 from explorer.plots.prediction.reliance import stretches
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import interval_rows, row_axis, some_curves
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.design import means_by

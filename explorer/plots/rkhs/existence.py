@@ -5,8 +5,8 @@ import numpy as np
 from explorer.plots import colors
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Bundle, Layer, Line, Points, Rules
+from explorer.plots.marks import line_with_points
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import dotted_line
 from explorer.stats.checks import Array
 from explorer.stats.rkhs.existence import MOST_POINTS, MleExistence, Shares, cover_probability
 
@@ -34,8 +34,8 @@ def board(result: MleExistence, n_points: int = 3) -> Board:
 def shares(name: str, found: Shares, current: int, axis: Axis, cover: tuple[Array, Array] | None) -> Figure:
     layers: list[Layer] = [
         Rules([current], color=colors.GREY, dash="dotted"),
-        *dotted_line(found.sizes, found.chosen, colors.PURPLE, "points chosen"),
-        *dotted_line(found.sizes, found.fixed, colors.BLUE, "fixed in advance"),
+        *line_with_points(found.sizes, found.chosen, colors.PURPLE, "points chosen"),
+        *line_with_points(found.sizes, found.fixed, colors.BLUE, "fixed in advance"),
     ]
     if cover is not None:
         layers.append(Line(*cover, width=1.5, dash="dashed", label="theory: fixed, no signal"))

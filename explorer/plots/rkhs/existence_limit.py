@@ -5,9 +5,9 @@ import numpy as np
 from explorer.plots import colors
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Band, Layer, Line, Points, Rules, Text
+from explorer.plots.marks import line_with_points
 from explorer.plots.registry import plots_of
 from explorer.plots.rkhs.existence import CHANCE
-from explorer.plots.rkhs.marks import dotted_line
 from explorer.stats.rkhs.existence_limit import SIZES, ExistenceLimit, existence_threshold
 
 _RATIO = Axis("points per curve κ = p/n", (0, 0.8))
@@ -40,7 +40,7 @@ def by_size(result: ExistenceLimit, ratio: float) -> Figure:
     chance = result.chance(ratio) if len(result.most_points) else np.empty(0)
     layers = [
         Rules([float(ratio < result.threshold)], vertical=False, label="the limit"),
-        *dotted_line(result.sizes[: len(chance)], chance, colors.PURPLE, "simulated"),
+        *line_with_points(result.sizes[: len(chance)], chance, colors.PURPLE, "simulated"),
     ]
     sizes = Axis("curves n", (0.9 * SIZES[0], 1.1 * SIZES[-1]), log=True, ticks={n: str(n) for n in SIZES})
     return Figure("by-size", f"As n grows, with p = {ratio:g} n points", layers, sizes, CHANCE)

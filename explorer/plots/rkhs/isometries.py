@@ -3,11 +3,10 @@
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import t_axis
+from explorer.plots.common import some_curves, t_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Line, Points
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import some_curves
 from explorer.stats.grids import spread_indices
 from explorer.stats.rkhs.isometries import Invariance
 from explorer.stats.rkhs.mahalanobis import Mahalanobis

@@ -6,8 +6,8 @@ from explorer.plots import colors
 from explorer.plots.common import t_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Layer, Line, Points, Rules
+from explorer.plots.marks import ZERO_LINE, line_with_points
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import dotted_line
 from explorer.plots.text import rich
 from explorer.stats.rkhs.diagnostics import LogisticValidation
 from explorer.stats.rkhs.gaussian_cases import GaussianCase
@@ -43,7 +43,7 @@ def rkhs_slopes(fit: L2LogisticFit, rival: LogisticFit | None, case: GaussianCas
 def l2_slope(fit: L2LogisticFit, case: GaussianCase | None) -> Figure:
     grid, note = fit.curves.grid, ""
     layers: list[Layer] = [
-        Rules([0], vertical=False, color=colors.GREY, dash="dotted"),
+        ZERO_LINE,
         Line(grid, fit.slope, color=colors.PURPLE, width=3, label="estimate"),
     ]
     if case is not None and case.l2_slope is not None:
@@ -79,7 +79,7 @@ def errors(fit: L2LogisticFit, held_out: LogisticValidation | None, bayes_error:
     )
     layers: list[Layer] = [
         Rules([0, 0.25], vertical=False, alpha=0),
-        *dotted_line(sizes, values, colors.GREY, ""),
+        *line_with_points(sizes, values, colors.GREY, ""),
         Points(own[0], own[1], color=colors.PURPLE, size=13, label="automatic" if fit.tuned else "this fit"),
     ]
     if bayes_error is not None:

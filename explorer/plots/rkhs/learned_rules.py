@@ -6,8 +6,8 @@ from explorer.plots import colors
 from explorer.plots.common import class_layers, t_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Layer, Line, Points, Rules, Text
+from explorer.plots.marks import ZERO_LINE, line_with_points
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import dotted_line
 from explorer.stats.checks import Array
 from explorer.stats.grids import trapezoid_weights
 from explorer.stats.naming import with_unit
@@ -33,7 +33,7 @@ def board(result: LearnedRules, size: int | None = None) -> Board:
 @plots_of(PointSelection)
 def selection_board(result: PointSelection) -> Board:
     counts = np.arange(1, len(result.points) + 1)
-    layers = dotted_line(counts, result.distances, colors.GREEN, "")
+    layers = line_with_points(counts, result.distances, colors.GREEN, "")
     growth = Figure(
         "distances", "Distance between the class means", layers, Axis("points", whole=True), Axis("distance")
     )
@@ -82,7 +82,7 @@ def chosen(result: LearnedRules, size: int) -> Figure:
 def direction(result: LearnedRules, size: int) -> Figure:
     curves, psi = result.given, result.directions[size - 1]
     layers = [
-        Rules([0], vertical=False, color=colors.GREY, dash="dotted"),
+        ZERO_LINE,
         Line(
             curves.grid,
             psi / (np.abs(psi).max() or 1),
@@ -111,7 +111,9 @@ def errors(result: LearnedRules, size: int, name: str, learned: Array, ideal: Ar
             Rules([result.ideal.bayes_error], vertical=False, label="Bayes error"),
             Line(sizes[: len(ideal)], ideal, color=colors.BLUE, label="K and μ known"),
         ]
-    layers += dotted_line(sizes, learned, color, "held out" if ideal is None else "learned, on new curves")
+    layers += line_with_points(
+        sizes, learned, color, "held out" if ideal is None else "learned, on new curves"
+    )
     top = 0.1 * np.ceil(10.5 * max(result.selection_errors.max(), result.centroid_errors.max(), 0.01))
     return Figure(
         name, title, layers, Axis(unit, whole=True), Axis("error", (-0.03 * top, top), percent=True)

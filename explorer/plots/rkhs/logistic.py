@@ -6,8 +6,9 @@ from explorer.plots import colors
 from explorer.plots.common import Colors, class_layers, curve_names, t_axis
 from explorer.plots.figures import Axis, Board, Figure, or_message
 from explorer.plots.layers import Bundle, Handles, Layer, Line, Points, Rules
+from explorer.plots.marks import GOLDEN, ZERO_LINE, line_with_points
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import dotted_line, straight_boundary
+from explorer.plots.rkhs.separation import straight_boundary
 from explorer.plots.text import rich
 from explorer.stats.checks import Array
 from explorer.stats.grids import spread_indices
@@ -82,7 +83,7 @@ def profile(fit: LogisticFit) -> Figure:
                 label=label,
             ),
             Points(fit.points, peaks, size=10, label="chosen"),
-            Rules([0], vertical=False, color=colors.GREY, dash="dotted"),
+            ZERO_LINE,
         ],
         t_axis(fit.curves),
         Axis("log-likelihood"),
@@ -135,8 +136,7 @@ def probabilities(fit: LogisticFit, palette: Colors, runaway: Array | None) -> F
 
     name = f"probability of {class_name(fit.curves.classes[1])}"
     if runaway is None:
-        # Steps of the golden ratio spread each class evenly over its own strip.
-        strips = fit.positive + 0.7 * (np.arange(fit.curves.n) * 0.618034 % 1 - 0.5)
+        strips = fit.positive + 0.7 * (np.arange(fit.curves.n) * GOLDEN % 1 - 0.5)
         layers = [
             Rules([0.5], label="threshold"),
             *_by_class(fit, palette, fit.predict_proba(fit.curves)[:, 1], strips),
@@ -166,7 +166,7 @@ def errors(fit: LogisticFit, held_out: LogisticValidation | None, bayes_error: f
     mark = {"hand": "your points", "count": "this fit", "cross-validation": "automatic"}[fit.chosen_by]
     layers: list[Layer] = [
         Rules([0, 0.25], vertical=False, alpha=0),
-        *dotted_line(sizes, values, colors.GREY, "greedy"),
+        *line_with_points(sizes, values, colors.GREY, "greedy"),
         Points(own[0], own[1], color=colors.GREEN, size=13, label=mark),
     ]
     if bayes_error is not None:
@@ -184,7 +184,7 @@ def iterates(fit: LogisticFit, runaway: Array) -> Figure:
         (fit.iterates(firth=True), colors.GREEN, "Firth"),
     ):
         index, size = np.arange(len(path)), (path[:, 1:] @ values.T).std(axis=1)
-        layers += dotted_line(index, size, color, label)
+        layers += line_with_points(index, size, color, label)
     return Figure(
         "iterates",
         "Newton's iterates run away",

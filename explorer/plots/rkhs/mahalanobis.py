@@ -3,14 +3,19 @@
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import curve_layers, t_axis
+from explorer.plots.common import curve_layers, histogram_density, t_axis
 from explorer.plots.figures import Axis, Board, ColorBar, Figure
-from explorer.plots.layers import Band, Layer, Line, Points, Rules
+from explorer.plots.layers import Band, Bars, Layer, Line, Points, Rules
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import against_law
 from explorer.plots.text import rich
+from explorer.stats.checks import Array
 from explorer.stats.memo import remembered
 from explorer.stats.rkhs.mahalanobis import Mahalanobis
+from explorer.stats.weighted_chisq import WeightedChiSquare
+from explorer.stats.words import count
+
+_LAW_EDGES = np.linspace(0, 4, 33)
+_LAW_PLACES = np.exp(0.35 * np.sinh(np.linspace(-2.7, 2.08, 36)))  # closest at the mean, where the peak is
 
 
 @plots_of(Mahalanobis)
@@ -99,6 +104,28 @@ def law(result: Mahalanobis, row: int) -> Figure:
     squares = result.distances**2
     title, label = rich("M<sub>α</sub>² against its Gaussian law"), rich("Σ w<sub>j</sub>²χ²")
     return against_law("law", title, squares, squares[row], result.law, label)
+
+
+def against_law(
+    name: str, title: str, squares: Array, own: float, law: WeightedChiSquare, label: str
+) -> Figure:
+    """In units of the law's mean and peak, so that both axes hold still. `own` is the followed curve's square."""
+    relative, top = squares / law.mean, _LAW_EDGES[-1]
+    density = remembered(law, "density", lambda: law.pdf(_LAW_PLACES * law.mean) * law.mean)
+    heights = histogram_density(np.minimum(relative, top), _LAW_EDGES)
+    peak, beyond = max(density.max(), heights.max()), int((relative > top).sum())
+    return Figure(
+        name,
+        title,
+        [
+            Bars(_LAW_EDGES, heights / peak, color=colors.SKY, alpha=0.8, label="curves"),
+            Line(_LAW_PLACES, density / peak, width=2, label=label),
+            Rules([min(own / law.mean, top)], color=colors.ORANGE, dash="solid", width=2),
+        ],
+        Axis("squared distance ÷ its mean", (0, top + 0.05)),
+        Axis("density ÷ its peak", (0, 1.05)),
+        note=f"the last bar includes {count(beyond, 'curve')} off the scale" if beyond else "",
+    )
 
 
 def refinement(result: Mahalanobis) -> Figure:

@@ -8,17 +8,19 @@ import numpy as np
 from explorer.plots import colors
 from explorer.plots.common import (
     MOST_DOTS_DRAWN,
+    MOST_HIGHLIGHTED,
     MOST_POINTS_DRAWN,
     curve_layers,
     curve_names,
     drawn_rows,
+    some_curves,
     t_axis,
 )
 from explorer.plots.figures import Axis, Board, Figure, Table
 from explorer.plots.gestures import Picked
 from explorer.plots.layers import Band, Bundle, Layer, Line, Points, Rules
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import MOST_HIGHLIGHTED, against_law, some_curves
+from explorer.plots.rkhs.mahalanobis import against_law
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.grids import spread_indices

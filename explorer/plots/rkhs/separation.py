@@ -1,12 +1,14 @@
 """Figures for a sample's verdict: overlap, quasi-separation or separation."""
 
+from typing import Any
+
 import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Handles, Interval, Layer, Line, Points, Rules
+from explorer.plots.marks import ZERO_LINE
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import straight_boundary
 from explorer.stats.checks import Array
 from explorer.stats.rkhs.firth import ITERATES_SHOWN
 from explorer.stats.rkhs.separation import Separation
@@ -34,6 +36,15 @@ def _class_marks(result: Separation, x: Array, y: Array) -> list[Layer]:
         )
         for own, label in enumerate(np.unique(result.labels).tolist())
     ]
+
+
+def straight_boundary(coef: Array, centre: Array, scale: Array, **style: Any) -> Line:
+    """coef₀ + coef₁x + coef₂y = 0, through its point nearest to `centre` and long enough to cross the frame."""
+    normal = coef[1:] * scale
+    size = np.linalg.norm(normal) or np.nan
+    foot = -(coef[0] + coef[1:] @ centre) * normal / size**2
+    ends = centre + scale * (foot + np.outer([-2, 2], [-normal[1], normal[0]]) / size)
+    return Line(ends[:, 0], ends[:, 1], framed=False, **style)
 
 
 def plane(result: Separation, frame: tuple[Interval, Interval] | None) -> Figure:
@@ -76,7 +87,7 @@ def ray(result: Separation) -> Figure:
         "ray",
         "The likelihood as the purple line's slope steepens",
         [
-            Rules([0], vertical=False, color=colors.GREY, dash="dotted"),
+            ZERO_LINE,
             Line(
                 _SIZES,
                 plain,

@@ -5,6 +5,7 @@ import numpy as np
 from explorer.plots import colors
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Band, Bundle, Layer, Line, Points, Rules
+from explorer.plots.marks import ZERO_LINE
 from explorer.plots.registry import plots_of
 from explorer.stats.checks import Array
 from explorer.stats.rkhs.sign_choice import DECADES, STEPS_PER_DECADE, SignChoice
@@ -58,7 +59,7 @@ def window(result: SignChoice, step: int) -> Figure:
         "window",
         f"Zoomed in on t₀ = {number(result.times[step], 2)}: {verdict}",
         [
-            Rules([0], vertical=False, color=colors.GREY, dash="dotted"),
+            ZERO_LINE,
             Rules([1], color=colors.GREEN, dash="solid"),
             *_paths(result, steps, step)[1],
             Points(

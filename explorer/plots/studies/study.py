@@ -5,6 +5,7 @@ import numpy as np
 from explorer.plots.colors import FAINT, GREY, INK
 from explorer.plots.figures import Axis, Board, Figure, Table
 from explorer.plots.layers import Band, Bundle, Layer, Line, Points, Rules
+from explorer.plots.marks import GOLDEN
 from explorer.plots.registry import plots_of
 from explorer.plots.studies.series import Series
 from explorer.stats.checks import Array
@@ -17,7 +18,6 @@ MOST_NAMED_TICKS = 10
 RUNNING_POINTS = 70
 # The first intervals are enormous, and would set the scale.
 FIRST_BANDED, FIRST_FRAMED = 5, 15
-GOLDEN = (5**0.5 - 1) / 2
 
 
 @plots_of(StudyResult)

@@ -9,8 +9,8 @@ from explorer.plots import colors
 from explorer.plots.columns import date_ticks
 from explorer.plots.common import class_keys
 from explorer.plots.figures import Axis, Figure
-from explorer.plots.layers import Band, Bundle, Handles, Image, Interval, Layer, Line, Points, Rules
-from explorer.plots.marks import FILLED_KEY, marked_points
+from explorer.plots.layers import Band, Bundle, Handles, Image, Interval, Layer, Line, Points
+from explorer.plots.marks import FILLED_KEY, ZERO_LINE, marked_points
 from explorer.stats.checks import Array
 from explorer.stats.memo import cached_property
 from explorer.stats.svm.classifier import Svm
@@ -152,7 +152,7 @@ def _regions(fit: Svm, scene: Scene, scores: Array) -> list[Layer]:
 
 def _curves(fit: Svm, scene: Scene, scores: Array) -> tuple[list[Layer], float]:
     x, k, chances = scene.sides[0], len(fit.classes), scene.chances
-    layers: list[Layer] = [Rules([0], vertical=False, color=colors.GREY, dash="dotted")]
+    layers: list[Layer] = [ZERO_LINE]
     if k == 2:
         if chances is not None:
             odds = np.log(chances[:, 1] / chances[:, 0])

@@ -6,6 +6,7 @@ from explorer.plots import colors
 from explorer.plots.common import curve_names, t_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Band, Bundle, Layer, Line, Points, Rules
+from explorer.plots.marks import ZERO_LINE
 from explorer.plots.registry import plots_of
 from explorer.plots.trajectories.cohort import class_tints, value_axis, value_limits, visit_dots
 from explorer.stats.checks import Array
@@ -72,7 +73,7 @@ def spreads(population: Population, true_noise: float | None) -> Figure:
 
 def components(population: Population, k: int) -> Figure:
     shown = zip(population.components[:k], population.explained, colors.CLASSES, strict=False)
-    layers: list[Layer] = [Rules([0], vertical=False, color=colors.GREY, dash="dotted")]
+    layers: list[Layer] = [ZERO_LINE]
     for number, (component, share, color) in enumerate(shown, 1):
         layers.append(Line(population.grid, component, color=color, label=f"{number}: {percent(share)}"))
     reach = 1.1 * float(np.abs(population.components[: max(k, 4)]).max())
