@@ -17,7 +17,7 @@ from explorer.stats.dates import round_dates
 from explorer.stats.grids import spread_indices
 from explorer.stats.naming import Calendar, Variable
 
-MOST_POINTS_DRAWN = 2000
+MOST_ROWS_DRAWN = 2000
 EARLIEST_DAY, LATEST_DAY = -350_000, 1_100_000  # since 1970; well within the years that Matplotlib can write
 
 
@@ -101,7 +101,7 @@ def rounded_on(variable: Variable, value: float, span: float) -> float:
 
 
 def drawn(n: int) -> Array:
-    return spread_indices(n, MOST_POINTS_DRAWN)
+    return spread_indices(n, MOST_ROWS_DRAWN)
 
 
 def data_points(x: Array, y: Array, **style: Any) -> Points:

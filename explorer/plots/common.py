@@ -1,11 +1,12 @@
-"""Pieces that the figures of several pages share."""
+"""Curves on a plot: how many are drawn, in which colours, and which one a click means."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from explorer.plots.colors import FAINT, INK, class_colors
+from explorer.plots.colors import BLUE, FAINT, INK, class_colors
 from explorer.plots.columns import points_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.gestures import Picked
@@ -32,9 +33,18 @@ def t_axis(curves: Curves) -> Axis:
     return points_axis(curves.t_name, (float(curves.grid[0]), float(curves.grid[-1])))
 
 
+def s_axis(curves: Curves) -> Axis:
+    """The second axis of a surface over (s, t)."""
+    return replace(t_axis(curves), label="s") if curves.t_name == "t" else t_axis(curves)
+
+
 def drawn_rows(curves: Curves) -> Array:
     most = min(MOST_CURVES_DRAWN, MOST_VERTICES_DRAWN // min(curves.m, MOST_POINTS_DRAWN))
     return spread_indices(curves.n, most)
+
+
+def drawn_points(grid: Array) -> Array:
+    return spread_indices(len(grid), MOST_POINTS_DRAWN)
 
 
 def curve_names(curves: Curves, rows: Array) -> list[str]:
@@ -49,7 +59,7 @@ def curve_layers(curves: Curves, shade: Array | None = None, **style: Any) -> li
 
     Filled gaps are dotted, and dark if they are few. A curve that was mostly filled in has a dot at each observation.
     """
-    rows, columns = drawn_rows(curves), spread_indices(curves.m, MOST_POINTS_DRAWN)
+    rows, columns = drawn_rows(curves), drawn_points(curves.grid)
     grid, drawn = curves.grid[columns], remembered(curves, "drawn", lambda: _Drawn(curves, rows, columns))
     shades = None if shade is None else shade[rows]
     layers: list[Layer] = [Bundle(grid, drawn.observed, shades, names=drawn.names, **style)]
@@ -75,7 +85,7 @@ def curve_layers(curves: Curves, shade: Array | None = None, **style: Any) -> li
 
 def some_curves(curves: Curves, rows: Array, shade: Array | None = None, **style: Any) -> Bundle:
     """The first of these rows, to be drawn over the rest."""
-    rows, columns = rows[:MOST_HIGHLIGHTED], spread_indices(curves.m, MOST_POINTS_DRAWN)
+    rows, columns = rows[:MOST_HIGHLIGHTED], drawn_points(curves.grid)
     values, shade = curves.values[np.ix_(rows, columns)], None if shade is None else shade[rows]
     return Bundle(curves.grid[columns], values, shade, names=curve_names(curves, rows), **style)
 
@@ -123,12 +133,19 @@ def class_layers(curves: Curves, colors: Colors | None = None, alpha: float = 0.
     index = np.searchsorted(np.array(curves.classes), np.asarray(curves.labels))
     keys = [
         Bundle(curves.grid[:2], np.empty((0, 2)), color=color, label=name)
-        for color, name in class_legend(curves.classes, palette).items()
+        for color, name in _class_legend(curves.classes, palette).items()
     ]
     return [*curve_layers(curves, (index + 0.5) / len(palette), palette=palette, alpha=alpha), *keys]
 
 
-def class_legend(classes: Sequence[object], palette: Sequence[str]) -> dict[str, str]:
+def crowd_layers(curves: Curves, alpha: float) -> list[Layer]:
+    """The curves coloured by class, or blue if they have none."""
+    if curves.labels is None:
+        return curve_layers(curves, color=BLUE, alpha=alpha)
+    return class_layers(curves, alpha=alpha)
+
+
+def _class_legend(classes: Sequence[object], palette: Sequence[str]) -> dict[str, str]:
     """The words for each colour. `palette` has one for each class, and classes that share one are counted."""
     sharing: dict[str, list[object]] = {}
     for label, color in zip(classes, palette, strict=True):
@@ -142,7 +159,7 @@ def class_legend(classes: Sequence[object], palette: Sequence[str]) -> dict[str,
 def class_keys(classes: Sequence[object], tints: Sequence[str]) -> list[Layer]:
     """Empty layers that put the classes' colours in a legend."""
     return [
-        LegendKey([], [], color=color, label=name) for color, name in class_legend(classes, tints).items()
+        LegendKey([], [], color=color, label=name) for color, name in _class_legend(classes, tints).items()
     ]
 
 

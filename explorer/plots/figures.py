@@ -14,6 +14,8 @@ from explorer.stats.grids import nearest_indices
 from explorer.stats.memo import cached_property
 
 GRIP_ROOM = 0.02  # of the range
+MOST_ROWS_LISTED = 200
+EXPORT_HINT = "Export saves this table as CSV"
 
 Spans = tuple[Interval | None, Interval | None]
 

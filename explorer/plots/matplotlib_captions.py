@@ -10,7 +10,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from explorer.plots.figures import Figure
-from explorer.plots.text import plain_text
+from explorer.plots.text import joined_notes, plain_text
 from explorer.plots.wrapping import MOST_KEYS, Measure, footnote, legend_columns, wrapped
 
 POINTS_PER_INCH = 72
@@ -36,7 +36,7 @@ def add_captions(canvas: Canvas, figure: Figure, keys: Sequence[Any], remark: st
     width, asked = (float(side) for side in canvas.get_size_inches() * POINTS_PER_INCH)
     room, left = width - 2 * MARGIN, MARGIN / width
     labels = [plain_text(layer.label) for layer in figure.layers if layer.label]
-    notes = "; ".join(filter(None, [footnote(plain_text(figure.note), len(labels)), remark]))
+    notes = joined_notes(footnote(plain_text(figure.note), len(labels)), remark)
 
     heading = wrapped(plain_text(figure.title), room, text_width(**TITLE))
     title = canvas.text(left, 1, heading, va="top", gid="title", **TITLE)

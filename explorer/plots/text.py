@@ -1,4 +1,4 @@
-"""Our own markup around users' text, for titles and answers."""
+"""The words of titles, notes and answers: our own markup around users' text."""
 
 import re
 
@@ -28,3 +28,13 @@ def plain_text(text: str) -> str:
         return f"_{inner}" if len(inner) == 1 else f"_({inner})"
 
     return Markup(re.sub("<sub>(.*?)</sub>", lowered, str(text)).replace("<sup>", "^")).striptags()
+
+
+def joined_notes(*notes: str) -> str:
+    """Those that are not empty."""
+    return "; ".join(filter(None, notes))
+
+
+def drawn_note(drawn: int, total: int) -> str:
+    """Empty if all are drawn."""
+    return f"{drawn:,} of {total:,} drawn" if drawn < total else ""

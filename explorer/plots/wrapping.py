@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from explorer.plots.text import joined_notes
+
 Measure = Callable[[str], float]  # the width of a line of text
 
 MOST_KEYS = 60
@@ -52,7 +54,7 @@ def legend_columns(labels: Sequence[str], width: float, measure: Measure, key_wi
 def footnote(note: str, keys: int) -> str:
     """A figure's note, after a word on the keys that its legend has no room for."""
     unnamed = f"the legend names only the first {MOST_KEYS} of {keys:,}" * (keys > MOST_KEYS)
-    return "; ".join(filter(None, [unnamed, note]))
+    return joined_notes(unnamed, note)
 
 
 def estimated_width(text: str) -> float:

@@ -8,18 +8,17 @@ from explorer.plots import colors
 from explorer.plots.alignment import warps
 from explorer.plots.columns import points_axis
 from explorer.plots.common import MOST_DOTS_DRAWN, curve_names, drawn_rows, t_axis
-from explorer.plots.figures import Axis, Board, Figure, Table
+from explorer.plots.figures import EXPORT_HINT, MOST_ROWS_LISTED, Axis, Board, Figure, Table
 from explorer.plots.layers import Layer, Points, Rules
 from explorer.plots.marks import GOLDEN, class_points
 from explorer.plots.registry import plots_of
+from explorer.plots.text import drawn_note
 from explorer.stats.alignment.align import Alignment
 from explorer.stats.alignment.step import span_header
 from explorer.stats.alignment.timing import MOST_COMPARED, Timing
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.grids import spread_indices
-
-ROWS_LISTED = 200
 
 
 @plots_of(Timing)
@@ -72,12 +71,12 @@ def _by_class(found: Timing) -> Figure:
         times = points_axis(curves.t_name, (float(low - margin), float(high + margin)))
     ticks = {-float(place): name for place, name in enumerate(names)}
     title = f"The {found.quantity}" + ", by class" * is_split
-    note = f"{len(rows):,} of {len(found.rows):,} drawn" * (len(rows) < len(found.rows))
+    note = drawn_note(len(rows), len(found.rows))
     return Figure("times", title, layers, times, Axis(limits=(0.5 - len(names), 0.5), ticks=ticks), note=note)
 
 
 def _listed(found: Timing) -> Figure:
-    curves, rows = found.curves, np.arange(min(found.curves.n, ROWS_LISTED))
+    curves, rows = found.curves, np.arange(min(found.curves.n, MOST_ROWS_LISTED))
     carried = ~found.are_own & found.seeks_own
     cells = [
         [name, "flat", ""]
@@ -90,5 +89,5 @@ def _listed(found: Timing) -> Figure:
         "Each curve",
         table=Table(["Curve", found.quantity[0].upper() + found.quantity[1:], ""], cells),
         note=f"the first {len(rows)} of {curves.n:,}" * (len(rows) < curves.n),
-        hint="Export saves this table as CSV",
+        hint=EXPORT_HINT,
     )

@@ -5,7 +5,14 @@ from typing import Any
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import MOST_POINTS_DRAWN, class_layers, curve_layers, drawn_rows, t_axis
+from explorer.plots.common import (
+    MOST_CHANNELS_DRAWN,
+    crowd_layers,
+    curve_layers,
+    drawn_points,
+    drawn_rows,
+    t_axis,
+)
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Band, Bundle, Layer, Line
 from explorer.plots.limits import either_side, padded, stepped
@@ -19,7 +26,6 @@ from explorer.stats.grids import spread_indices
 from explorer.stats.memo import remembered
 from explorer.stats.words import count, percent
 
-MOST_CHANNELS_DRAWN = 3
 WARP_POINTS = 60  # a warp is smooth
 TRUE_WARPS_DRAWN = 6
 MARGIN = 0.05
@@ -51,9 +57,7 @@ def sample_board(truth: WarpedSample) -> Board:
 
 
 def crowd(curves: Curves, alpha: float = 0.5) -> list[Layer]:
-    if curves.labels is None:
-        return curve_layers(curves, color=colors.BLUE, alpha=alpha)
-    return class_layers(curves, alpha=alpha)
+    return crowd_layers(curves, alpha)
 
 
 def value_axis(curves: Curves) -> Axis:
@@ -62,7 +66,7 @@ def value_axis(curves: Curves) -> Axis:
 
 
 def drawn_line(grid: Array, values: Array, **style: Any) -> Line:
-    drawn = spread_indices(len(grid), MOST_POINTS_DRAWN)
+    drawn = drawn_points(grid)
     return Line(grid[drawn], values[drawn], **style)
 
 
@@ -114,7 +118,7 @@ def means_figure(fit: Alignment, truth: WarpedSample | None = None, channel: str
 
 def shares_figure(fit: Alignment) -> Figure:
     """The two areas are in the proportion of the shares."""
-    drawn = spread_indices(fit.curves.m, MOST_POINTS_DRAWN)
+    drawn = drawn_points(fit.curves.grid)
     grid, (total, left) = fit.curves.grid[drawn], (variance[drawn] for variance in fit.variances)
     top = total.max() or 1
     return Figure(

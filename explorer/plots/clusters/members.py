@@ -6,9 +6,10 @@ import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.colouring import Colouring
-from explorer.plots.common import class_keys, curve_layers, curve_names, t_axis
+from explorer.plots.common import MOST_CHANNELS_DRAWN, class_keys, curve_layers, curve_names, t_axis
 from explorer.plots.figures import Axis, Figure, Table
 from explorer.plots.layers import Bundle, Layer, Points, Rules, Text
+from explorer.plots.text import drawn_note
 from explorer.stats.attributes import as_numbers
 from explorer.stats.checks import Array
 from explorer.stats.clusters.cluster import Clusters
@@ -23,7 +24,6 @@ from explorer.stats.words import percent
 MOST_VERTICES, MOST_CURVES, MOST_POINTS = 12_000, 150, 300
 MOST_DOTS = 1500
 MOST_LEAVES = 60
-MOST_CHANNELS = 3
 
 
 def palette_of(found: Clusters) -> colors.Palette:
@@ -47,7 +47,7 @@ def _drawn(curves: Curves) -> tuple[Array, Array, Curves]:
 def curve_figures(found: Clusters, column: str | None) -> list[Figure]:
     colouring, palette, figures = _colouring(found, column), palette_of(found), []
     channels = found.curves.channels
-    for place, channel in enumerate(channels[:MOST_CHANNELS]):
+    for place, channel in enumerate(channels[:MOST_CHANNELS_DRAWN]):
         curves = found.curves.channel(channel)
         rows, columns, some = remembered(curves, "drawn in clusters", lambda: _drawn(curves))  # noqa: B023
         layers = curve_layers(some, colouring.shade[rows], palette=colouring.palette, alpha=0.3)
@@ -59,7 +59,7 @@ def curve_figures(found: Clusters, column: str | None) -> list[Figure]:
         else:
             layers.append(Bundle(some.grid, means, width=2.5))
         notes = [f"{len(rows)} of {curves.n:,} drawn"] * (len(rows) < curves.n)
-        notes += [f"channel {place + 1} of {len(channels)}"] * (len(channels) > MOST_CHANNELS)
+        notes += [f"channel {place + 1} of {len(channels)}"] * (len(channels) > MOST_CHANNELS_DRAWN)
         figures.append(
             Figure(
                 "curves" + f"-{place + 1}" * bool(place),
@@ -114,7 +114,7 @@ def scores_figure(found: Clusters, column: str | None) -> Figure:
         Axis(f"component 1 ({percent(shares[0])})"),
         up,
         color_bar=colouring.color_bar,
-        note=f"{len(rows):,} of {space.n:,} drawn" * (len(rows) < space.n),
+        note=drawn_note(len(rows), space.n),
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import MOST_POINTS_DRAWN, t_axis
+from explorer.plots.common import drawn_points, t_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Bundle, Layer, Line, Points, Rules
 from explorer.plots.limits import padded
@@ -97,8 +97,8 @@ def storage_figures(stored: StoredCurves) -> list[Figure]:
     whole = stored.original
     rows, m = spread_indices(whole.n, CURVES_DRAWN), stored.numbers.shape[1]
     kept, fine = (
-        spread_indices(stored.curves.m, MOST_POINTS_DRAWN),
-        spread_indices(whole.m, MOST_POINTS_DRAWN),
+        drawn_points(stored.curves.grid),
+        drawn_points(whole.grid),
     )
     values = stored.curves.values[np.ix_(rows, kept)]
     drawn = [

@@ -3,8 +3,7 @@
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import curve_layers, t_axis
-from explorer.plots.data.summary import s_axis
+from explorer.plots.common import curve_layers, s_axis, t_axis
 from explorer.plots.figures import Axis, Board, ColorBar, Figure
 from explorer.plots.layers import Band, Bundle, Image, Interval, Layer, Line, Points, Rules
 from explorer.plots.limits import padded

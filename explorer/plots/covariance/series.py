@@ -3,9 +3,8 @@
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import t_axis
+from explorer.plots.common import s_axis, t_axis
 from explorer.plots.covariance.posterior import s_text, shared_limits, tile
-from explorer.plots.data.summary import s_axis
 from explorer.plots.figures import Axis, Board, ColorBar, Figure, Table
 from explorer.plots.layers import Bundle, Layer, Line, Points, Rules
 from explorer.plots.limits import padded

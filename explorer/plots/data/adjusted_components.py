@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import MOST_POINTS_DRAWN
+from explorer.plots.common import drawn_points
 from explorer.plots.data.components import figure_name, grid_axis
 from explorer.plots.figures import Axis, Figure
 from explorer.plots.layers import Bundle, Layer, Line, Points, Rules
@@ -13,7 +13,6 @@ from explorer.stats.checks import Array
 from explorer.stats.components.adjustment import HeldOutErrors
 from explorer.stats.components.scores import Expansion, ScoredCurves
 from explorer.stats.components.truth import true_component
-from explorer.stats.grids import spread_indices
 from explorer.stats.spectrum import Spectrum
 from explorer.stats.words import number, percent
 
@@ -23,7 +22,7 @@ ZERO = Rules([0], vertical=False, color=colors.FAINT)
 
 
 def _drawn(part: Expansion, rows: int | slice) -> tuple[Array, Array]:
-    columns = spread_indices(len(part.grid), MOST_POINTS_DRAWN)
+    columns = drawn_points(part.grid)
     return part.grid[columns], part.shapes[rows, columns]
 
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import MOST_POINTS_DRAWN, class_keys, curve_names, curves_board, drawn_rows
+from explorer.plots.common import class_keys, curve_names, curves_board, drawn_points, drawn_rows
 from explorer.plots.data.summary import FEW_CURVES, curves_figure
 from explorer.plots.figures import Axis, Board, Figure, KeptRange
 from explorer.plots.layers import Bundle, Layer, Line, Points
 from explorer.plots.registry import plots_of
+from explorer.plots.text import drawn_note
 from explorer.stats.curves import Curves
-from explorer.stats.grids import spread_indices
 
 MOST_SIDE_BY_SIDE, MOST_PLOTTED = 3, 8
 
@@ -51,7 +51,7 @@ def side_by_side(
 
 def against_figure(curves: Curves, across: str, up: str) -> Figure:
     """Each curve as a path in the plane of two channels, with the mean's path on top."""
-    rows, columns = drawn_rows(curves), spread_indices(curves.m, MOST_POINTS_DRAWN)
+    rows, columns = drawn_rows(curves), drawn_points(curves.grid)
     pair = curves.channel(across), curves.channel(up)
     x, y = (np.where(own.completed, np.nan, own.values)[np.ix_(rows, columns)] for own in pair)
     palette: tuple[str, ...] = (colors.BLUE,)
@@ -71,6 +71,6 @@ def against_figure(curves: Curves, across: str, up: str) -> Figure:
             Points(mean_x[:1], mean_y[:1], size=10, label="its start"),
         ]
     layers += class_keys(curves.classes, palette) if curves.classes else []
-    note = f"{len(rows)} of {curves.n:,} drawn" * (len(rows) < curves.n)
+    note = drawn_note(len(rows), curves.n)
     x_axis, y_axis = (Axis(own.value_name) for own in pair)
     return Figure("against", f"{up} against {across}", layers, x_axis, y_axis, note=note)

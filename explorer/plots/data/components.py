@@ -8,12 +8,12 @@ import numpy as np
 from explorer.plots import colors
 from explorer.plots.colouring import Colouring
 from explorer.plots.columns import points_axis
-from explorer.plots.common import MOST_POINTS_DRAWN, curve_layers, drawn_rows, t_axis
+from explorer.plots.common import MOST_CHANNELS_DRAWN, curve_layers, drawn_points, drawn_rows, t_axis
 from explorer.plots.data.summary import curves_figure
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Bars, Bundle, Layer, Line, Points, Rules
 from explorer.plots.registry import plots_of
-from explorer.plots.text import rich
+from explorer.plots.text import drawn_note, rich
 from explorer.stats.checks import Array
 from explorer.stats.components.joint import JointFPCA
 from explorer.stats.components.scores import Expansion, ScoredCurves
@@ -24,7 +24,6 @@ from explorer.stats.words import count, percent
 
 MOST_SCORES_DRAWN = 2000
 FEWEST_BARS = 20
-MOST_CHANNELS_DRAWN = 3
 
 
 @plots_of(FPCA)
@@ -74,7 +73,7 @@ def scree(result: ScoredCurves, k: int, theory: Spectrum | None = None) -> Figur
 
 def mode(result: ScoredCurves, part: Expansion, j: int, name: str) -> Figure:
     """Component `j`, from 0, added to the mean of one channel and taken from it."""
-    columns = spread_indices(len(part.grid), MOST_POINTS_DRAWN)
+    columns = drawn_points(part.grid)
     grid, mean = part.grid[columns], part.mean[columns]
     change = 2 * np.sqrt(result.eigenvalues[j]) * part.components[j, columns]
     # A small component would vanish against the mean's own range.
@@ -140,7 +139,7 @@ def scores(
         layers,
         Axis(f"{result.component_name(across)} ({percent(result.explained[across])})"),
         Axis(f"{result.component_name(up)} ({percent(result.explained[up])})"),
-        note=f"{len(rows):,} of {n:,} drawn" if len(rows) < n else "",
+        note=drawn_note(len(rows), n),
         color_bar=colouring.color_bar,
         gesture="lasso",
         hint="draw a loop to select",
@@ -156,7 +155,7 @@ def linked_curves(curves: Curves, selected: Sequence[int], colouring: Colouring 
         return replace(
             figure, layers=curve_layers(curves, colouring.shade, palette=colouring.palette, alpha=0.6)
         )
-    columns = spread_indices(curves.m, MOST_POINTS_DRAWN)
+    columns = drawn_points(curves.grid)
     lit = np.array(selected, int)[spread_indices(len(selected), len(drawn_rows(curves)))]
     colouring = colouring or Colouring.of_labels(curves.labels, curves.n)
     values = curves.values[np.ix_(lit, columns)]
@@ -171,7 +170,7 @@ def linked_curves(curves: Curves, selected: Sequence[int], colouring: Colouring 
 
 def rebuilt(result: Expansion, curves: Curves, row: int, k: int, *, centred: bool) -> Figure:
     """`curves` are those of this channel."""
-    columns = spread_indices(curves.m, MOST_POINTS_DRAWN)
+    columns = drawn_points(curves.grid)
     grid, mean = curves.grid[columns], result.mean[columns]
     origin = mean if centred else 0
     curve, filled = curves.values[row, columns] - origin, curves.filled[row, columns]

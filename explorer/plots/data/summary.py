@@ -1,11 +1,9 @@
 """Figures of a sample: its curves, its means and bands by class, and its covariance."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import MOST_POINTS_DRAWN, class_layers, curve_layers, t_axis
+from explorer.plots.common import crowd_layers, drawn_points, s_axis, t_axis
 from explorer.plots.figures import Axis, Board, ColorBar, Figure, KeptRange
 from explorer.plots.layers import Band, Bundle, Layer, Line
 from explorer.plots.registry import plots_of
@@ -29,11 +27,7 @@ def board(summary: CurveSummary) -> Board:
 def curves_figure(
     curves: Curves, title: str = "Curves", *, hint: str = "", crop: KeptRange | None = None
 ) -> Figure:
-    alpha = 0.75 if curves.n <= FEW_CURVES else 0.4
-    if curves.labels is None:
-        layers = curve_layers(curves, color=colors.BLUE, alpha=alpha)
-    else:
-        layers = class_layers(curves, alpha=alpha)
+    layers = crowd_layers(curves, alpha=0.75 if curves.n <= FEW_CURVES else 0.4)
     axes = t_axis(curves), Axis(curves.value_name)
     return Figure("curves", title, layers, *axes, gesture="pick" if hint else None, crop=crop, hint=hint)
 
@@ -44,7 +38,7 @@ def means_figure(summary: CurveSummary, *, confidence: bool = False) -> Figure:
     title = "Means with 95% intervals" if confidence else "Means ± 1 sd"
     if np.isnan(summary.means).all():
         return Figure("means", title, message="No class has enough observed values for a mean.")
-    columns, classes = spread_indices(curves.m, MOST_POINTS_DRAWN), curves.classes or (None,)
+    columns, classes = drawn_points(curves.grid), curves.classes or (None,)
     grid, palette = curves.grid[columns], colors.class_colors(classes)
     coloured = len(classes) if len(classes) <= len(colors.CLASSES) else len(colors.CLASSES) - 1
     widths = (summary.margins() if confidence else summary.sd)[:coloured]
@@ -70,11 +64,6 @@ def means_figure(summary: CurveSummary, *, confidence: bool = False) -> Figure:
         notes.insert(0, f"bands for {coloured} of {len(classes):,} classes")
     axes = t_axis(curves), Axis(curves.value_name)
     return Figure("means", title, bands + lines, *axes, note="; ".join(notes))
-
-
-def s_axis(curves: Curves) -> Axis:
-    """The second axis of a surface over (s, t)."""
-    return replace(t_axis(curves), label="s") if curves.t_name == "t" else t_axis(curves)
 
 
 def surface_figure(summary: CurveSummary, *, correlation: bool = False) -> Figure:

@@ -3,20 +3,19 @@
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import MOST_POINTS_DRAWN, curve_names, some_curves, t_axis
+from explorer.plots.common import curve_names, drawn_points, some_curves, t_axis
 from explorer.plots.figures import Axis, Board, Figure, Table
 from explorer.plots.layers import Band, Bundle, Layer, Line, Rules
 from explorer.plots.registry import plots_of
 from explorer.plots.rkhs.outliers import (
+    MOST_OUTLIERS_LISTED,
     P_VALUE_AXIS,
-    ROWS_LISTED,
     level_rule,
     quantile_places,
     verdict_points,
 )
 from explorer.stats.checks import Array
 from explorer.stats.depth.boxplot import USUAL_FACTOR, SunGentonBoxplot
-from explorer.stats.grids import spread_indices
 from explorer.stats.rkhs.outlier_groups import FEWEST_CURVES
 from explorer.stats.rkhs.outliers import Outliers
 from explorer.stats.words import class_name, p_value
@@ -58,7 +57,7 @@ def figures(parts: SunGentonBoxplot, panels: list[Panel], row: int | None = None
 def _panel(parts: SunGentonBoxplot, panel: Panel, name: str, row: int | None, note: str) -> Figure:
     label, channel = panel
     curves, rows = parts.curves.channel(channel), parts.box(label).peers.rows
-    columns = spread_indices(curves.m, MOST_POINTS_DRAWN)
+    columns = drawn_points(curves.grid)
     lines = {line: values[columns] for line, values in parts.lines(label, channel=channel).items()}
     grid, low, high = curves.grid[columns], lines["bottom of the box"], lines["top of the box"]
     whiskers, fences = (
@@ -95,7 +94,7 @@ def _panel(parts: SunGentonBoxplot, panel: Panel, name: str, row: int | None, no
 
 
 def farthest(parts: SunGentonBoxplot, found: Outliers, row: int, planted: Array | None) -> Figure:
-    listed = parts.ranking[:ROWS_LISTED]
+    listed = parts.ranking[:MOST_OUTLIERS_LISTED]
     columns = {
         "Curve": curve_names(parts.curves, listed),
         "Reach": ["no fences" if np.isnan(reach) else f"{reach:.3g}" for reach in parts.reach[listed]],

@@ -10,6 +10,7 @@ from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Bars, Bundle, Layer, Line, Points, Rules, Text
 from explorer.plots.limits import stepped
 from explorer.plots.registry import plots_of
+from explorer.plots.text import joined_notes
 from explorer.stats.checks import Array
 from explorer.stats.distances.dissimilarities import Dissimilarities
 from explorer.stats.distances.embedding import Embedding, EmbeddingPath, EmbeddingTuning
@@ -58,7 +59,7 @@ def measured(data: Dissimilarities) -> Figure:
         "blank: unknown" * np.isnan(values).any().item(),
         f"the first {len(values)} of {len(data):,} objects" * (len(values) < len(data)),
     ]
-    return matrix_figure("matrix", "What was measured", values, "; ".join(filter(None, notes)))
+    return matrix_figure("matrix", "What was measured", values, joined_notes(*notes))
 
 
 def first_two(coordinates: Array) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.columns import ends_of
-from explorer.plots.common import Colors, class_keys, curve_layers, drawn_rows, t_axis
+from explorer.plots.common import MOST_POINTS_DRAWN, Colors, class_keys, curve_layers, drawn_rows, t_axis
 from explorer.plots.figures import Axis, Figure
 from explorer.plots.layers import Bundle, Layer, Line, Rules
 from explorer.plots.marks import FILLED_KEY, GOLDEN, marked_points
@@ -19,7 +19,6 @@ from explorer.stats.hdlss.cases import Cases
 
 MOST_POINTS = 1000
 MOST_COLUMNS = 10
-MOST_VERTICES = 600
 LONGEST_NAME = 27
 
 
@@ -46,10 +45,6 @@ def case_keys(cases: Cases, palette: colors.Palette) -> list[Layer]:
 def drawn(cases: Cases) -> Array:
     """A spread of rows that does not fall in step with alternating labels."""
     return np.sort(np.argsort(jitter(cases.n))[:MOST_POINTS])
-
-
-def drawn_note(cases: Cases) -> str:
-    return f"{MOST_POINTS:,} of {cases.n:,} drawn" if cases.n > MOST_POINTS else ""
 
 
 def jitter(n: int) -> Array:
@@ -129,7 +124,9 @@ def column_axis_names(cases: Cases) -> list[str]:
     return [f"{name}, {treatment}" for name in dimension_names(cases)]
 
 
-def _trace(curves: Curves, values: Array, outline: bool, most: int = MOST_VERTICES) -> tuple[Array, Array]:
+def _trace(
+    curves: Curves, values: Array, outline: bool, most: int = MOST_POINTS_DRAWN
+) -> tuple[Array, Array]:
     columns = spread_indices(curves.m, most)
     if not outline:
         return curves.grid[columns], values[..., columns]

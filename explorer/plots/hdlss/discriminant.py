@@ -14,13 +14,13 @@ from explorer.plots.hdlss.cases import (
     change_figure,
     columns_figure,
     drawn,
-    drawn_note,
     is_outline,
     jitter,
     palette_of,
 )
 from explorer.plots.layers import Bars, Layer, Rules
 from explorer.plots.registry import plots_of
+from explorer.plots.text import drawn_note
 from explorer.stats.checks import Array
 from explorer.stats.hdlss.cases import Cases
 from explorer.stats.hdlss.discriminant import Discriminant, ShuffleTest
@@ -49,7 +49,7 @@ def projections(
         [*case_keys(cases, palette), *layers],
         Axis("distance from the boundary" + ", after standardising" * cases.standardise),
         Axis(limits=(0.5 - len(samples), 0.5), ticks={-strip: name for strip, name in enumerate(samples)}),
-        note=drawn_note(cases),
+        note=drawn_note(len(rows), cases.n),
     )
 
 

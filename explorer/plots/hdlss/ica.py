@@ -14,14 +14,13 @@ from explorer.plots.hdlss.cases import (
     change_figure,
     columns_figure,
     drawn,
-    drawn_note,
     jitter,
     palette_of,
 )
 from explorer.plots.layers import Bars, Bundle, Image, Layer, Line, Points, Rules
 from explorer.plots.limits import stepped
 from explorer.plots.registry import plots_of
-from explorer.plots.text import rich
+from explorer.plots.text import drawn_note, joined_notes, rich
 from explorer.stats.checks import Array
 from explorer.stats.hdlss.cases import Cases
 from explorer.stats.hdlss.direction_errors import DirectionErrors
@@ -70,7 +69,7 @@ def direction_figure(result: IndependentComponents, index: int, outline: bool) -
         figure = columns_figure(
             "change", f"Direction {index + 1} by column", cases, change * cases.scale, quantity
         )
-        return replace(figure, note="; ".join(filter(None, ["as the score rises by 3", figure.note])))
+        return replace(figure, note=joined_notes("as the score rises by 3", figure.note))
     ends = [("−3 sd", colors.GREEN), ("+3 sd", colors.PURPLE)]
     return change_figure(f"Direction {index + 1} as a change of shape", cases.curves, change, ends, outline)
 
@@ -169,7 +168,7 @@ def histogram(title: str, cases: Cases, scores: Array, palette: colors.Palette, 
         layers,
         Axis("score (standard deviations)", (-reach, reach)),
         y_axis,
-        note=drawn_note(cases),
+        note=drawn_note(len(rows), cases.n),
     )
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from explorer.plots.figures import Axis, Board, Figure, or_message
-from explorer.plots.hdlss.cases import case_keys, case_points, drawn, drawn_note, palette_of
+from explorer.plots.hdlss.cases import case_keys, case_points, drawn, palette_of
 from explorer.plots.registry import plots_of
+from explorer.plots.text import drawn_note
 from explorer.stats.checks import Array
 from explorer.stats.hdlss.case_tables import dimension_names
 from explorer.stats.hdlss.cases import Cases
@@ -51,5 +52,10 @@ def _scatter(name: str, title: str, cases: Cases, points: Array, names: list[str
     rows, palette = drawn(cases), palette_of(cases, None)
     dots = case_points(points[rows, 0], points[rows, 1], cases, rows, palette, size=6, alpha=0.8)
     return Figure(
-        name, title, [*case_keys(cases, palette), *dots], Axis(names[0]), y_axis, note=drawn_note(cases)
+        name,
+        title,
+        [*case_keys(cases, palette), *dots],
+        Axis(names[0]),
+        y_axis,
+        note=drawn_note(len(rows), cases.n),
     )

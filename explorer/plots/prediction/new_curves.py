@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.common import curve_layers, curve_names, some_curves, t_axis
-from explorer.plots.figures import Axis, Board, Figure, Table
+from explorer.plots.figures import EXPORT_HINT, MOST_ROWS_LISTED, Axis, Board, Figure, Table
 from explorer.plots.layers import Band, Bundle, Layer, Line, Points
 from explorer.plots.prediction.regression import drawn_dots, response_limits
 from explorer.plots.registry import plots_of
@@ -16,8 +16,6 @@ from explorer.stats.headers import level_text
 from explorer.stats.prediction.novelty import UNUSUAL
 from explorer.stats.prediction.predictions import Predictions
 from explorer.stats.prediction.validation import RegressionValidation
-
-ROWS_LISTED = 200
 
 
 @plots_of(Predictions)
@@ -49,7 +47,7 @@ def among_training(training: Curves, new: Curves, unusual: Array | None) -> Figu
 
 
 def intervals(found: Predictions) -> Figure:
-    rows = np.arange(min(found.curves.n, ROWS_LISTED))
+    rows = np.arange(min(found.curves.n, MOST_ROWS_LISTED))
     shade, palette = 0.25 + 0.5 * _marks(found)[rows], (colors.BLUE, colors.ORANGE)
     layers: list[Layer] = [
         Bundle(np.c_[rows, rows] + 1, np.c_[found.low, found.high][rows], shade, palette, width=2),
@@ -75,7 +73,7 @@ def intervals(found: Predictions) -> Figure:
 
 def listed(found: Predictions, empty_ids: Sequence[object] = ()) -> Figure:
     curves, marked = found.curves, _marks(found)
-    shown, filled = np.argsort(~marked, kind="stable")[:ROWS_LISTED], curves.mostly_filled
+    shown, filled = np.argsort(~marked, kind="stable")[:MOST_ROWS_LISTED], curves.mostly_filled
     decimals = int(np.clip(1 - np.floor(np.log10(found.margin or 1)), 0, 12))
 
     def text(value: float) -> str:
@@ -91,9 +89,9 @@ def listed(found: Predictions, empty_ids: Sequence[object] = ()) -> Figure:
         for at, name in zip(shown, curve_names(curves, shown), strict=True)
     ]
     note = f"{len(rows)} of {curves.n:,}" * (len(rows) < curves.n)
-    rows = [[str(name), "", "", "no values"] for name in empty_ids[:ROWS_LISTED]] + rows
+    rows = [[str(name), "", "", "no values"] for name in empty_ids[:MOST_ROWS_LISTED]] + rows
     table = Table(["Curve", found.response_name, f"{level_text(found.level)} interval", ""], rows)
-    return Figure("new", "The predictions", table=table, note=note, hint="Export saves this table as CSV")
+    return Figure("new", "The predictions", table=table, note=note, hint=EXPORT_HINT)
 
 
 def coverage(held_out: RegressionValidation, margin: float, level: float) -> Figure:

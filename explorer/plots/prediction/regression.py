@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import MOST_POINTS_DRAWN, curve_layers, curve_names, some_curves, t_axis
+from explorer.plots.common import curve_layers, curve_names, drawn_points, some_curves, t_axis
 from explorer.plots.figures import Axis, Board, ColorBar, Figure, Table
 from explorer.plots.layers import Band, Bundle, Handles, Interval, Layer, Line, Points, Rules
 from explorer.plots.limits import either_side, stepped
@@ -121,7 +121,7 @@ def members(average: Average) -> Figure:
 def slope(fit: Regression, truth: Array | None) -> Figure:
     curves = fit.curves
     layers: list[Layer] = []
-    drawn = spread_indices(curves.m, MOST_POINTS_DRAWN)
+    drawn = drawn_points(curves.grid)
     grid, reach = curves.grid[drawn], np.abs(fit.slope).max()
     usual = np.abs(fit.path.coef(fit.path.best)[:, 0] / curves.weights).max()
     if fit.method == SMOOTH:
@@ -147,7 +147,7 @@ def slope(fit: Regression, truth: Array | None) -> Figure:
 def channel_slopes(fit: Regression) -> Figure:
     """Each is multiplied by its channel's standard deviation, so that they share an axis."""
     curves, spreads = fit.curves, Stacking.of(fit.curves).spreads
-    drawn, at_points = spread_indices(curves.m, MOST_POINTS_DRAWN), fit.method == POINTS
+    drawn, at_points = drawn_points(curves.grid), fit.method == POINTS
     grid, bands = curves.grid[drawn], fit.band() if fit.method == SMOOTH else None
     layers: list[Layer] = [ZERO_LINE]
     for at, (name, color) in enumerate(channel_colors(curves.channels).items()):

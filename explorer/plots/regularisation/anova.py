@@ -21,6 +21,7 @@ from explorer.plots.regularisation.effects import (
     values_of,
 )
 from explorer.plots.regularisation.maps import RELIEF_AXES, SIGNED, TURN_HINT, relief
+from explorer.plots.text import joined_notes
 from explorer.stats.checks import Array
 from explorer.stats.memo import remembered
 from explorer.stats.regularisation.anova_effect import AnovaEffect
@@ -109,7 +110,7 @@ def terms_board(fit: AnovaFit, tuned: AnovaFit | None = None, truths: Truths | N
     ]
     gains = gains_figure(fit)
     undrawn = f"only the {MOST_PANELS} that add most are drawn" * (len(fit.terms) > MOST_PANELS)
-    figures.append(replace(gains, note=_joined(gains.note, undrawn)))
+    figures.append(replace(gains, note=joined_notes(gains.note, undrawn)))
     half = (len(figures) + 1) // 2
     return Board([figures[:half], figures[half:]])
 
@@ -117,10 +118,6 @@ def terms_board(fit: AnovaFit, tuned: AnovaFit | None = None, truths: Truths | N
 def _sd_map(effect: AnovaEffect, steady: AnovaEffect, name: str, of: str) -> Figure:
     bar = ColorBar(SPREAD, (0, float(_shown(steady).sd.max()) or 1), "posterior sd")
     return map_figure(effect, effect.sd, name, f"The {of}'s uncertainty", bar)
-
-
-def _joined(*notes: str) -> str:
-    return "; ".join(filter(None, notes))
 
 
 @plots_of(AnovaEffect)
@@ -160,11 +157,14 @@ def whole_board(
             figure = curve_figure(effect, "whole", "The whole fit", y)
             points = data_points(values_of(effect, effect.variables[0])[:, 0], data.y[data.used])
             figure = replace(figure, layers=[points, *figure.layers[1:]])
-        return Board([[replace(figure, note=_joined(figure.note, note), width=2), gains_figure(fit)]])
+        return Board([[replace(figure, note=joined_notes(figure.note, note), width=2), gains_figure(fit)]])
     bar = ColorBar(HEAT, ends_of(_shown(steady).mean), scale_label(what))
     title = f"The mean, by {names[0]}" if on_map else "From above, with the data"
     flat = map_figure(effect, effect.mean, "whole", title, bar)
-    flat, spread = replace(flat, note=_joined(note, flat.note)), _sd_map(effect, steady, "whole-sd", "fit")
+    flat, spread = (
+        replace(flat, note=joined_notes(note, flat.note)),
+        _sd_map(effect, steady, "whole-sd", "fit"),
+    )
     if trend := next(
         (found for term in fit.terms if names[0] in term and (found := fit.trend_of(term))), None
     ):

@@ -9,6 +9,7 @@ from explorer.plots.colors import GREY, INK, Palette
 from explorer.plots.figures import Axis, ColorBar, Figure
 from explorer.plots.layers import Image, Interval, Layer, Line, Text
 from explorer.plots.regularisation.maps import MAP_SIDE, coastline
+from explorer.plots.text import joined_notes
 from explorer.stats.checks import Array
 from explorer.stats.memo import cached_property
 from explorer.stats.regularisation.regions import Region
@@ -48,7 +49,7 @@ class Chart:
     def figure(self, name: str, title: str, layers: Sequence[Layer], bar: ColorBar) -> Figure:
         """The first layer lies under the coast."""
         x, y = self._axes
-        note = "; ".join(filter(None, [self.viewpoint, BLANK * isinstance(layers[0], Image)]))
+        note = joined_notes(self.viewpoint, BLANK * isinstance(layers[0], Image))
         layers = [layers[0], *self._outlines, *layers[1:]]
         return Figure(name, title, layers, x, y, color_bar=bar, note=note, equal_scales=self.equal_scales)
 

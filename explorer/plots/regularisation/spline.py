@@ -13,6 +13,7 @@ from explorer.plots.limits import padded
 from explorer.plots.registry import plots_of
 from explorer.plots.regularisation.tuning import df_figure, extremes, lam_note, risk_figure, score_figure
 from explorer.stats.checks import Array
+from explorer.stats.hdlss.vectors import log_spaced
 from explorer.stats.memo import remembered
 from explorer.stats.regularisation.fit_tables import fitted_quantity
 from explorer.stats.regularisation.spline import SplineFit
@@ -113,7 +114,7 @@ def bayes_board(fit: SplineFit, tuned: SplineFit, axes: Axes, count: int, seed: 
     """Paths of the prior, the same paths once they have seen the data, and their average."""
     grid, shown = _grid(fit, 200), min(count, MOST_DRAWS_DRAWN)
     draws, spline = fit.draws(grid, count=count, seed=seed), fit.predict(grid)
-    numbers = np.unique(np.geomspace(1, count, 40).round().astype(int))
+    numbers = log_spaced(count, 40)
     averages = draws.cumsum(axis=0)[numbers - 1] / numbers[:, None]
     gaps = np.sqrt(((averages - spline) ** 2).mean(axis=1))
     spread = np.sqrt(np.mean(fit.predict_sd(grid) ** 2))

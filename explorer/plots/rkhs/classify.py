@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.common import class_layers, curve_names, some_curves, t_axis
-from explorer.plots.figures import Axis, Board, Figure, Table
+from explorer.plots.figures import EXPORT_HINT, MOST_ROWS_LISTED, Axis, Board, Figure, Table
 from explorer.plots.layers import Bars, Layer, Line, Rules, Text
 from explorer.plots.method_rows import interval_rows, row_axis
 from explorer.plots.prediction.reliance import stretches
@@ -23,7 +23,6 @@ from explorer.stats.rkhs.methods import AUTO, TITLES
 from explorer.stats.words import class_name, count, percent
 
 Cell = tuple[int, int]  # a true class and a predicted one
-ROWS_LISTED = 200
 _RIGHT, _WRONG = colors.gradient("#f3faf7", "#8fd3bd"), colors.gradient("#fdf0e6", "#f0a470")
 
 
@@ -132,7 +131,13 @@ def by_subject(result: Classifier) -> Figure:
     return Figure(
         "subjects",
         "Mistakes by subject",
-        [Bars(np.arange(min(len(shares), ROWS_LISTED) + 1) + 0.5, shares[:ROWS_LISTED], color=colors.ORANGE)],
+        [
+            Bars(
+                np.arange(min(len(shares), MOST_ROWS_LISTED) + 1) + 0.5,
+                shares[:MOST_ROWS_LISTED],
+                color=colors.ORANGE,
+            )
+        ],
         Axis("subjects, worst first", whole=True),
         Axis("share misclassified", (0, 1.05), percent=True),
         width=3,
@@ -192,7 +197,7 @@ def predictions(
     empty_ids: Sequence[object] = (),
 ) -> Figure:
     sure, marked = probabilities.max(axis=1), np.zeros(new.n, bool) if unusual is None else unusual
-    listed = np.argsort(~marked, kind="stable")[:ROWS_LISTED]
+    listed = np.argsort(~marked, kind="stable")[:MOST_ROWS_LISTED]
     marks = {"unusual": marked, "undecided": sure < certainty, "mostly filled in": new.mostly_filled}
     rows = [
         [
@@ -204,11 +209,9 @@ def predictions(
         for at, name in zip(listed, curve_names(new, listed), strict=True)
     ]
     note = f"{len(rows)} of {new.n:,}" * (len(rows) < new.n)
-    rows = [[str(name), "", "", "no values"] for name in empty_ids[:ROWS_LISTED]] + rows
+    rows = [[str(name), "", "", "no values"] for name in empty_ids[:MOST_ROWS_LISTED]] + rows
     table = Table(["Curve", "Class", "Chance", ""], rows)
-    return Figure(
-        "new", "The new curves", table=table, width=3, note=note, hint="Export saves this table as CSV"
-    )
+    return Figure("new", "The new curves", table=table, width=3, note=note, hint=EXPORT_HINT)
 
 
 def _derivative(curves: Curves, order: int) -> Curves:

@@ -7,6 +7,7 @@ from explorer.plots.common import some_curves, t_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Line, Points
 from explorer.plots.registry import plots_of
+from explorer.plots.text import drawn_note
 from explorer.stats.grids import spread_indices
 from explorer.stats.rkhs.isometries import Invariance
 from explorer.stats.rkhs.mahalanobis import Mahalanobis
@@ -49,7 +50,7 @@ def curves(result: Invariance, shown: Mahalanobis, name: str, title: str, color:
         ],
         t_axis(sample),
         Axis(sample.value_name),
-        note=f"{len(rows)} of {sample.n:,} drawn" if len(rows) < sample.n else "",
+        note=drawn_note(len(rows), sample.n),
     )
 
 

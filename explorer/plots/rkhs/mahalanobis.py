@@ -9,6 +9,7 @@ from explorer.plots.layers import Band, Bars, Layer, Line, Points, Rules
 from explorer.plots.registry import plots_of
 from explorer.plots.text import rich
 from explorer.stats.checks import Array
+from explorer.stats.hdlss.vectors import log_spaced
 from explorer.stats.memo import remembered
 from explorer.stats.rkhs.mahalanobis import Mahalanobis
 from explorer.stats.weighted_chisq import WeightedChiSquare
@@ -86,7 +87,7 @@ def weights(result: Mahalanobis, automatic: Mahalanobis | None) -> Figure:
     layers: list[Layer] = []
     if automatic is not None:
         layers.append(Line(index, automatic.shrinkage, color=colors.GREY, width=1.5, label="automatic α"))
-    dots = np.unique(np.geomspace(1, len(index), 50).round().astype(int)) - 1
+    dots = log_spaced(len(index), 50) - 1
     layers += [
         Rules([1], vertical=False, color=colors.ORANGE, label="naive"),
         Points(index[dots], result.shrinkage[dots], color=colors.BLUE, label="this α"),

@@ -16,6 +16,7 @@ from explorer.plots.layers import Bars, Bundle, Line, Points, Rules
 from explorer.plots.registry import plots_of
 from explorer.stats.checks import Array
 from explorer.stats.grids import spread_indices
+from explorer.stats.hdlss.vectors import log_spaced
 from explorer.stats.naming import with_unit
 from explorer.stats.rkhs.near_perfect import ErrorCurve, NearPerfect
 from explorer.stats.rkhs.shifts import SHAPES, ShiftFamily
@@ -110,7 +111,7 @@ def scores(result: NearPerfect, palette: Colors) -> Figure:
 def errors(
     result: NearPerfect, curve: ErrorCurve, name: str, title: str, x_label: str, current: int
 ) -> Figure:
-    dots = _log_spaced(len(curve.sizes))
+    dots = log_spaced(len(curve.sizes), 30) - 1
     theory, observed = (
         ("Gaussian plug-in", "held out") if result.estimated else ("Bayes error", "on the sample")
     )
@@ -146,8 +147,3 @@ def approximation(result: NearPerfect) -> Figure:
 def _columns(result: NearPerfect) -> Array:
     """A simulated shift is redrawn at every move, and has no narrow peak to lose."""
     return spread_indices(result.curves.m, MOST_POINTS_DRAWN if result.estimated else POINTS_DRAWN)
-
-
-def _log_spaced(size: int) -> Array:
-    """Positions that look evenly spread on a logarithmic axis; all of them if there are few."""
-    return np.unique(np.geomspace(1, size, 30).round().astype(int)) - 1

@@ -6,32 +6,29 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import MOST_POINTS_DRAWN, t_axis
+from explorer.plots.common import MOST_CHANNELS_DRAWN, drawn_points, t_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Band, Bundle, Layer, Line, Points, Rules
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.outliers import ROWS_LISTED, flagged_layers, joined_visits
+from explorer.plots.rkhs.outliers import MOST_OUTLIERS_LISTED, flagged_layers, joined_visits
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
-from explorer.stats.grids import spread_indices
 from explorer.stats.headers import valued
 from explorer.stats.rkhs.odd_stretches import OddStretch, OddStretches, stretches_of
 from explorer.stats.rkhs.outliers import Outliers
-
-MOST_CHANNELS = 3
 
 
 @plots_of(OddStretches)
 def board(result: OddStretches) -> Board:
     found, row = result.outliers, int(result.outliers.ranking[0])
-    channels = telling_channels(found, row, MOST_CHANNELS)
+    channels = telling_channels(found, row, MOST_CHANNELS_DRAWN)
     listed = stretches_of(found, listed_outliers(found))
     curves = [stretches_figure(found, name, row, np.empty(0, int), listed) for name in channels]
     return Board([curves, [departure_figure(found, row)]])
 
 
 def listed_outliers(found: Outliers) -> Array:
-    return found.ranking[: min(found.flagged.sum(), ROWS_LISTED)]
+    return found.ranking[: min(found.flagged.sum(), MOST_OUTLIERS_LISTED)]
 
 
 def telling_channels(found: Outliers, row: int, most: int) -> list[str]:
@@ -72,7 +69,8 @@ def stretches_figure(
         layers,
         t_axis(curves),
         Axis(curves.value_name),
-        note=f"stretches of the first {ROWS_LISTED}" * int(found.flagged.sum() > ROWS_LISTED),
+        note=f"stretches of the first {MOST_OUTLIERS_LISTED}"
+        * int(found.flagged.sum() > MOST_OUTLIERS_LISTED),
         gesture="pick",
     )
 
@@ -83,7 +81,7 @@ def _thickened(
     """With a dot at the largest departure, since a stretch may be a single point."""
     stretches = [stretch for stretch in stretches if channel in stretch.channels]
     columns, values = (
-        spread_indices(curves.m, MOST_POINTS_DRAWN),
+        drawn_points(curves.grid),
         joined_visits(curves) if curves.sparse else curves.values,
     )
     grid = curves.grid[columns]

@@ -7,11 +7,12 @@ import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.common import (
+    MOST_CHANNELS_DRAWN,
     MOST_DOTS_DRAWN,
     MOST_HIGHLIGHTED,
-    MOST_POINTS_DRAWN,
     curve_layers,
     curve_names,
+    drawn_points,
     drawn_rows,
     some_curves,
     t_axis,
@@ -24,6 +25,7 @@ from explorer.plots.rkhs.mahalanobis import against_law
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.grids import spread_indices
+from explorer.stats.hdlss.vectors import log_spaced
 from explorer.stats.memo import remembered
 from explorer.stats.rkhs.contamination import ContaminatedCurves
 from explorer.stats.rkhs.fitted_law import FittedLaw
@@ -31,9 +33,8 @@ from explorer.stats.rkhs.outlier_groups import Group
 from explorer.stats.rkhs.outliers import FunctionalBoxplot, Outliers
 from explorer.stats.words import class_name, p_value
 
-ROWS_LISTED = 40
+MOST_OUTLIERS_LISTED = 40
 MOST_DOTS = 400
-MOST_CHANNELS = 3
 SMALLEST_DRAWN = 1e-10
 P_VALUE_AXIS = Axis(
     "p-value",
@@ -48,7 +49,8 @@ def board(result: Outliers, row: int | None = None, planted: Array | None = None
     """`row` is the curve to follow, by default the most outlying. `planted` marks a simulation's outliers."""
     row = int(result.ranking[0]) if row is None else row
     channels = [
-        flagged_curves(result, row, place) for place in range(len(result.curves.channels))[:MOST_CHANNELS]
+        flagged_curves(result, row, place)
+        for place in range(len(result.curves.channels))[:MOST_CHANNELS_DRAWN]
     ]
     return Board(
         [
@@ -139,7 +141,7 @@ def flagged_curves(result: Outliers, row: int, place: int) -> Figure:
 def _visit_layers(
     curves: Curves, rows: Array, color: str, alpha: float = 1, label: str = "", width: float = 1
 ) -> list[Layer]:
-    columns = spread_indices(curves.m, MOST_POINTS_DRAWN)
+    columns = drawn_points(curves.grid)
     lines, names = joined_visits(curves)[np.ix_(rows, columns)], curve_names(curves, rows)
     own, column = np.argwhere(curves.observed[rows])[
         spread_indices(curves.observed[rows].sum(), MOST_DOTS_DRAWN)
@@ -178,7 +180,7 @@ def ranked(
     result: Outliers, row: int, planted: Array | None, where: Mapping[int, str] | None = None
 ) -> Figure:
     """`where` tells where the flagged curves are odd, as far as that is known. It takes the depths' place."""
-    curves, listed = result.curves, result.ranking[: min(ROWS_LISTED, result.judged.sum())]
+    curves, listed = result.curves, result.ranking[: min(MOST_OUTLIERS_LISTED, result.judged.sum())]
     columns = {
         "Rank": [str(rank) for rank in range(1, len(listed) + 1)],
         "Curve": curve_names(curves, listed),
@@ -216,7 +218,7 @@ def quantile_places(result: Outliers) -> tuple[Array, Array]:
 
 
 def _ranks_drawn(n: int) -> Array:
-    return np.unique(np.geomspace(1, n, MOST_DOTS).round().astype(int)) - 1 if n > MOST_DOTS else np.arange(n)
+    return log_spaced(n, MOST_DOTS) - 1 if n > MOST_DOTS else np.arange(n)
 
 
 def level_rule(result: Outliers) -> Rules:

@@ -9,6 +9,7 @@ from explorer.plots.marks import GOLDEN
 from explorer.plots.registry import plots_of
 from explorer.plots.studies.series import Series
 from explorer.stats.checks import Array
+from explorer.stats.hdlss.vectors import log_spaced
 from explorer.stats.studies.result import StudyResult
 from explorer.stats.studies.study import Study
 from explorer.stats.words import count
@@ -139,7 +140,7 @@ def table_figure(series: Series, step: int) -> Figure:
 
 def running_figure(series: Series, step: int, wanted: int, most: int) -> Figure:
     result, most = series.result, max(most, 2)
-    stops = np.unique(np.geomspace(1, most, RUNNING_POINTS).round().astype(int))
+    stops = log_spaced(most, RUNNING_POINTS)
     counts = np.r_[stops[stops < result.replicates], result.replicates]
     mean, interval = result.running(series.cells_at(step), counts)
     low, high = _drawable(series, mean, interval).reshape(2, len(counts), -1)

@@ -6,6 +6,7 @@ from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.marks import marked_points
 from explorer.plots.registry import plots_of
 from explorer.plots.svm.decisions import Scene, row_keys
+from explorer.plots.text import joined_notes
 from explorer.stats.svm.examples import SimulatedClasses
 from explorer.stats.svm.sample import LabelledRows, labelled_rows
 from explorer.stats.words import class_name
@@ -26,7 +27,7 @@ def board(sample: LabelledRows) -> Board:
         f"the first 2 of {len(sample.names):,} columns" * (len(sample.names) > 2),
         f"{len(rows):,} of {n:,} rows" * (len(rows) < n),
     ]
-    layers, note = [*row_keys(sample), *points], "; ".join(filter(None, notes))
+    layers, note = [*row_keys(sample), *points], joined_notes(*notes)
     return Board([[Figure("rows", "The classes", layers, scene.axes[0], y_axis, note=note)]])
 
 

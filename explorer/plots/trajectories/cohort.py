@@ -3,21 +3,14 @@
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import (
-    MOST_DOTS_DRAWN,
-    MOST_POINTS_DRAWN,
-    class_keys,
-    curve_names,
-    drawn_rows,
-    t_axis,
-)
+from explorer.plots.common import MOST_DOTS_DRAWN, class_keys, curve_names, drawn_rows, t_axis
 from explorer.plots.figures import Axis, Board, Figure, Table
 from explorer.plots.gestures import Picked
 from explorer.plots.layers import Bundle, Interval, Layer, Line, Points
 from explorer.plots.limits import padded
 from explorer.plots.registry import plots_of
+from explorer.plots.text import drawn_note
 from explorer.stats.axis_words import axis_title, tick_texts
-from explorer.stats.checks import Array
 from explorer.stats.grids import spread_indices
 from explorer.stats.headers import level_text
 from explorer.stats.memo import remembered
@@ -38,10 +31,6 @@ def value_limits(cohort: Cohort) -> Interval:
 
 def value_axis(cohort: Cohort) -> Axis:
     return Axis(cohort.curves.value_name, value_limits(cohort))
-
-
-def drawn_points(grid: Array) -> Array:
-    return spread_indices(len(grid), MOST_POINTS_DRAWN)
 
 
 def class_tints(cohort: Cohort) -> tuple[str, ...]:
@@ -93,7 +82,7 @@ def all_paths(paths: Paths, row: int | None = None) -> Figure:
         layers,
         t_axis(cohort.curves),
         value_axis(cohort),
-        note=f"{len(crowd.y):,} of {n:,} drawn" * (len(crowd.y) < n),
+        note=drawn_note(len(crowd.y), n),
         hint="click a path" * (row is not None),
         gesture=None if row is None else "pick",
     )

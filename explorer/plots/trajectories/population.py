@@ -8,6 +8,7 @@ from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Band, Bundle, Layer, Line, Points, Rules
 from explorer.plots.marks import ZERO_LINE
 from explorer.plots.registry import plots_of
+from explorer.plots.text import drawn_note
 from explorer.plots.trajectories.cohort import class_tints, value_axis, value_limits, visit_dots
 from explorer.stats.checks import Array
 from explorer.stats.grids import spread_indices
@@ -95,7 +96,7 @@ def scores(population: Population) -> Figure:
         shade=(paths.group[rows] + 0.5) / len(tints),
         palette=tints,
     )
-    note = f"{len(rows):,} of {paths.curves.n:,} drawn" * (len(rows) < paths.curves.n)
+    note = drawn_note(len(rows), paths.curves.n)
     return Figure(
         "scores", title, [dots], Axis("score on component 1"), Axis("score on component 2"), note=note
     )
@@ -131,7 +132,7 @@ def against_measured(held_out: TrajectoryValidation, level: float) -> Figure:
         layers,
         Axis(f"forecast {cohort.value_name}"),
         Axis(f"measured {cohort.value_name}", limits),
-        note=f"{len(some):,} of {total:,} drawn" * (len(some) < total),
+        note=drawn_note(len(some), total),
     )
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import t_axis
+from explorer.plots.common import drawn_points, t_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Band, Bundle, Handles, Interval, Layer, Line, Points
 from explorer.plots.registry import plots_of
-from explorer.plots.trajectories.cohort import MARGIN, drawn_points
+from explorer.plots.trajectories.cohort import MARGIN
 from explorer.stats.checks import Array
 from explorer.stats.headers import level_text
 from explorer.stats.naming import with_unit
