@@ -1,4 +1,4 @@
-"""Curves on a plot: how many are drawn, in which colours, and which one a click means."""
+"""What the figures of several chapters share: curves, their classes and clicks on them, and densities."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -6,11 +6,12 @@ import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.alignment import warps
+from explorer.plots.colouring import Colouring
 from explorer.plots.columns import points_axis
 from explorer.plots.common import MOST_DOTS_DRAWN, curve_names, drawn_rows, t_axis
 from explorer.plots.figures import EXPORT_HINT, MOST_ROWS_LISTED, Axis, Board, Figure, Table
 from explorer.plots.layers import Layer, Points, Rules
-from explorer.plots.marks import GOLDEN, class_points
+from explorer.plots.marks import GOLDEN
 from explorer.plots.registry import plots_of
 from explorer.plots.text import drawn_note
 from explorer.stats.alignment.align import Alignment
@@ -34,13 +35,9 @@ def feature_board(found: Timing, fit: Alignment) -> Board:
 
 
 def _dots(curves: Curves, rows: Array, x: Array, y: Array) -> Points:
-    palette = tuple(colors.class_colors(curves.classes).values()) or (colors.BLUE,)
-    index = (
-        0 * rows if curves.labels is None else np.searchsorted(np.array(curves.classes), curves.labels[rows])
-    )
-    return class_points(
-        x, y, index, palette, names=curve_names(curves, rows), size=7 if len(rows) < 200 else 4
-    )
+    colouring, size = Colouring.of_labels(curves.labels, curves.n), 7 if len(rows) < 200 else 4
+    names = curve_names(curves, rows)
+    return Points(x, y, size, names=names, shade=colouring.shade[rows], palette=colouring.palette)
 
 
 def _on_curves(found: Timing) -> Figure:

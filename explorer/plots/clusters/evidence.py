@@ -4,6 +4,7 @@ import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.clusters import members
+from explorer.plots.common import normal_density
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Bars, Layer, Line, Mesh, Points, Rules
 from explorer.plots.registry import plots_of
@@ -76,10 +77,8 @@ def valley_figure(found: Clusters, chosen: Clusters) -> Figure:
         Bars(EDGES, np.histogram(positions[valley.in_second == side], EDGES)[0], color=tint, alpha=0.6)
         for side, tint in enumerate(tints)
     ]
-    grid, width = np.linspace(EDGES[0], EDGES[-1], 80), valley.bandwidth
-    density = np.exp(-(((grid[:, None] - positions) / width) ** 2) / 2).sum(axis=1) / (
-        width * np.sqrt(2 * np.pi)
-    )
+    grid = np.linspace(EDGES[0], EDGES[-1], 80)
+    density = normal_density(grid[:, None] - positions, 0, valley.bandwidth).sum(axis=1)
     layers.append(Line(grid, density * (EDGES[1] - EDGES[0]), width=2))
     names = ("one half", "the other") if is_trial else [f"cluster {own + 1}" for own in valley.parts]
     return Figure(

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from explorer.plots import colors
-from explorer.plots.common import class_keys, curve_names, curves_board, drawn_points, drawn_rows
+from explorer.plots.colouring import Colouring
+from explorer.plots.common import curve_names, curves_board, drawn_points, drawn_rows
 from explorer.plots.data.summary import FEW_CURVES, curves_figure
 from explorer.plots.figures import Axis, Board, Figure, KeptRange
 from explorer.plots.layers import Bundle, Layer, Line, Points
@@ -54,11 +54,8 @@ def against_figure(curves: Curves, across: str, up: str) -> Figure:
     rows, columns = drawn_rows(curves), drawn_points(curves.grid)
     pair = curves.channel(across), curves.channel(up)
     x, y = (np.where(own.completed, np.nan, own.values)[np.ix_(rows, columns)] for own in pair)
-    palette: tuple[str, ...] = (colors.BLUE,)
-    shade = np.full(len(rows), 0.5)
-    if curves.labels is not None:
-        palette = tuple(colors.class_colors(curves.classes).values())
-        shade = (np.searchsorted(np.array(curves.classes), curves.labels[rows]) + 0.5) / len(palette)
+    colouring = Colouring.of_labels(curves.labels, curves.n)
+    shade, palette = colouring.shade[rows], colouring.palette
     alpha = 0.55 if curves.n <= FEW_CURVES else 0.3
     layers: list[Layer] = [Bundle(x, y, shade, palette, alpha=alpha, names=curve_names(curves, rows))]
     if any(own.sparse for own in pair):  # a lone visit makes no line
@@ -70,7 +67,7 @@ def against_figure(curves: Curves, across: str, up: str) -> Figure:
             Line(mean_x, mean_y, label="mean"),
             Points(mean_x[:1], mean_y[:1], size=10, label="its start"),
         ]
-    layers += class_keys(curves.classes, palette) if curves.classes else []
+    layers += colouring.keys
     note = drawn_note(len(rows), curves.n)
     x_axis, y_axis = (Axis(own.value_name) for own in pair)
     return Figure("against", f"{up} against {across}", layers, x_axis, y_axis, note=note)

@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.common import curve_names, drawn_points, some_curves, t_axis
-from explorer.plots.figures import Axis, Board, Figure, Table
+from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Band, Bundle, Layer, Line, Rules
 from explorer.plots.registry import plots_of
 from explorer.plots.rkhs.outliers import (
@@ -12,6 +12,7 @@ from explorer.plots.rkhs.outliers import (
     P_VALUE_AXIS,
     level_rule,
     quantile_places,
+    ranking_table,
     verdict_points,
 )
 from explorer.stats.checks import Array
@@ -101,17 +102,11 @@ def farthest(parts: SunGentonBoxplot, found: Outliers, row: int, planted: Array 
         "Band depth": [f"{depth:.3f}" for depth in parts.depth[listed]],
         "p-value": [p_value(found.p_values[own]) if found.judged[own] else "" for own in listed],
     }
-    if planted is not None:
-        columns["Planted"] = ["yes" if own else "no" for own in planted[listed]]
-    tints = [
-        [_OUTSIDE * (own and header == "Reach") for header in columns]
-        for own in parts.outside[listed].tolist()
-    ]
-    chosen = listed.tolist().index(row) if row in listed else None
+    tints = {"Reach": [_OUTSIDE * own for own in parts.outside[listed].tolist()]}
     return Figure(
         "farthest",
         "Farthest from the box first",
-        table=Table(list(columns), list(zip(*columns.values(), strict=True)), chosen, tints),
+        table=ranking_table(columns, tints, listed, row, planted),
         note="reach: distance from the box, in box heights; tinted if outside",
         hint="click a row",
         gesture="pick",

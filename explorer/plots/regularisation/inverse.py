@@ -1,7 +1,5 @@
 """An inverse problem: what was observed, what is recovered, and why it is hard."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from explorer.plots.colors import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, SKY
@@ -9,6 +7,7 @@ from explorer.plots.columns import column_axis, data_points, value_axis, variabl
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Band, Bundle, Layer, Line, Points, Rules
 from explorer.plots.registry import plots_of
+from explorer.plots.regularisation.spline import Truth
 from explorer.plots.regularisation.tuning import risk_figure, score_figure
 from explorer.stats.checks import Array
 from explorer.stats.grids import spread_indices
@@ -16,8 +15,6 @@ from explorer.stats.naming import Variable
 from explorer.stats.regularisation.functionals import Radiance
 from explorer.stats.regularisation.inverse import InverseFit
 from explorer.stats.regularisation.inverse_tables import recovered_quantity
-
-Truth = Callable[[Array], Array]
 
 
 def _t_axis(fit: InverseFit, name: str) -> Axis:

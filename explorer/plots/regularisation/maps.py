@@ -19,6 +19,7 @@ SIGNED = gradient(BLUE, SKY, FAINT, AMBER, ORANGE)
 MAP_SIDE, GLOBE_SIDE, RELIEF_SIDE = 120, 130, 24
 TURN_HINT = "drag to turn"
 COAST_STEP = 2  # degrees
+HULL_MARGIN = 0.05  # of the image's sides
 RELIEF_AXES = Axis(limits=(-0.88, 0.88), hidden=True), Axis(limits=(-0.82, 0.84), hidden=True)
 GLOBE_AXIS = Axis(limits=(-1.02, 1.02), hidden=True)
 
@@ -48,12 +49,12 @@ def site_dots(east: Array, north: Array, cells: int) -> Points:
     return Points(east[kept], north[kept], size=3, alpha=0.6, marker="square")
 
 
-def among_sites(image: Image, dots: Points, margin: float = 0.05) -> Array:
-    """Which pixels lie in the sites' convex hull, widened by this share of the image's sides."""
+def among_sites(image: Image, dots: Points) -> Array:
+    """Which pixels lie in the sites' convex hull, widened a little."""
     from scipy.spatial import ConvexHull
 
     corner, sides = np.array([image.x[0], image.y[0]]), np.ptp([image.x, image.y], axis=1)
-    corners = margin * np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])
+    corners = HULL_MARGIN * np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])
     widened = ((dots.vertices() - corner) / sides)[:, None] + corners
     edges = ConvexHull(widened.reshape(-1, 2)).equations
     pixels = np.stack(np.meshgrid(*(np.linspace(0, 1, size) for size in image.z.shape[::-1])), axis=-1)

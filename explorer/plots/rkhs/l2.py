@@ -6,8 +6,9 @@ from explorer.plots import colors
 from explorer.plots.common import t_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Layer, Line, Points, Rules
-from explorer.plots.marks import ZERO_LINE, line_with_points
+from explorer.plots.marks import ZERO_LINE
 from explorer.plots.registry import plots_of
+from explorer.plots.rkhs.logistic import error_layers
 from explorer.plots.text import rich
 from explorer.stats.rkhs.diagnostics import LogisticValidation
 from explorer.stats.rkhs.gaussian_cases import GaussianCase
@@ -71,19 +72,8 @@ def norms(case: GaussianCase) -> Figure:
 
 
 def errors(fit: L2LogisticFit, held_out: LogisticValidation | None, bayes_error: float | None) -> Figure:
-    sizes, values = (np.empty(0), np.empty(0)) if held_out is None else (held_out.sizes, held_out.errors)
-    own = (
-        np.empty((2, 0))
-        if held_out is None
-        else np.array([[fit.ridge or fit.n_components], [held_out.error]])
-    )
-    layers: list[Layer] = [
-        Rules([0, 0.25], vertical=False, alpha=0),
-        *line_with_points(sizes, values, colors.GREY, ""),
-        Points(own[0], own[1], color=colors.PURPLE, size=13, label="automatic" if fit.tuned else "this fit"),
-    ]
-    if bayes_error is not None:
-        layers.append(Rules([bayes_error], vertical=False, label="Bayes error"))
+    size, mark = fit.ridge or fit.n_components, "automatic" if fit.tuned else "this fit"
+    layers = error_layers(held_out, "", size, bayes_error, color=colors.PURPLE, label=mark)
     x_axis = (
         Axis("ridge", (3e-9, 3), log=True)
         if fit.ridge

@@ -1,5 +1,7 @@
 """Figures for the RKHS logistic model."""
 
+from typing import Any
+
 import numpy as np
 
 from explorer.plots import colors
@@ -158,19 +160,26 @@ def probabilities(fit: LogisticFit, palette: Colors, runaway: Array | None) -> F
     )
 
 
-def errors(fit: LogisticFit, held_out: LogisticValidation | None, bayes_error: float | None) -> Figure:
-    """Until `held_out` is ready, the axes stand empty."""
-    count = len(fit.points)
-    sizes, values = (np.empty(0), np.empty(0)) if held_out is None else (held_out.sizes, held_out.errors)
-    own = np.empty((2, 0)) if held_out is None else np.array([[count], [held_out.error]])
-    mark = {"hand": "your points", "count": "this fit", "cross-validation": "automatic"}[fit.chosen_by]
+def error_layers(
+    held_out: LogisticValidation | None, search: str, size: float, bayes_error: float | None, **mark: Any
+) -> list[Layer]:
+    """The errors along the `search`, and a `mark` at this fit's `size`. Until `held_out` is ready, the axes stand empty."""
+    sizes, values = np.empty((2, 0)) if held_out is None else (held_out.sizes, held_out.errors)
+    x, y = np.empty((2, 0)) if held_out is None else np.array([[size], [held_out.error]])
     layers: list[Layer] = [
         Rules([0, 0.25], vertical=False, alpha=0),
-        *line_with_points(sizes, values, colors.GREY, "greedy"),
-        Points(own[0], own[1], color=colors.GREEN, size=13, label=mark),
+        *line_with_points(sizes, values, colors.GREY, search),
+        Points(x, y, size=13, **mark),
     ]
     if bayes_error is not None:
         layers.append(Rules([bayes_error], vertical=False, label="Bayes error"))
+    return layers
+
+
+def errors(fit: LogisticFit, held_out: LogisticValidation | None, bayes_error: float | None) -> Figure:
+    count = len(fit.points)
+    mark = {"hand": "your points", "count": "this fit", "cross-validation": "automatic"}[fit.chosen_by]
+    layers = error_layers(held_out, "greedy", count, bayes_error, color=colors.GREEN, label=mark)
     x_axis = Axis("number of points", (0.5, max(MOST_POINTS_TRIED, count) + 0.5), whole=True)
     title = "Held-out error, " + ("working…" if held_out is None else "five folds")
     return Figure("error", title, layers, x_axis, Axis("error", percent=True))

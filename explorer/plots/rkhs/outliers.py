@@ -193,22 +193,26 @@ def ranked(
     if (filled := result.mostly_filled[listed]).any():
         seen = zip(curves.observed[listed].sum(axis=1), filled, strict=True)
         columns["Mostly filled"] = [f"yes: {own} seen" if mostly else "no" for own, mostly in seen]
-    if planted is not None:
-        columns["Planted"] = ["yes" if own else "no" for own in planted[listed]]
-    tints = [
-        [_FLAGGED if own and header == "p-value" else "" for header in columns]
-        for own in result.flagged[listed]
-    ]
-    chosen = listed.tolist().index(row) if row in listed else None
-    table = Table(list(columns), list(zip(*columns.values(), strict=True)), chosen, tints)
+    tints = {"p-value": [_FLAGGED * own for own in result.flagged[listed].tolist()]}
     return Figure(
         "ranked",
         "Most outlying first",
-        table=table,
+        table=ranking_table(columns, tints, listed, row, planted),
         note="tinted if flagged",
         hint="click a row",
         gesture="pick",
     )
+
+
+def ranking_table(
+    columns: dict[str, list[str]], tints: dict[str, list[str]], listed: Array, row: int, planted: Array | None
+) -> Table:
+    """Of the `listed` curves, with `row` highlighted. `tints` has the colours of some of the `columns`."""
+    if planted is not None:
+        columns = columns | {"Planted": ["yes" if own else "no" for own in planted[listed]]}
+    every_tint = zip(*(tints.get(header, [""] * len(listed)) for header in columns), strict=True)
+    chosen = listed.tolist().index(row) if row in listed else None
+    return Table(list(columns), list(zip(*columns.values(), strict=True)), chosen, list(every_tint))
 
 
 def quantile_places(result: Outliers) -> tuple[Array, Array]:
