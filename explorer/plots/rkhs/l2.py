@@ -72,7 +72,7 @@ def norms(case: GaussianCase) -> Figure:
 
 
 def errors(fit: L2LogisticFit, held_out: LogisticValidation | None, bayes_error: float | None) -> Figure:
-    size, mark = fit.ridge or fit.n_components, "automatic" if fit.tuned else "this fit"
+    size, mark = fit.ridge or fit.n_components or 0, "automatic" if fit.tuned else "this fit"
     layers = error_layers(held_out, "", size, bayes_error, color=colors.PURPLE, label=mark)
     x_axis = (
         Axis("ridge", (3e-9, 3), log=True)
