@@ -1,12 +1,15 @@
 """A point of the axis reads as a date, or as a number with its unit."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import explorer as ex
 from explorer.plots.columns import points_axis
+from explorer.plots.registry import board_of
 from explorer.stats.axis_words import point_texts, points_text, stretch_text, value_texts
 from explorer.stats.headers import squared, valued
+from tests.sessions import open_session
 
 GRID = np.arange(0.0, 70, 7)
 
@@ -56,6 +59,20 @@ def test_a_date_tick_stands_at_its_date(unit, per_day):
         assert np.datetime64(name, "D") - np.datetime64("2023-01-02") == np.timedelta64(
             round(place / per_day), "D"
         )
+
+
+def test_both_axes_of_a_kernel_have_dates():
+    curves = ex.Curves(np.random.default_rng(0).normal(size=(20, 10)), GRID, t_name="days since 2023-01-02")
+    figures = {figure.name: figure for figure in open_session("kernels", curves).frame().board.figures}
+    assert figures["covariance"].x.dated
+    assert figures["covariance"].y == figures["covariance"].x
+
+
+def test_a_classifier_may_skip_crowded_dates():
+    days = pd.date_range("2023-01-02", periods=40, freq="7D")
+    table = pd.DataFrame({"day": days, "dose": np.sin(np.arange(40)), "group": ["a", "b"] * 20})
+    axis = board_of(ex.svm(table[["day", "dose"]], table["group"], lam=0.1, width=1)).figures[0].x
+    assert (axis.label, bool(axis.ticks), axis.may_skip_ticks) == ("day", True, True)
 
 
 def test_an_axis_beyond_the_calendar_keeps_its_numbers():

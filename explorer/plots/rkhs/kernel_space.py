@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.columns import ends_of, points_axis
-from explorer.plots.common import histogram_density, normal_density, t_axis
+from explorer.plots.common import histogram_density, normal_density, s_axis, t_axis
 from explorer.plots.figures import Axis, Board, ColorBar, Figure
 from explorer.plots.layers import Band, Bars, Bundle, Handles, Layer, Line, Points, Rules
 from explorer.plots.registry import plots_of
@@ -148,13 +148,12 @@ def covariance(space: KernelSpace) -> Figure:
     even = np.linspace(grid[0], grid[-1], min(HEAT_MAP_SIDE, 2 * len(grid)))
     surface = remembered(space.f.kernel, ("surface", even.tobytes()), lambda: space.f.kernel(even, even))
     limits = float(min(surface.min(), 0.9 * surface.max())), float(surface.max())
-    axis = t_axis(space.curves)
     return Figure(
         "covariance",
         "The kernel K(s, t)",
         [heat_map(surface, even, limits)],
-        axis,
-        Axis("s" if axis.label == "t" else axis.label, axis.limits),
+        t_axis(space.curves),
+        s_axis(space.curves),
         color_bar=ColorBar(colors.HEAT, limits),
     )
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.columns import date_ticks
+from explorer.plots.columns import column_axis
 from explorer.plots.common import class_keys
 from explorer.plots.figures import Axis, Figure
 from explorer.plots.layers import Band, Bundle, Handles, Image, Interval, Layer, Line, Points
@@ -46,7 +46,7 @@ class Scene:
         curves = self.rows.source
         names = self.rows.names if curves is None else curves.value_names(curves.grid[:2])
         return [
-            Axis(name, limits, ticks=date_ticks(limits) if name in self.rows.dated else None)
+            column_axis(name, limits, name in self.rows.dated, margin=0)
             for name, limits in zip(names, self.limits, strict=False)
         ]
 
