@@ -138,7 +138,7 @@ def class_layers(curves: Curves, colors: Colors | None = None, alpha: float = 0.
     return [*curve_layers(curves, (index + 0.5) / len(palette), palette=palette, alpha=alpha), *keys]
 
 
-def crowd_layers(curves: Curves, alpha: float) -> list[Layer]:
+def crowd_layers(curves: Curves, alpha: float = 0.5) -> list[Layer]:
     """The curves coloured by class, or blue if they have none."""
     if curves.labels is None:
         return curve_layers(curves, color=BLUE, alpha=alpha)

@@ -41,6 +41,38 @@ def test_the_slider_goes_from_the_raw_curves_to_the_aligned_ones():
     assert session.model.fit is fit
 
 
+def at_own_times(*, long_gap=False):
+    values = PINCH.values.copy()
+    rows, columns = np.indices(values.shape)
+    values[((rows + columns) % 4 > 0) & (columns > 0) & (columns < PINCH.m - 1)] = np.nan
+    if long_gap:
+        values[0, 80:130] = np.nan
+    return ex.Curves(values, PINCH.grid)
+
+
+@pytest.mark.parametrize("amount", [0, 0.5, 1])
+def test_curves_seen_at_their_own_times_are_drawn_joined(amount):
+    session = open_session("align", at_own_times(), amount=amount)
+    figure = session.frame().board.figures[0]
+    crowd, _ = figure.layers
+    np.testing.assert_array_equal(crowd.y, session.model.fit.partly_aligned(amount).values)
+    assert (crowd.dash, figure.note) == ("solid", "joined across short gaps")
+
+
+def test_a_long_gap_stays_dotted_among_joined_curves():
+    curves = at_own_times(long_gap=True)
+    crowd, dotted, *_ = open_session("align", curves, amount=0).frame().board.figures[0].layers
+    np.testing.assert_array_equal(np.argwhere(np.isnan(crowd.y)), [[0, at] for at in range(77, 132)])
+    assert (dotted.dash, len(dotted.y)) == ("dotted", 1)
+
+
+def test_a_rare_gap_stays_dotted():
+    values = PINCH.values.copy()
+    values[0, 80] = np.nan
+    board = open_session("align", ex.Curves(values, PINCH.grid), amount=0).frame().board
+    assert [layer.label for layer in board.figures[0].layers] == ["", "filled in", "mean"]
+
+
 @pytest.mark.sweep
 def test_landmarks_are_dragged_added_and_kept_in_the_address():
     session = open_session("align", method="landmarks", amount=0)

@@ -8,7 +8,7 @@ from explorer.plots import colors
 from explorer.plots.alignment import warps
 from explorer.plots.colouring import Colouring
 from explorer.plots.columns import points_axis
-from explorer.plots.common import MOST_DOTS_DRAWN, curve_names, drawn_rows, t_axis
+from explorer.plots.common import MOST_DOTS_DRAWN, crowd_layers, curve_names, drawn_rows, t_axis
 from explorer.plots.figures import EXPORT_HINT, MOST_ROWS_LISTED, Axis, Board, Figure, Table
 from explorer.plots.layers import Layer, Points, Rules
 from explorer.plots.marks import GOLDEN
@@ -42,13 +42,15 @@ def _dots(curves: Curves, rows: Array, x: Array, y: Array) -> Points:
 
 def _on_curves(found: Timing) -> Figure:
     curves, title = found.measured, "The raw curves"
-    layers = warps.crowd(curves, alpha=0.25)
+    layers = crowd_layers(warps.joined(curves), alpha=0.25)
     if found.turn is not None:
         rows = drawn_rows(curves)
         rows = rows[~np.isnan(found.times[rows])]
         layers.append(_dots(curves, rows, found.times[rows], found.heights[rows]))
         title = f"Where each curve has {found.feature}"
-    return Figure("curves", title, layers, t_axis(curves), warps.value_axis(curves))
+    return Figure(
+        "curves", title, layers, t_axis(curves), warps.value_axis(curves), note=warps.gaps_note(curves)
+    )
 
 
 def _by_class(found: Timing) -> Figure:

@@ -1,11 +1,13 @@
 """Figures of an alignment: the curves on their way, the warps, the means and the shares of the variance."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.common import (
+    FEW_GAPS,
     MOST_CHANNELS_DRAWN,
     crowd_layers,
     curve_layers,
@@ -17,12 +19,13 @@ from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Band, Bundle, Layer, Line
 from explorer.plots.limits import either_side, padded, stepped
 from explorer.plots.registry import plots_of
+from explorer.plots.text import joined_notes
 from explorer.stats.alignment.align import Alignment
 from explorer.stats.alignment.simulation import WarpedSample
-from explorer.stats.alignment.step import span_header
+from explorer.stats.alignment.step import LONGEST_GAP, span_header
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
-from explorer.stats.grids import spread_indices
+from explorer.stats.grids import nearest_indices, spread_indices
 from explorer.stats.memo import remembered
 from explorer.stats.words import count, percent
 
@@ -49,15 +52,44 @@ def sample_board(truth: WarpedSample) -> Board:
     return Board(
         [
             [
-                Figure("curves", "Curves", [*crowd(curves), shape], t_axis(curves), value_axis(curves)),
+                Figure(
+                    "curves", "Curves", [*crowd_layers(curves), shape], t_axis(curves), value_axis(curves)
+                ),
                 Figure("warps", "The true warps", [moves], t_axis(curves), Axis("γ(t) − t")),
             ]
         ]
     )
 
 
-def crowd(curves: Curves, alpha: float = 0.5) -> list[Layer]:
-    return crowd_layers(curves, alpha)
+def drawn_curves(fit: Alignment, channel: str, amount: float) -> Curves:
+    """With this `amount` of their warps. Their gaps are judged before the move, which may step over a visit."""
+    raw, shown = fit.curves.channel(channel), fit.partly_aligned(amount).channel(channel)
+    if not _has_many_gaps(raw):
+        return shown
+    origins = nearest_indices(raw.grid, raw.grid + amount * (fit.warps - raw.grid))
+    return replace(shown, filled=np.take_along_axis(joined(raw).filled, origins, axis=1))
+
+
+def joined(curves: Curves) -> Curves:
+    """Of many gaps only the long ones stay marked, since the eye cannot follow a curve that is mostly dots."""
+    if not _has_many_gaps(curves):
+        return curves
+    return remembered(curves, "short gaps joined", lambda: replace(curves, filled=_long_gaps(curves)))
+
+
+def _has_many_gaps(curves: Curves) -> bool:
+    return bool(curves.filled.mean() > FEW_GAPS)
+
+
+def _long_gaps(curves: Curves) -> Array:
+    grid, filled = curves.grid, curves.filled
+    last_seen = np.maximum.accumulate(np.where(filled, grid[0], grid), axis=1)
+    next_seen = np.minimum.accumulate(np.where(filled, grid[-1], grid)[:, ::-1], axis=1)[:, ::-1]
+    return next_seen - last_seen > LONGEST_GAP * np.ptp(grid)
+
+
+def gaps_note(*raw: Curves) -> str:
+    return "joined across short gaps" * any(map(_has_many_gaps, raw))
 
 
 def value_axis(curves: Curves) -> Axis:
@@ -71,19 +103,21 @@ def drawn_line(grid: Array, values: Array, **style: Any) -> Line:
 
 
 def curves_figure(fit: Alignment, channel: str, amount: float) -> Figure:
-    raw, moved = fit.curves.channel(channel), fit.partly_aligned(amount).channel(channel)
+    raw, moved = fit.curves.channel(channel), drawn_curves(fit, channel, amount)
     title = {0.0: "The raw curves", 1.0: "The aligned curves"}.get(
         amount, f"{amount:.0%} of the way to aligned"
     )
     place, channels = fit.curves.channels.index(channel), len(fit.curves.channels)
+    some = f"{MOST_CHANNELS_DRAWN} of {channels} channels drawn" * (
+        channels > MOST_CHANNELS_DRAWN and not place
+    )
     return Figure(
         f"curves-{place + 1}" if place else "curves",
         title + f": {channel}" * (channels > 1),
-        [*crowd(moved), drawn_line(raw.grid, moved.values.mean(axis=0), label="mean")],
+        [*crowd_layers(moved), drawn_line(raw.grid, moved.values.mean(axis=0), label="mean")],
         t_axis(raw),
         value_axis(raw),
-        note=f"{MOST_CHANNELS_DRAWN} of {channels} channels drawn"
-        * (channels > MOST_CHANNELS_DRAWN and not place),
+        note=joined_notes(gaps_note(raw), some),
     )
 
 
@@ -94,7 +128,7 @@ def _moves(fit: Alignment, warps: Array) -> Curves:
 
 def moves_figure(fit: Alignment, amount: float, truth: WarpedSample | None = None) -> Figure:
     curves, moves = fit.curves, remembered(fit, "moves", lambda: _moves(fit, fit.warps))
-    layers = crowd(Curves(amount * moves.values, moves.grid, curves.labels, curves.ids))
+    layers = crowd_layers(Curves(amount * moves.values, moves.grid, curves.labels, curves.ids))
     if truth is not None:
         some = _moves(fit, truth.warps).values[:TRUE_WARPS_DRAWN]
         label = f"true, for {count(len(some), 'curve')}"
@@ -151,18 +185,19 @@ def shares_figure(fit: Alignment) -> Figure:
 def new_board(fit: Alignment, new: Alignment) -> Board:
     """The `new` curves over those that made the template, before and after."""
     name = fit.leading_channel
+    raw, move = fit.curves.channel(name), span_header("γ(t) − t", fit.curves.t_name)
 
-    def figure(key: str, title: str, old: Curves, own: Curves, quantity: str) -> Figure:
+    def figure(key: str, title: str, old: Curves, own: Curves, quantity: str, note: str = "") -> Figure:
         layers = [
             *curve_layers(old, color=colors.FAINT),
             *curve_layers(own, color=colors.ORANGE, width=1.5, label="new"),
         ]
-        return Figure(key, title, layers, t_axis(old), Axis(quantity))
+        return Figure(key, title, layers, t_axis(old), Axis(quantity), note=note)
 
-    raw, move = fit.curves.channel(name), span_header("γ(t) − t", fit.curves.t_name)
-    before = figure("new", "Before alignment", raw, new.curves.channel(name), raw.value_name)
-    after = figure(
-        "new-aligned", "After alignment", fit.aligned.channel(name), new.aligned.channel(name), raw.value_name
-    )
+    def curves(key: str, title: str, amount: float) -> Figure:
+        old, own = drawn_curves(fit, name, amount), drawn_curves(new, name, amount)
+        return figure(key, title, old, own, raw.value_name, gaps_note(raw, new.curves.channel(name)))
+
+    above = [curves("new", "Before alignment", 0), curves("new-aligned", "After alignment", 1)]
     moves = figure("warps", WARPS_TITLE, _moves(fit, fit.warps), _moves(new, new.warps), move)
-    return Board([[before, after], [moves]], heights=(6, 5))
+    return Board([above, [moves]], heights=(6, 5))
