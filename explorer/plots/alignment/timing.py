@@ -6,21 +6,20 @@ import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.alignment import warps
+from explorer.plots.colouring import Colouring
 from explorer.plots.columns import points_axis
-from explorer.plots.common import MOST_DOTS_DRAWN, curve_names, drawn_rows, t_axis
-from explorer.plots.figures import Axis, Board, Figure, Table
+from explorer.plots.common import MOST_DOTS_DRAWN, crowd_layers, curve_names, drawn_rows, t_axis
+from explorer.plots.figures import EXPORT_HINT, MOST_ROWS_LISTED, Axis, Board, Figure, Table
 from explorer.plots.layers import Layer, Points, Rules
-from explorer.plots.marks import class_points
+from explorer.plots.marks import GOLDEN
 from explorer.plots.registry import plots_of
+from explorer.plots.text import drawn_note
 from explorer.stats.alignment.align import Alignment
 from explorer.stats.alignment.step import span_header
 from explorer.stats.alignment.timing import MOST_COMPARED, Timing
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.grids import spread_indices
-
-ROWS_LISTED = 200
-GOLDEN = (np.sqrt(5) - 1) / 2  # its multiples spread dots evenly, and the same in every frame
 
 
 @plots_of(Timing)
@@ -36,24 +35,22 @@ def feature_board(found: Timing, fit: Alignment) -> Board:
 
 
 def _dots(curves: Curves, rows: Array, x: Array, y: Array) -> Points:
-    palette = tuple(colors.class_colors(curves.classes).values()) or (colors.BLUE,)
-    index = (
-        0 * rows if curves.labels is None else np.searchsorted(np.array(curves.classes), curves.labels[rows])
-    )
-    return class_points(
-        x, y, index, palette, names=curve_names(curves, rows), size=7 if len(rows) < 200 else 4
-    )
+    colouring, size = Colouring.of_labels(curves.labels, curves.n), 7 if len(rows) < 200 else 4
+    names = curve_names(curves, rows)
+    return Points(x, y, size, names=names, shade=colouring.shade[rows], palette=colouring.palette)
 
 
 def _on_curves(found: Timing) -> Figure:
     curves, title = found.measured, "The raw curves"
-    layers = warps.crowd(curves, alpha=0.25)
+    layers = crowd_layers(warps.joined(curves), alpha=0.25)
     if found.turn is not None:
         rows = drawn_rows(curves)
         rows = rows[~np.isnan(found.times[rows])]
         layers.append(_dots(curves, rows, found.times[rows], found.heights[rows]))
         title = f"Where each curve has {found.feature}"
-    return Figure("curves", title, layers, t_axis(curves), warps.value_axis(curves))
+    return Figure(
+        "curves", title, layers, t_axis(curves), warps.value_axis(curves), note=warps.gaps_note(curves)
+    )
 
 
 def _by_class(found: Timing) -> Figure:
@@ -73,12 +70,12 @@ def _by_class(found: Timing) -> Figure:
         times = points_axis(curves.t_name, (float(low - margin), float(high + margin)))
     ticks = {-float(place): name for place, name in enumerate(names)}
     title = f"The {found.quantity}" + ", by class" * is_split
-    note = f"{len(rows):,} of {len(found.rows):,} drawn" * (len(rows) < len(found.rows))
+    note = drawn_note(len(rows), len(found.rows))
     return Figure("times", title, layers, times, Axis(limits=(0.5 - len(names), 0.5), ticks=ticks), note=note)
 
 
 def _listed(found: Timing) -> Figure:
-    curves, rows = found.curves, np.arange(min(found.curves.n, ROWS_LISTED))
+    curves, rows = found.curves, np.arange(min(found.curves.n, MOST_ROWS_LISTED))
     carried = ~found.are_own & found.seeks_own
     cells = [
         [name, "flat", ""]
@@ -91,5 +88,5 @@ def _listed(found: Timing) -> Figure:
         "Each curve",
         table=Table(["Curve", found.quantity[0].upper() + found.quantity[1:], ""], cells),
         note=f"the first {len(rows)} of {curves.n:,}" * (len(rows) < curves.n),
-        hint="Export saves this table as CSV",
+        hint=EXPORT_HINT,
     )

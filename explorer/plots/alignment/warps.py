@@ -1,30 +1,34 @@
 """Figures of an alignment: the curves on their way, the warps, the means and the shares of the variance."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.common import (
-    MOST_POINTS_DRAWN,
-    class_layers,
+    FEW_GAPS,
+    MOST_CHANNELS_DRAWN,
+    crowd_layers,
     curve_layers,
+    drawn_points,
     drawn_rows,
     t_axis,
 )
 from explorer.plots.figures import Axis, Board, Figure
-from explorer.plots.layers import Band, Bundle, Interval, Layer, Line
+from explorer.plots.layers import Band, Bundle, Layer, Line
+from explorer.plots.limits import either_side, padded, stepped
 from explorer.plots.registry import plots_of
+from explorer.plots.text import joined_notes
 from explorer.stats.alignment.align import Alignment
 from explorer.stats.alignment.simulation import WarpedSample
-from explorer.stats.alignment.step import span_header
+from explorer.stats.alignment.step import LONGEST_GAP, span_header
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
-from explorer.stats.grids import spread_indices
+from explorer.stats.grids import nearest_indices, spread_indices
 from explorer.stats.memo import remembered
 from explorer.stats.words import count, percent
 
-MOST_CHANNELS_DRAWN = 3
 WARP_POINTS = 60  # a warp is smooth
 TRUE_WARPS_DRAWN = 6
 MARGIN = 0.05
@@ -48,49 +52,72 @@ def sample_board(truth: WarpedSample) -> Board:
     return Board(
         [
             [
-                Figure("curves", "Curves", [*crowd(curves), shape], t_axis(curves), value_axis(curves)),
+                Figure(
+                    "curves", "Curves", [*crowd_layers(curves), shape], t_axis(curves), value_axis(curves)
+                ),
                 Figure("warps", "The true warps", [moves], t_axis(curves), Axis("γ(t) − t")),
             ]
         ]
     )
 
 
-def crowd(curves: Curves, alpha: float = 0.5) -> list[Layer]:
-    if curves.labels is None:
-        return curve_layers(curves, color=colors.BLUE, alpha=alpha)
-    return class_layers(curves, alpha=alpha)
+def drawn_curves(fit: Alignment, channel: str, amount: float) -> Curves:
+    """With this `amount` of their warps. Their gaps are judged before the move, which may step over a visit."""
+    raw, shown = fit.curves.channel(channel), fit.partly_aligned(amount).channel(channel)
+    if not _has_many_gaps(raw):
+        return shown
+    origins = nearest_indices(raw.grid, raw.grid + amount * (fit.warps - raw.grid))
+    return replace(shown, filled=np.take_along_axis(joined(raw).filled, origins, axis=1))
+
+
+def joined(curves: Curves) -> Curves:
+    """Of many gaps only the long ones stay marked, since the eye cannot follow a curve that is mostly dots."""
+    if not _has_many_gaps(curves):
+        return curves
+    return remembered(curves, "short gaps joined", lambda: replace(curves, filled=_long_gaps(curves)))
+
+
+def _has_many_gaps(curves: Curves) -> bool:
+    return bool(curves.filled.mean() > FEW_GAPS)
+
+
+def _long_gaps(curves: Curves) -> Array:
+    grid, filled = curves.grid, curves.filled
+    last_seen = np.maximum.accumulate(np.where(filled, grid[0], grid), axis=1)
+    next_seen = np.minimum.accumulate(np.where(filled, grid[-1], grid)[:, ::-1], axis=1)[:, ::-1]
+    return next_seen - last_seen > LONGEST_GAP * np.ptp(grid)
+
+
+def gaps_note(*raw: Curves) -> str:
+    return "joined across short gaps" * any(map(_has_many_gaps, raw))
 
 
 def value_axis(curves: Curves) -> Axis:
     """It covers the curves however they are warped."""
-
-    def limits() -> Interval:
-        low, high = float(curves.values.min()), float(curves.values.max())
-        margin = MARGIN * (high - low) or abs(high) or 1
-        return low - margin, high + margin
-
-    return Axis(curves.value_name, remembered(curves, "value limits", limits))
+    return Axis(curves.value_name, remembered(curves, "value limits", lambda: padded(curves.values, MARGIN)))
 
 
 def drawn_line(grid: Array, values: Array, **style: Any) -> Line:
-    drawn = spread_indices(len(grid), MOST_POINTS_DRAWN)
+    drawn = drawn_points(grid)
     return Line(grid[drawn], values[drawn], **style)
 
 
 def curves_figure(fit: Alignment, channel: str, amount: float) -> Figure:
-    raw, moved = fit.curves.channel(channel), fit.partly_aligned(amount).channel(channel)
+    raw, moved = fit.curves.channel(channel), drawn_curves(fit, channel, amount)
     title = {0.0: "The raw curves", 1.0: "The aligned curves"}.get(
         amount, f"{amount:.0%} of the way to aligned"
     )
     place, channels = fit.curves.channels.index(channel), len(fit.curves.channels)
+    some = f"{MOST_CHANNELS_DRAWN} of {channels} channels drawn" * (
+        channels > MOST_CHANNELS_DRAWN and not place
+    )
     return Figure(
         f"curves-{place + 1}" if place else "curves",
         title + f": {channel}" * (channels > 1),
-        [*crowd(moved), drawn_line(raw.grid, moved.values.mean(axis=0), label="mean")],
+        [*crowd_layers(moved), drawn_line(raw.grid, moved.values.mean(axis=0), label="mean")],
         t_axis(raw),
         value_axis(raw),
-        note=f"{MOST_CHANNELS_DRAWN} of {channels} channels drawn"
-        * (channels > MOST_CHANNELS_DRAWN and not place),
+        note=joined_notes(gaps_note(raw), some),
     )
 
 
@@ -99,21 +126,16 @@ def _moves(fit: Alignment, warps: Array) -> Curves:
     return Curves((warps - curves.grid)[:, drawn], curves.grid[drawn], curves.labels, curves.ids)
 
 
-def _move_axis(curves: Curves, moves: Curves) -> Axis:
-    """It doubles when it must, and otherwise holds still."""
-    reach = np.ptp(curves.grid) / 8
-    reach *= 2 ** np.ceil(np.log2(max(np.abs(moves.values).max() / reach, 1)))
-    return Axis(span_header("γ(t) − t", curves.t_name), (-float(reach), float(reach)))
-
-
 def moves_figure(fit: Alignment, amount: float, truth: WarpedSample | None = None) -> Figure:
     curves, moves = fit.curves, remembered(fit, "moves", lambda: _moves(fit, fit.warps))
-    layers = crowd(Curves(amount * moves.values, moves.grid, curves.labels, curves.ids))
+    layers = crowd_layers(Curves(amount * moves.values, moves.grid, curves.labels, curves.ids))
     if truth is not None:
         some = _moves(fit, truth.warps).values[:TRUE_WARPS_DRAWN]
         label = f"true, for {count(len(some), 'curve')}"
         layers.append(Bundle(moves.grid, some, dash="dashed", width=1.5, label=label))
-    return Figure("warps", WARPS_TITLE, layers, t_axis(curves), _move_axis(curves, moves))
+    limits = either_side(stepped(np.abs(moves.values).max(), np.ptp(curves.grid) / 8))
+    y = Axis(span_header("γ(t) − t", curves.t_name), limits)
+    return Figure("warps", WARPS_TITLE, layers, t_axis(curves), y)
 
 
 def means_figure(fit: Alignment, truth: WarpedSample | None = None, channel: str | None = None) -> Figure:
@@ -130,7 +152,7 @@ def means_figure(fit: Alignment, truth: WarpedSample | None = None, channel: str
 
 def shares_figure(fit: Alignment) -> Figure:
     """The two areas are in the proportion of the shares."""
-    drawn = spread_indices(fit.curves.m, MOST_POINTS_DRAWN)
+    drawn = drawn_points(fit.curves.grid)
     grid, (total, left) = fit.curves.grid[drawn], (variance[drawn] for variance in fit.variances)
     top = total.max() or 1
     return Figure(
@@ -163,18 +185,19 @@ def shares_figure(fit: Alignment) -> Figure:
 def new_board(fit: Alignment, new: Alignment) -> Board:
     """The `new` curves over those that made the template, before and after."""
     name = fit.leading_channel
+    raw, move = fit.curves.channel(name), span_header("γ(t) − t", fit.curves.t_name)
 
-    def figure(key: str, title: str, old: Curves, own: Curves, quantity: str) -> Figure:
+    def figure(key: str, title: str, old: Curves, own: Curves, quantity: str, note: str = "") -> Figure:
         layers = [
             *curve_layers(old, color=colors.FAINT),
             *curve_layers(own, color=colors.ORANGE, width=1.5, label="new"),
         ]
-        return Figure(key, title, layers, t_axis(old), Axis(quantity))
+        return Figure(key, title, layers, t_axis(old), Axis(quantity), note=note)
 
-    raw, move = fit.curves.channel(name), span_header("γ(t) − t", fit.curves.t_name)
-    before = figure("new", "Before alignment", raw, new.curves.channel(name), raw.value_name)
-    after = figure(
-        "new-aligned", "After alignment", fit.aligned.channel(name), new.aligned.channel(name), raw.value_name
-    )
+    def curves(key: str, title: str, amount: float) -> Figure:
+        old, own = drawn_curves(fit, name, amount), drawn_curves(new, name, amount)
+        return figure(key, title, old, own, raw.value_name, gaps_note(raw, new.curves.channel(name)))
+
+    above = [curves("new", "Before alignment", 0), curves("new-aligned", "After alignment", 1)]
     moves = figure("warps", WARPS_TITLE, _moves(fit, fit.warps), _moves(new, new.warps), move)
-    return Board([[before, after], [moves]], heights=(6, 5))
+    return Board([above, [moves]], heights=(6, 5))

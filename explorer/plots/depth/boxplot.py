@@ -3,21 +3,20 @@
 import numpy as np
 
 from explorer.plots import colors
-from explorer.plots.common import MOST_POINTS_DRAWN, curve_names, t_axis
-from explorer.plots.figures import Axis, Board, Figure, Table
+from explorer.plots.common import curve_names, drawn_points, some_curves, t_axis
+from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Band, Bundle, Layer, Line, Rules
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import some_curves
 from explorer.plots.rkhs.outliers import (
+    MOST_OUTLIERS_LISTED,
     P_VALUE_AXIS,
-    ROWS_LISTED,
     level_rule,
     quantile_places,
+    ranking_table,
     verdict_points,
 )
 from explorer.stats.checks import Array
 from explorer.stats.depth.boxplot import USUAL_FACTOR, SunGentonBoxplot
-from explorer.stats.grids import spread_indices
 from explorer.stats.rkhs.outlier_groups import FEWEST_CURVES
 from explorer.stats.rkhs.outliers import Outliers
 from explorer.stats.words import class_name, p_value
@@ -59,7 +58,7 @@ def figures(parts: SunGentonBoxplot, panels: list[Panel], row: int | None = None
 def _panel(parts: SunGentonBoxplot, panel: Panel, name: str, row: int | None, note: str) -> Figure:
     label, channel = panel
     curves, rows = parts.curves.channel(channel), parts.box(label).peers.rows
-    columns = spread_indices(curves.m, MOST_POINTS_DRAWN)
+    columns = drawn_points(curves.grid)
     lines = {line: values[columns] for line, values in parts.lines(label, channel=channel).items()}
     grid, low, high = curves.grid[columns], lines["bottom of the box"], lines["top of the box"]
     whiskers, fences = (
@@ -96,24 +95,18 @@ def _panel(parts: SunGentonBoxplot, panel: Panel, name: str, row: int | None, no
 
 
 def farthest(parts: SunGentonBoxplot, found: Outliers, row: int, planted: Array | None) -> Figure:
-    listed = parts.ranking[:ROWS_LISTED]
+    listed = parts.ranking[:MOST_OUTLIERS_LISTED]
     columns = {
         "Curve": curve_names(parts.curves, listed),
         "Reach": ["no fences" if np.isnan(reach) else f"{reach:.3g}" for reach in parts.reach[listed]],
         "Band depth": [f"{depth:.3f}" for depth in parts.depth[listed]],
         "p-value": [p_value(found.p_values[own]) if found.judged[own] else "" for own in listed],
     }
-    if planted is not None:
-        columns["Planted"] = ["yes" if own else "no" for own in planted[listed]]
-    tints = [
-        [_OUTSIDE * (own and header == "Reach") for header in columns]
-        for own in parts.outside[listed].tolist()
-    ]
-    chosen = listed.tolist().index(row) if row in listed else None
+    tints = {"Reach": [_OUTSIDE * own for own in parts.outside[listed].tolist()]}
     return Figure(
         "farthest",
         "Farthest from the box first",
-        table=Table(list(columns), list(zip(*columns.values(), strict=True)), chosen, tints),
+        table=ranking_table(columns, tints, listed, row, planted),
         note="reach: distance from the box, in box heights; tinted if outside",
         hint="click a row",
         gesture="pick",

@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.common import t_axis
 from explorer.plots.figures import Axis, Board, Figure
-from explorer.plots.layers import Layer, Line, Points, Rules
+from explorer.plots.layers import Line, Points, Rules
+from explorer.plots.limits import padded
+from explorer.plots.marks import line_with_points
+from explorer.plots.method_rows import interval_rows, row_axis
 from explorer.plots.prediction.regression import against_measured, curves_by_response, model_figure
 from explorer.plots.prediction.reliance import stretches
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import dotted_line, interval_rows, row_axis
 from explorer.stats.checks import Array
 from explorer.stats.naming import with_unit
 from explorer.stats.prediction.comparison import RegressionComparison
@@ -76,11 +79,9 @@ def accumulated(truth: SimulatedResponse, smooth: Regression, points: Regression
     """On this scale a slope and a few coefficients can be drawn together: the second make a staircase."""
     grid = truth.curves.grid
 
-    def line(coef: Array, **style: object) -> Layer:
-        return Line(grid, np.cumsum(coef), **style)  # type: ignore[arg-type]
+    def line(coef: Array, **style: Any) -> Line:
+        return Line(grid, np.cumsum(coef), **style)
 
-    sums = np.cumsum(truth.value_coef)
-    margin = 0.5 * float(np.ptp(sums))
     return Figure(
         f"accumulated-{truth.kind}",
         f"A {truth.kind} slope, accumulated",
@@ -90,7 +91,7 @@ def accumulated(truth: SimulatedResponse, smooth: Regression, points: Regression
             line(truth.value_coef, width=2, dash="dashed", label="truth"),
         ],
         t_axis(truth.curves),
-        Axis("integral of β up to t", (float(sums.min()) - margin, float(sums.max()) + margin)),
+        Axis("integral of β up to t", padded(np.cumsum(truth.value_coef), 0.5)),
     )
 
 
@@ -105,7 +106,7 @@ def true_errors(
             Rules(
                 [smooth], vertical=False, color=colors.GREEN, dash="solid", width=2.5, label="smooth slope"
             ),
-            *dotted_line(list(by_count), list(by_count.values()), colors.ORANGE, "a few points"),
+            *line_with_points(list(by_count), list(by_count.values()), colors.ORANGE, "a few points"),
             Points([chosen], [by_count[chosen]], color=colors.ORANGE, size=14),
         ],
         Axis("number of points", (0.5, len(by_count) + 0.5), whole=True),

@@ -10,6 +10,7 @@ from explorer.plots.colors import HEAT, SPREAD
 from explorer.plots.columns import data_points, ends_of, scale_label, value_axis
 from explorer.plots.figures import Axis, Board, ColorBar, Figure, Table, or_message
 from explorer.plots.layers import Interval, Line
+from explorer.plots.limits import padded
 from explorer.plots.registry import plots_of
 from explorer.plots.regularisation.effects import (
     curve_figure,
@@ -20,6 +21,7 @@ from explorer.plots.regularisation.effects import (
     values_of,
 )
 from explorer.plots.regularisation.maps import RELIEF_AXES, SIGNED, TURN_HINT, relief
+from explorer.plots.text import joined_notes
 from explorer.stats.checks import Array
 from explorer.stats.memo import remembered
 from explorer.stats.regularisation.anova_effect import AnovaEffect
@@ -73,16 +75,9 @@ def _term_figure(fit: AnovaFit, tuned: AnovaFit, term: Term, limits: Interval, t
 def _common_limits(tuned: AnovaFit) -> Interval:
     """One scale for all the curves, so that their sizes can be compared."""
     singles = [tuned.effect(term) for term in tuned.terms if not term[1:]]
-    ends = [
-        np.quantile(end, [0.03, 0.97])
-        for each in singles
-        if each.mean.ndim == 1
-        for end in (each.low, each.high)
-    ]
-    low, high = ends_of(
-        np.concatenate([[0], *ends, *(each.mean.ravel() for each in singles if each.mean.ndim == 1)])
-    )
-    return low - 0.1 * (high - low), high + 0.1 * (high - low)
+    curves = [each for each in singles if each.mean.ndim == 1]
+    ends = [np.quantile(end, [0.03, 0.97]) for each in curves for end in (each.low, each.high)]
+    return padded(ends_of(np.concatenate([[0], *ends, *(each.mean for each in curves)])), 0.1)
 
 
 def gains_figure(fit: AnovaFit) -> Figure:
@@ -115,7 +110,7 @@ def terms_board(fit: AnovaFit, tuned: AnovaFit | None = None, truths: Truths | N
     ]
     gains = gains_figure(fit)
     undrawn = f"only the {MOST_PANELS} that add most are drawn" * (len(fit.terms) > MOST_PANELS)
-    figures.append(replace(gains, note=_joined(gains.note, undrawn)))
+    figures.append(replace(gains, note=joined_notes(gains.note, undrawn)))
     half = (len(figures) + 1) // 2
     return Board([figures[:half], figures[half:]])
 
@@ -123,10 +118,6 @@ def terms_board(fit: AnovaFit, tuned: AnovaFit | None = None, truths: Truths | N
 def _sd_map(effect: AnovaEffect, steady: AnovaEffect, name: str, of: str) -> Figure:
     bar = ColorBar(SPREAD, (0, float(_shown(steady).sd.max()) or 1), "posterior sd")
     return map_figure(effect, effect.sd, name, f"The {of}'s uncertainty", bar)
-
-
-def _joined(*notes: str) -> str:
-    return "; ".join(filter(None, notes))
 
 
 @plots_of(AnovaEffect)
@@ -166,11 +157,14 @@ def whole_board(
             figure = curve_figure(effect, "whole", "The whole fit", y)
             points = data_points(values_of(effect, effect.variables[0])[:, 0], data.y[data.used])
             figure = replace(figure, layers=[points, *figure.layers[1:]])
-        return Board([[replace(figure, note=_joined(figure.note, note), width=2), gains_figure(fit)]])
+        return Board([[replace(figure, note=joined_notes(figure.note, note), width=2), gains_figure(fit)]])
     bar = ColorBar(HEAT, ends_of(_shown(steady).mean), scale_label(what))
     title = f"The mean, by {names[0]}" if on_map else "From above, with the data"
     flat = map_figure(effect, effect.mean, "whole", title, bar)
-    flat, spread = replace(flat, note=_joined(note, flat.note)), _sd_map(effect, steady, "whole-sd", "fit")
+    flat, spread = (
+        replace(flat, note=joined_notes(note, flat.note)),
+        _sd_map(effect, steady, "whole-sd", "fit"),
+    )
     if trend := next(
         (found for term in fit.terms if names[0] in term and (found := fit.trend_of(term))), None
     ):

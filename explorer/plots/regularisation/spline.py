@@ -9,9 +9,11 @@ from explorer.plots.colors import BLUE, GREEN, INK, ORANGE, PURPLE, SKY
 from explorer.plots.columns import data_points, ends_of, value_axis, variable_axis
 from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Band, Bundle, Handles, Layer, Line, Points, Rules
+from explorer.plots.limits import padded
 from explorer.plots.registry import plots_of
 from explorer.plots.regularisation.tuning import df_figure, extremes, lam_note, risk_figure, score_figure
 from explorer.stats.checks import Array
+from explorer.stats.hdlss.vectors import log_spaced
 from explorer.stats.memo import remembered
 from explorer.stats.regularisation.fit_tables import fitted_quantity
 from explorer.stats.regularisation.spline import SplineFit
@@ -102,10 +104,9 @@ def _prior_figure(fit: SplineFit, tuned: SplineFit, grid: Array, axes: Axes, see
     paths = fit.draws(grid, count=8, seed=seed, prior=True)
     layer = Bundle(grid, paths, color=GREEN, label="8 draws, around the smoothest fit")
     usual = tuned.draws(grid, count=8, seed=seed, prior=True)
-    low, high = ends_of(np.r_[ends_of(_observed(fit)[1]), np.quantile(usual, [0.01, 0.99])])
-    room = (high - low) / 20
+    ends = ends_of(np.r_[ends_of(_observed(fit)[1]), np.quantile(usual, [0.01, 0.99])])
     kind = ("Wiener", "integrated Wiener", "twice integrated Wiener")[fit.basis.order - 1]
-    y = replace(axes[1], limits=(low - room, high + room))
+    y = replace(axes[1], limits=padded(ends, 0.05))
     return Figure("prior", f"Before the data: {kind} paths", [layer], axes[0], y)
 
 
@@ -113,7 +114,7 @@ def bayes_board(fit: SplineFit, tuned: SplineFit, axes: Axes, count: int, seed: 
     """Paths of the prior, the same paths once they have seen the data, and their average."""
     grid, shown = _grid(fit, 200), min(count, MOST_DRAWS_DRAWN)
     draws, spline = fit.draws(grid, count=count, seed=seed), fit.predict(grid)
-    numbers = np.unique(np.geomspace(1, count, 40).round().astype(int))
+    numbers = log_spaced(count, 40)
     averages = draws.cumsum(axis=0)[numbers - 1] / numbers[:, None]
     gaps = np.sqrt(((averages - spline) ** 2).mean(axis=1))
     spread = np.sqrt(np.mean(fit.predict_sd(grid) ** 2))

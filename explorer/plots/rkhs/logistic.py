@@ -1,13 +1,16 @@
 """Figures for the RKHS logistic model."""
 
+from typing import Any
+
 import numpy as np
 
 from explorer.plots import colors
 from explorer.plots.common import Colors, class_layers, curve_names, t_axis
 from explorer.plots.figures import Axis, Board, Figure, or_message
 from explorer.plots.layers import Bundle, Handles, Layer, Line, Points, Rules
+from explorer.plots.marks import GOLDEN, ZERO_LINE, line_with_points
 from explorer.plots.registry import plots_of
-from explorer.plots.rkhs.marks import dotted_line, straight_boundary
+from explorer.plots.rkhs.separation import straight_boundary
 from explorer.plots.text import rich
 from explorer.stats.checks import Array
 from explorer.stats.grids import spread_indices
@@ -82,7 +85,7 @@ def profile(fit: LogisticFit) -> Figure:
                 label=label,
             ),
             Points(fit.points, peaks, size=10, label="chosen"),
-            Rules([0], vertical=False, color=colors.GREY, dash="dotted"),
+            ZERO_LINE,
         ],
         t_axis(fit.curves),
         Axis("log-likelihood"),
@@ -135,8 +138,7 @@ def probabilities(fit: LogisticFit, palette: Colors, runaway: Array | None) -> F
 
     name = f"probability of {class_name(fit.curves.classes[1])}"
     if runaway is None:
-        # Steps of the golden ratio spread each class evenly over its own strip.
-        strips = fit.positive + 0.7 * (np.arange(fit.curves.n) * 0.618034 % 1 - 0.5)
+        strips = fit.positive + 0.7 * (np.arange(fit.curves.n) * GOLDEN % 1 - 0.5)
         layers = [
             Rules([0.5], label="threshold"),
             *_by_class(fit, palette, fit.predict_proba(fit.curves)[:, 1], strips),
@@ -158,19 +160,26 @@ def probabilities(fit: LogisticFit, palette: Colors, runaway: Array | None) -> F
     )
 
 
-def errors(fit: LogisticFit, held_out: LogisticValidation | None, bayes_error: float | None) -> Figure:
-    """Until `held_out` is ready, the axes stand empty."""
-    count = len(fit.points)
-    sizes, values = (np.empty(0), np.empty(0)) if held_out is None else (held_out.sizes, held_out.errors)
-    own = np.empty((2, 0)) if held_out is None else np.array([[count], [held_out.error]])
-    mark = {"hand": "your points", "count": "this fit", "cross-validation": "automatic"}[fit.chosen_by]
+def error_layers(
+    held_out: LogisticValidation | None, search: str, size: float, bayes_error: float | None, **mark: Any
+) -> list[Layer]:
+    """The errors along the `search`, and a `mark` at this fit's `size`. Until `held_out` is ready, the axes stand empty."""
+    sizes, values = np.empty((2, 0)) if held_out is None else (held_out.sizes, held_out.errors)
+    x, y = np.empty((2, 0)) if held_out is None else np.array([[size], [held_out.error]])
     layers: list[Layer] = [
         Rules([0, 0.25], vertical=False, alpha=0),
-        *dotted_line(sizes, values, colors.GREY, "greedy"),
-        Points(own[0], own[1], color=colors.GREEN, size=13, label=mark),
+        *line_with_points(sizes, values, colors.GREY, search),
+        Points(x, y, size=13, **mark),
     ]
     if bayes_error is not None:
         layers.append(Rules([bayes_error], vertical=False, label="Bayes error"))
+    return layers
+
+
+def errors(fit: LogisticFit, held_out: LogisticValidation | None, bayes_error: float | None) -> Figure:
+    count = len(fit.points)
+    mark = {"hand": "your points", "count": "this fit", "cross-validation": "automatic"}[fit.chosen_by]
+    layers = error_layers(held_out, "greedy", count, bayes_error, color=colors.GREEN, label=mark)
     x_axis = Axis("number of points", (0.5, max(MOST_POINTS_TRIED, count) + 0.5), whole=True)
     title = "Held-out error, " + ("working…" if held_out is None else "five folds")
     return Figure("error", title, layers, x_axis, Axis("error", percent=True))
@@ -184,7 +193,7 @@ def iterates(fit: LogisticFit, runaway: Array) -> Figure:
         (fit.iterates(firth=True), colors.GREEN, "Firth"),
     ):
         index, size = np.arange(len(path)), (path[:, 1:] @ values.T).std(axis=1)
-        layers += dotted_line(index, size, color, label)
+        layers += line_with_points(index, size, color, label)
     return Figure(
         "iterates",
         "Newton's iterates run away",
