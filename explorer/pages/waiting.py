@@ -5,7 +5,7 @@ from typing import Any
 
 from explorer.pages import ModelType, Tab
 from explorer.plots.common import curves_board
-from explorer.plots.figures import Board, Figure
+from explorer.plots.figures import PENDING, Board, Figure
 from explorer.reactive import Job
 
 
@@ -19,7 +19,7 @@ def status(*jobs: Job[Any]) -> str:
 
 
 def pending_figure(name: str, title: str) -> Figure:
-    return Figure(name, title, message="This appears when the computation has finished.")
+    return Figure(name, title, message=PENDING)
 
 
 class WaitingTab(Tab[ModelType]):

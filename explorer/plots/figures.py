@@ -16,6 +16,8 @@ from explorer.stats.memo import cached_property
 GRIP_ROOM = 0.02  # of the range
 MOST_ROWS_LISTED = 200
 EXPORT_HINT = "Export saves this table as CSV"
+# True whether the work is running or has been stopped.
+PENDING = "This appears when the computation has finished."
 
 Spans = tuple[Interval | None, Interval | None]
 

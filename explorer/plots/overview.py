@@ -13,7 +13,7 @@ from explorer.plots.colouring import Colouring
 from explorer.plots.common import curve_layers, t_axis
 from explorer.plots.covariance.groups import differences_figure
 from explorer.plots.data.components import mode
-from explorer.plots.figures import Axis, Board, Figure, Link
+from explorer.plots.figures import PENDING, Axis, Board, Figure, Link
 from explorer.plots.layers import Bars, Bundle, Layer
 from explorer.plots.prediction.regression import against_measured
 from explorer.plots.registry import plots_of
@@ -48,7 +48,7 @@ def board(
     ]
     figures = [replace(_card(check, look.level), link=link_of(check)) for check in shown]
     figures += [
-        Figure(kind.topic, kind.title, message="Looking…")
+        Figure(kind.topic, kind.title, message=PENDING)
         for kind in look.waiting
         if every_hint or not kind.is_hint
     ]

@@ -21,6 +21,11 @@ def trapezoid_weights(grid: Array) -> Array:
     return (np.r_[gaps, 0] + np.r_[0, gaps]) / 2
 
 
+def log_spaced(highest: int, most: int) -> Array:
+    """At `most` so many whole numbers from 1 to `highest`."""
+    return np.unique(np.geomspace(1, highest, most).round().astype(int))
+
+
 def unit_positions(grid: Array) -> Array:
     """From 0 at the first point to 1 at the last. A single point is at 0."""
     return (grid - grid[0]) / (np.ptp(grid) or 1)

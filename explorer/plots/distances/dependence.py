@@ -7,7 +7,7 @@ import numpy as np
 from explorer.plots import colors
 from explorer.plots.columns import column_axis, data_points, ends_of
 from explorer.plots.distances.objects import matrix_figure
-from explorer.plots.figures import Axis, Board, Figure, Table
+from explorer.plots.figures import PENDING, Axis, Board, Figure, Table
 from explorer.plots.layers import Bars, Layer, Line, Points, Rules
 from explorer.plots.registry import plots_of
 from explorer.stats.checks import Array
@@ -82,7 +82,7 @@ def centred_distances(result: DistanceCorrelation) -> Figure:
 def permutation_test(result: DistanceCorrelation, waiting: bool) -> Figure:
     title = f"What chance gives when {result.shuffled} are shuffled"
     if not len(result.null):
-        return Figure("null", title, message="Working…" if waiting else "No permutations were asked for.")
+        return Figure("null", title, message=PENDING if waiting else "No permutations were asked for.")
     pearson = Rules([abs(result.pearson)], color=colors.ORANGE, label="|Pearson's r|")
     return chance_figure(title, result.null, result.statistic, pearson)
 

@@ -13,6 +13,7 @@ from explorer.plots.limits import either_side, stepped
 from explorer.plots.registry import plots_of
 from explorer.plots.text import rich
 from explorer.stats.checks import Array
+from explorer.stats.grids import log_spaced
 from explorer.stats.hdlss.balls import (
     InscribedSphere,
     UnitBall,
@@ -23,7 +24,7 @@ from explorer.stats.hdlss.balls import (
     p_text,
 )
 from explorer.stats.hdlss.norms import NormConcentration
-from explorer.stats.hdlss.vectors import HIGHEST_DIMENSION, log_spaced
+from explorer.stats.hdlss.vectors import HIGHEST_DIMENSION
 
 AZIMUTH, ELEVATION = 25, 20
 FACETS_A_SIDE = 10

@@ -13,7 +13,7 @@ from explorer.plots.limits import padded
 from explorer.plots.registry import plots_of
 from explorer.plots.regularisation.tuning import df_figure, extremes, lam_note, risk_figure, score_figure
 from explorer.stats.checks import Array
-from explorer.stats.hdlss.vectors import log_spaced
+from explorer.stats.grids import log_spaced
 from explorer.stats.memo import remembered
 from explorer.stats.regularisation.fit_tables import fitted_quantity
 from explorer.stats.regularisation.spline import SplineFit

@@ -6,7 +6,7 @@ import numpy as np
 from markupsafe import Markup
 
 from explorer.plots.colors import BLUE, GREEN, INK, ORANGE
-from explorer.plots.figures import Axis, Board, Figure
+from explorer.plots.figures import PENDING, Axis, Board, Figure
 from explorer.plots.gestures import Picked
 from explorer.plots.layers import Layer, Line, Points, Rules
 from explorer.plots.registry import plots_of
@@ -21,8 +21,7 @@ from explorer.stats.words import count, number
 AnyFit = TypeVar("AnyFit", bound=PenalisedFit)
 
 CRITERIA = {"GML": "Marginal likelihood (GML)"}
-WAITING = "Fitting and choosing λ…"
-WAITING_BOARD = Board([[Figure("waiting", "The fit", message=WAITING)]])
+WAITING_BOARD = Board([[Figure("waiting", "The fit", message=PENDING)]])
 
 
 def _along_lam(

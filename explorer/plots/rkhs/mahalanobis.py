@@ -9,7 +9,7 @@ from explorer.plots.layers import Band, Bars, Layer, Line, Points, Rules
 from explorer.plots.registry import plots_of
 from explorer.plots.text import rich
 from explorer.stats.checks import Array
-from explorer.stats.hdlss.vectors import log_spaced
+from explorer.stats.grids import log_spaced
 from explorer.stats.memo import remembered
 from explorer.stats.rkhs.mahalanobis import Mahalanobis
 from explorer.stats.weighted_chisq import WeightedChiSquare

@@ -15,8 +15,7 @@ from explorer.plots.figures import Axis, Board, Figure
 from explorer.plots.layers import Bars, Bundle, Line, Points, Rules
 from explorer.plots.registry import plots_of
 from explorer.stats.checks import Array
-from explorer.stats.grids import spread_indices
-from explorer.stats.hdlss.vectors import log_spaced
+from explorer.stats.grids import log_spaced, spread_indices
 from explorer.stats.naming import with_unit
 from explorer.stats.rkhs.near_perfect import ErrorCurve, NearPerfect
 from explorer.stats.rkhs.shifts import SHAPES, ShiftFamily

@@ -24,8 +24,7 @@ from explorer.plots.registry import plots_of
 from explorer.plots.rkhs.mahalanobis import against_law
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
-from explorer.stats.grids import spread_indices
-from explorer.stats.hdlss.vectors import log_spaced
+from explorer.stats.grids import log_spaced, spread_indices
 from explorer.stats.memo import remembered
 from explorer.stats.rkhs.contamination import ContaminatedCurves
 from explorer.stats.rkhs.fitted_law import FittedLaw

@@ -9,7 +9,7 @@ from explorer.plots.marks import GOLDEN
 from explorer.plots.registry import plots_of
 from explorer.plots.studies.series import Series
 from explorer.stats.checks import Array
-from explorer.stats.hdlss.vectors import log_spaced
+from explorer.stats.grids import log_spaced
 from explorer.stats.studies.result import StudyResult
 from explorer.stats.studies.study import Study
 from explorer.stats.words import count

@@ -13,12 +13,13 @@ from numpy.typing import ArrayLike
 
 from explorer.stats import progress
 from explorer.stats.checks import Array, InputError, number_between, one_of, whole_number
+from explorer.stats.grids import log_spaced
 from explorer.stats.hdlss import descriptions, discriminant_tables
 from explorer.stats.hdlss.cases import Cases
 from explorer.stats.hdlss.discriminant import Discriminant, discriminant, two_classes
 from explorer.stats.hdlss.rules import DEFAULT_PENALTY, METHODS
 from explorer.stats.hdlss.to_cases import as_cases
-from explorer.stats.hdlss.vectors import MOST_COORDINATES, log_spaced
+from explorer.stats.hdlss.vectors import MOST_COORDINATES
 from explorer.stats.memo import cached_property
 from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import ResultTable

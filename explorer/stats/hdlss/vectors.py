@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from explorer.stats.checks import Array, InputError, one_of, whole_number
+from explorer.stats.grids import log_spaced
 from explorer.stats.memo import cached_property
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
@@ -192,11 +193,6 @@ def log_sizes(block: Array) -> tuple[Array, Array]:
     sizes = np.maximum(np.abs(block), 1e-30)
     largest = sizes.max(axis=0)
     return np.log(sizes / largest), largest
-
-
-def log_spaced(highest: int, most: int) -> Array:
-    """At `most` so many whole numbers from 1 to `highest`."""
-    return np.unique(np.geomspace(1, highest, most).round().astype(int))
 
 
 # A room of visitors shares one sample, which takes 64 MB with its logarithms.
