@@ -43,6 +43,7 @@ class Method:
 
 
 METHODS = []
+DENSE = ("independent", "repeated", "paired", "unbalanced", "skewed")
 
 
 def checked(title, promise, *, slow=False, refuses=()):
@@ -103,6 +104,13 @@ def _(study):
         info={"age": age},
     )
     return ex.effects(aged, ["label", "age"], draws=PERMUTATIONS).p_values["age"].min() <= LEVEL
+
+
+@checked("`effects`: trends of sparse visits differ", FALSE_ALARMS, refuses=DENSE)
+def _(study):
+    if (trends := ex.effects(study.curves, draws=PERMUTATIONS).trends) is None:
+        raise ex.InputError("Only sparse visits have trends.")
+    return any(misses(trends.band(name), 0) for name in trends.estimates)
 
 
 @checked("`summarise`: intervals of the means", BAND_MISSES)

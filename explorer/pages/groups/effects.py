@@ -144,6 +144,14 @@ class EffectsTab(Tab[GroupsModel]):
             self.other_terms(fit),
             words.remarks(fit.model),
         )
+        if trends := paragraph(*(words.trend_sentence(fit, term, confidence) for term in fit.model.terms)):
+            return rich(
+                "<b>{}</b> Point by point: {}, {}. {}",
+                trends,
+                condition[0].lower() + condition[1:],
+                finding,
+                remarks,
+            )
         return rich("{}, <b>{}</b>. {}", condition, finding, remarks)
 
     def other_terms(self, fit: Effects) -> str:
@@ -186,4 +194,22 @@ class EffectsTab(Tab[GroupsModel]):
 
     def results(self) -> dict[str, Any]:
         fit = self.fitting.result
-        return {"grid": fit.curves.grid, "left_out": fit.left_out, "effects": self.model.effect_results(fit)}
+        results = {
+            "grid": fit.curves.grid,
+            "left_out": fit.left_out,
+            "effects": self.model.effect_results(fit),
+        }
+        return results if fit.trends is None else results | {"trends": self.trend_results(fit.trends)}
+
+    def trend_results(self, trends: Effects) -> dict[str, Any]:
+        found = {}
+        for name in plain(trends).estimates:
+            low, high = trends.band(name, self.model.confidence)
+            numbers = {
+                "estimate": trends.estimates[name],
+                "low": low,
+                "high": high,
+                "p_value": trends.p_values[name],
+            }
+            found[name] = {key: values[0] for key, values in numbers.items()}
+        return found

@@ -17,7 +17,7 @@ from explorer.stats.covariance.simulation import bump_means
 from explorer.stats.effects.inference import Effects
 from explorer.stats.effects.model import linear_model
 from explorer.stats.effects.tables import EFFECT_CURVES
-from explorer.stats.effects.words import band_description
+from explorer.stats.effects.words import band_description, trend_sentence
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.words import p_value, p_value_text, paragraph, percent
@@ -103,6 +103,8 @@ class MeanTestsTab(Tab[GroupsModel]):
                 percent(level),
                 p_value(test.least_possible),
             )
+        if overall is not None and overall.p_value <= level and not (test.p_values <= level).any():
+            return self._only_as_wholes(overall, caution(test, level))
         text = rich(
             "At the {} level <b>{}</b>: Westfall–Young marks {} of {} points, Bonferroni {}, and unadjusted tests {}. ",
             percent(level),
@@ -120,6 +122,16 @@ class MeanTestsTab(Tab[GroupsModel]):
             "As whole curves, the means are {} apart in Mahalanobis distance (<b>{}</b>).",
             overall.distance,
             p_value_text(overall.p_value, len(overall.permuted)),
+        )
+
+    def _only_as_wholes(self, overall: MeanTest, warning: str) -> str:
+        bands, confidence = self.bands, self.model.confidence
+        trend = "" if bands is None else trend_sentence(bands, bands.model.terms[0], confidence)
+        return rich(
+            "<b>The groups differ as whole curves</b> ({}), although at the {} level no single point shows it. {}",
+            p_value_text(overall.p_value, len(overall.permuted)),
+            percent(self.model.level),
+            paragraph(trend, warning),
         )
 
     def board(self) -> Board:

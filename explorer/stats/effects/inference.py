@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from explorer.stats.effects import words
 from explorer.stats.effects.bootstrap import least_p_values, two_sided
 from explorer.stats.effects.model import LinearModel, linear_model
 from explorer.stats.effects.tables import effect_tables
+from explorer.stats.effects.trends import own_trends
 from explorer.stats.memo import cached_property
 from explorer.stats.one_channel import takes_one_channel
 from explorer.stats.result_tables import ResultTable
@@ -48,6 +50,9 @@ class Effects(Result):
         of the term. A term's is the least of its comparisons'.
     draws : int
         The size of the bootstrap.
+    trends : Effects or None
+        For sparse visits, the same model of each curve's own rise from the first point to the last. Its curves are
+        level, so any point gives its estimates, limits and p-values.
 
     Methods
     -------
@@ -61,6 +66,7 @@ class Effects(Result):
     chance: Mapping[str, Array]
     draws: int
     seed: int
+    trends: Effects | None = None
 
     @property
     def curves(self) -> Curves:
@@ -219,4 +225,12 @@ def effects(
     """
     draws, seed = whole_number("draws", draws, FEWEST_DRAWS, MOST_DRAWS), whole_number("seed", seed, 0)
     model = linear_model(curves, terms, factors, split)
-    return Effects(model, least_p_values(model, draws, seed), draws, seed)
+    fit = Effects(model, least_p_values(model, draws, seed), draws, seed)
+    if (rises := own_trends(model.curves)) is not None:
+        with suppress(InputError):  # the curves that have a trend may be too few for these terms
+            of_rises = linear_model(rises, terms, factors, split)
+            if of_rises.contrasts.keys() == model.contrasts.keys():
+                return replace(
+                    fit, trends=Effects(of_rises, least_p_values(of_rises, draws, seed), draws, seed)
+                )
+    return fit

@@ -47,7 +47,23 @@ def effect_tables(fit: Effects, level: float) -> list[ResultTable]:
         "Curves left out", "A row for each curve that lacks a term's value.", lambda: _left_out(fit)
     )
     shows_any = any(fit.marked(term, level).any() for term in fit.comparisons)
-    return [*[found] * shows_any, terms, curves, means, *[gaps] * bool(fit.model.lacking)]
+    trends = [] if fit.trends is None else [_trends(fit.trends, fit.curves, level)]
+    return [*[found] * shows_any, *trends, terms, curves, means, *[gaps] * bool(fit.model.lacking)]
+
+
+def _trends(trends: Effects, curves: Curves, level: float) -> ResultTable:
+    def columns() -> Columns:
+        contrasts = trends.model.contrasts
+        limits = np.array([trends.band(name, level) for name in contrasts])[:, :, 0].T
+        return side_by_side(
+            {"comparison": [contrast.title for contrast in contrasts.values()]},
+            {valued("further rise", curves.naming): [trends.estimates[name][0] for name in contrasts]},
+            limit_columns("the rise", (limits[0], limits[1]), level),
+            {"adjusted p-value": [trends.p_values[name][0] for name in contrasts]},
+        )
+
+    about = "A row for each comparison, with its effect on the subjects' own rise from the first point to the last."
+    return ResultTable("Trends", about, columns)
 
 
 def point_columns(curves: Curves, word: str, places: list[int] | Array) -> dict[str, Array]:

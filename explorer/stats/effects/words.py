@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from explorer.stats.axis_words import point_text, stretch_text
+import numpy as np
+
+from explorer.stats.axis_words import point_text, range_text, stretch_text
 from explorer.stats.effects.bootstrap import exchanges_subjects
 from explorer.stats.effects.model import LinearModel
 from explorer.stats.effects.terms import Contrast, Step, Term
+from explorer.stats.effects.trends import SHORTEST_SPAN
 from explorer.stats.headers import level_text
 from explorer.stats.naming import UNNAMED_VALUES, split_unit
 from explorer.stats.stretches import Stretch, size_text
-from explorer.stats.words import count, listing, number, paragraph
+from explorer.stats.words import count, listing, number, p_value_text, paragraph
 
 if TYPE_CHECKING:
     from explorer.stats.effects.inference import Effects
@@ -25,11 +28,26 @@ BOTH_WAYS = "between and within subjects"
 
 def conclusion(fit: Effects, level: float) -> str:
     """A term of several comparisons is told by its largest."""
-    sentences = []
+    sentences = [trend_sentence(fit, term, level) for term in fit.model.terms]
     for term in fit.model.terms:
         largest = fit.model.largest(term.name, among=marked_comparisons(fit, term.name, level))
         sentences += [term_sentence(fit, term, level), comparison_sentences(fit, largest, level)]
     return paragraph(*sentences, remarks(fit.model))
+
+
+def trend_sentence(fit: Effects, term: Term, level: float) -> str:
+    """Of the term's largest comparison that changes the subjects' own trends, if any does."""
+    if (trends := fit.trends) is None or not (marked := marked_comparisons(trends, term.name, level)):
+        return ""
+    contrast, curves = trends.model.largest(term.name, among=marked), fit.curves
+    size, (low, high) = trends.estimates[contrast.name][0], trends.band(contrast.name, level)
+    return (
+        f"{_condition(contrast.steps[0])}, {_outcome(contrast.steps[1:], curves.value_name)} trends "
+        f"{'upwards' if size > 0 else 'downwards'} by a further {size_text(abs(size), curves.value_name)} "
+        f"{range_text(curves.t_name, curves.grid)} ({level_text(level)} interval: "
+        f"{' to '.join(map(number, sorted(np.abs([low[0], high[0]]))))}; "
+        f"{p_value_text(trends.p_values[contrast.name][0], trends.draws)})."
+    )
 
 
 def marked_comparisons(fit: Effects, term: str, level: float) -> list[str]:
@@ -73,6 +91,13 @@ def comparison_parts(fit: Effects, contrast: Contrast, level: float) -> tuple[st
     changes = [change(stretch) for stretch in sorted(found[:MOST_STRETCHES_NAMED])]
     if (unnamed := len(found) - len(changes)) > 0:
         changes.append(f"changed by less on {unnamed} more stretch{'es' * (unnamed > 1)}")
+    if len(found) > MOST_STRETCHES_NAMED and (values * values[found[0].peak] > 0).all():
+        # The band only grazes 0, so a list of stretches would tell of an effect that comes and goes.
+        changes = [
+            f"estimated {'higher' if values[0] > 0 else 'lower'} throughout, by {number(np.abs(values).min())} to "
+            f"{size_text(np.abs(values).max(), curves.value_name)}, and clearly so at "
+            f"{fit.marked(contrast.name, level).sum():,} of {curves.m:,} points"
+        ]
     peak = found[0].peak
     largest = (
         f"At {point_text(curves.t_name, curves.grid, curves.grid[peak])} the estimate is "
@@ -171,6 +196,10 @@ def description(fit: Effects) -> str:
         + ", by the single-step method of Westfall and Young (1993), and never less cautious than Student's t at one "
         "point.",
         "A term showed an effect wherever one of its comparisons did." * several,
+        ""
+        if fit.trends is None
+        else f"Separately, the same model was fitted to the least-squares slopes of the {fit.trends.curves.n:,} curves "
+        f"whose visits spanned at least {SHORTEST_SPAN:.0%} of the range, after the common mean was taken out.",
         "No adjustment was made for the number of terms." * (len(model.terms) > 1),
     )
 
