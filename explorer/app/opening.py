@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
+from explorer.data.options import READING_OPTIONS
 from explorer.pages import PageModel
 from explorer.sources.data_sets import CURVES, DIGEST_LENGTH, DataSet
 from explorer.sources.workspace import Kept, Visit, Workspace
@@ -12,6 +13,7 @@ from explorer.stats.checks import InputError
 FOLLOWED = "with"
 # In a search result, it puts the visitor's latest data, if they have any, in place of the example.
 LATEST = "latest"
+BY_NAME = ("channel", "by", "response", "terms", "covariates")
 # What `data=own` means to a visitor who has no data.
 UNNAMED = DataSet("an uploaded file", "0" * DIGEST_LENGTH)
 
@@ -59,15 +61,20 @@ def opening_data(
 
 
 def _resumed(page: type[PageModel], visit: Visit, data_set: DataSet | None) -> dict[str, str]:
-    """If the data have been read or prepared otherwise since, the settings that belong to them are dropped."""
+    """If the data have been read or prepared otherwise since, the settings that belong to them are dropped.
+
+    A choice of a column or a channel stays if the file is read as before, since it goes by name.
+    """
     if data_set == visit.data_set:
         return dict(visit.settings)
     if data_set and visit.data_set and data_set.unnamed == visit.data_set.unnamed:
         return dict(visit.settings) | {"data": str(data_set)}
     known = page.settings()
+    before = visit.data_set
+    read_alike = data_set and before and data_set.among(READING_OPTIONS) == before.among(READING_OPTIONS)
     lasting = {
         name: text
         for name, text in visit.settings.items()
-        if name in known and "data" not in known[name].reset_by
+        if name in known and ("data" not in known[name].reset_by or (read_alike and name in BY_NAME))
     }
     return lasting | {"data": str(data_set)}

@@ -1,12 +1,15 @@
 """The effects on the page `groups`: a user's own file, gestures, exports and the command."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import explorer as ex
+from explorer.app.catalogue import find_page
 from explorer.app.export import export
+from explorer.app.opening import opening_settings
 from explorer.cli import main
 from explorer.plots.covariance.effects import steady_limits
 from explorer.plots.gestures import CellPicked, Picked
@@ -152,3 +155,43 @@ def test_the_design_is_that_of_the_data_whichever_terms_are_ticked():
     for terms in ([own], [own, "age"], [own, "load"], [own, "side"], ["load"]):
         model.configure({"terms": terms})
         assert model.tab.design_sentence() == "Design: 8 subjects, 3 conditions each, 2 curves in each."
+
+
+def two_channels():
+    """Only the second differs between the classes, and a crossed factor lifts it too."""
+    random, grid = np.random.default_rng(0), np.linspace(0, 1, 30)
+    labels, site = np.arange(40) % 2, np.arange(40) // 2 % 2
+    first, second = np.sin(6 * grid) + random.normal(0, 0.2, (2, 40, 1)) + random.normal(0, 0.05, (2, 40, 30))
+    values = {"hip": first, "ankle": second + 2 * labels[:, None] + 2 * site[:, None]}
+    return ex.Curves(values, grid, labels, info={"site": np.array(["north", "south"])[site]})
+
+
+def test_a_test_over_all_channels_is_not_told_as_the_first_channels():
+    answer = open_session("groups", two_channels()).frame().answer
+    assert "differ as whole curves, over all 2 channels" in answer
+    assert "no single point of hip shows it" in answer
+
+
+@pytest.mark.parametrize("view", ["tests", "effects"])
+def test_a_shared_warp_is_told_of(view):
+    for align, is_told in (None, False), ("shift", True):
+        curves = two_channels() if align is None else ex.prepare(two_channels(), align=align)
+        answer = open_session("groups", curves, view=view, channel="hip").frame().answer
+        assert ("confirm a finding on the unaligned curves" in answer) == is_told
+
+
+def test_crossed_factors_are_not_suspected_of_one_cause():
+    crossed = two_channels()
+    site = np.where(np.arange(40) < 4, crossed.info["site"], np.array(["north", "south"])[crossed.labels])
+    for curves, is_suspected in (crossed, False), (replace(crossed, info={"site": site}), True):
+        told = ex.first_look(curves).checks["groups"].sentence(0.01)
+        assert "they also differ by" in told
+        assert ("perhaps for the same reason" in told) == is_suspected
+
+
+def test_a_channel_and_a_factor_stay_chosen_when_the_data_are_prepared_elsewhere():
+    groups = open_session("groups", two_channels(), channel="ankle", by="site")
+    groups.frame()
+    prepared = groups.model.source.shown.with_options({"derivative": "1"})
+    opening = opening_settings(find_page("groups"), groups.model.workspace, {"with": str(prepared)})
+    assert opening == {"data": str(prepared), "channel": "ankle", "by": "site"}

@@ -171,7 +171,11 @@ class EffectsTab(Tab[GroupsModel]):
         if self.source.simulated:
             return ""
         curves = self.outline.curves
-        return paragraph(told_design(curves.design, "curve"), self.source.override_sentence())
+        return paragraph(
+            told_design(curves.design, "curve"),
+            self.source.override_sentence(),
+            self.source.shared_warp_sentence(),
+        )
 
     def board(self) -> Board:
         return plots.board(self.outline, self.fitting.value, self.model.confidence, self.chosen, self.truths)

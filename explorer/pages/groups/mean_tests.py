@@ -119,18 +119,26 @@ class MeanTestsTab(Tab[GroupsModel]):
         if overall is None:
             return text
         return text + rich(
-            "As whole curves, the means are {} apart in Mahalanobis distance (<b>{}</b>).",
+            "As whole curves{}, the means are {} apart in Mahalanobis distance (<b>{}</b>).",
+            self.over_channels,
             overall.distance,
             p_value_text(overall.p_value, len(overall.permuted)),
         )
+
+    @property
+    def over_channels(self) -> str:
+        channels = len(plain(self.source.curves).channels)
+        return f", over all {channels} channels" * (channels > 1)
 
     def _only_as_wholes(self, overall: MeanTest, warning: str) -> str:
         bands, confidence = self.bands, self.model.confidence
         trend = "" if bands is None else trend_sentence(bands, bands.model.terms[0], confidence)
         return rich(
-            "<b>The groups differ as whole curves</b> ({}), although at the {} level no single point shows it. {}",
+            "<b>The groups differ as whole curves{}</b> ({}), although at the {} level no single point{} shows it. {}",
+            self.over_channels,
             p_value_text(overall.p_value, len(overall.permuted)),
             percent(self.model.level),
+            f" of {plain(self.source.curves).channels[0]}" * bool(self.over_channels),
             paragraph(trend, warning),
         )
 

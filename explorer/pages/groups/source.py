@@ -2,8 +2,11 @@ from typing import Any
 
 from explorer.reactive import NONE, Choice, plain, stage
 from explorer.sources.classes import GroupSource
+from explorer.stats.alignment.description import SHARED_WARP
+from explorer.stats.alignment.step import Align
 from explorer.stats.curves import Curves
 from explorer.stats.effects.terms import class_column, factor_columns
+from explorer.stats.words import paragraph
 
 
 class OptionalGroupSource(GroupSource):
@@ -34,3 +37,10 @@ class OptionalGroupSource(GroupSource):
     @property
     def whole(self) -> Curves:  # type: ignore[override]
         return super().whole if self.option("compares_classes") else self.real_curves
+
+    def design_sentence(self) -> str:
+        return paragraph(super().design_sentence(), self.shared_warp_sentence())
+
+    def shared_warp_sentence(self) -> str:
+        steps = () if self.simulated else plain(self.curves).preparation
+        return SHARED_WARP * any(isinstance(step, Align) and step.joins_channels for step in steps)

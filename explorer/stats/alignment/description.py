@@ -6,12 +6,17 @@ from explorer.stats.words import count, listing, number, paragraph
 
 ROOTS = "the square roots of their smoothed slopes (Srivastava et al., 2011)"
 
+SHARED_WARP = (
+    "A warp that channels share can carry a difference from one channel into another, "
+    "so confirm a finding on the unaligned curves."
+)
+
 
 def alignment_description(aligner: Aligner, t_name: str) -> str:
     names = aligner.stacking.names
     return paragraph(
         _method_sentences(aligner, t_name),
-        f"The channels {listing(names)} shared one warp, each scaled by its standard deviation."
+        f"The channels {listing(names)} shared one warp, each scaled by its standard deviation. {SHARED_WARP}"
         * (len(names) > 1),
         "The warps were centred to average to the identity. Classes and subjects played no part in the alignment.",
     )

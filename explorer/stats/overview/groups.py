@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from explorer.stats.axis_words import stretch_text
-from explorer.stats.checks import InputError
+from explorer.stats.checks import Array, InputError
 from explorer.stats.classes import known_classes
 from explorer.stats.column_names import counts_trials
 from explorer.stats.covariance.grouping import require_groups
@@ -18,6 +20,7 @@ from explorer.stats.words import listing, p_value_text, some_listed
 
 MOST_FACTORS, MOST_CHANNELS = 4, 3
 PERMUTATIONS = 1999
+MOST_IMBALANCE = 0.1  # of a level's share, between all the curves and one level of another factor
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +30,12 @@ class Factor:
     name: str
     overall: MeanTest
     pointwise: tuple[PointwiseTest, ...]
+    levels: Array  # of every curve
 
     @classmethod
     def of(cls, curves: Curves, name: str, seed: int) -> "Factor":
         labelled = curves if name == class_column(curves) else curves.with_labels(name)
+        levels = np.asarray(labelled.labels)
         sizes = dict(zip(labelled.classes, labelled.design.sizes, strict=True))
         # As on the page, a group of one subject is left out.
         usable = [label for label in known_classes(labelled.classes) if sizes[label] > 1]
@@ -42,11 +47,17 @@ class Factor:
             pointwise_test(part.channel(channel), permutations=PERMUTATIONS, seed=seed)
             for channel in part.channels[:MOST_CHANNELS]
         )
-        return cls(name, mean_test(part, permutations=PERMUTATIONS, seed=seed), pointwise)
+        return cls(name, mean_test(part, permutations=PERMUTATIONS, seed=seed), pointwise, levels)
 
     @property
     def word(self) -> str:
         return column_word(self.name)
+
+    def goes_with(self, other: "Factor") -> bool:
+        """Whether one's levels tell much about the other's, as those of crossed factors do not."""
+        first, second = self.levels, other.levels
+        pairs = [(first == one, second == two) for one in np.unique(first) for two in np.unique(second)]
+        return any(abs(two[one].mean() - two.mean()) > MOST_IMBALANCE for one, two in pairs)
 
     @property
     def clearest(self) -> PointwiseTest:
@@ -116,7 +127,9 @@ class GroupDifferences(Check):
             return f"The mean curves show no clear difference by {names}."
         first, *others = differing
         words = [factor.word for factor in others]
-        also = f"; they also differ by {some_listed(words)}, perhaps for the same reason" if words else ""
+        also = f"; they also differ by {some_listed(words)}" if words else ""
+        if any(first.goes_with(factor) for factor in others):
+            also += ", perhaps for the same reason"
         alike = [factor.word for factor in self.factors if factor not in differing]
         not_by = f"; no clear difference shows by {either(alike)}" if alike else ""
         return f"The means differ by {first.word} {first.where(level)}{also}{not_by}."
