@@ -2,15 +2,19 @@
 
 from typing import Any
 
+import numpy as np
+
 from explorer.reactive import Choice, Number, Toggle, ex, plain, stage
 from explorer.reactive.model import Part
 from explorer.stats.curves import Curves
 from explorer.stats.rkhs.contamination import MODELS, ContaminatedCurves
-from explorer.stats.rkhs.outlier_groups import FEWEST_CURVES, MOST_DIMENSIONS, default_dimension
+from explorer.stats.rkhs.outlier_groups import FEWEST_CURVES, MOST_DIMENSIONS, default_dimension, trial_counts
 from explorer.stats.rkhs.outliers import Outliers
 from explorer.stats.words import class_name
 
 COLUMNS = "ranks", "p_values", "flagged", "distances", "depth", "gaussian_p_values", "mostly_filled"
+USUAL_TRIALS = 3  # of two that differ, nothing tells which is the bad one
+SECOND_SEARCH_LEVEL = 0.05  # for all the curves together, so that it seldom speaks up by chance
 
 
 class OutlierSearch(Part):
@@ -29,6 +33,12 @@ class OutlierSearch(Part):
         lambda search: not search.lone_class,
         label="Judge within classes",
         doc="Compare each curve only with those that have its label.",
+    )
+    within_subjects = Toggle(
+        False,
+        reset_by=("data",),
+        label="Judge within subjects",
+        doc="Compare each trial only with its own subject's. That finds a bad trial more surely, but no odd subject.",
     )
     level = Number(
         0.01,
@@ -84,12 +94,38 @@ class OutlierSearch(Part):
         return len(self.source.curves.classes) < 2 or self.within_classes
 
     @stage
-    def outliers(self) -> Outliers:
+    def has_trials(self) -> bool:
+        """Whether the curves can be judged both between subjects and within them."""
+        curves = plain(self.source.curves)
+        if curves.sparse or curves.design.n_subjects < FEWEST_CURVES:
+            return False
+        counts = trial_counts(curves, self.by_class)
+        return bool(counts.min() > 1 and np.median(counts) >= USUAL_TRIALS)
+
+    def _judged(self, within_subjects: bool) -> Outliers:
         curves = self.source.curves
-        dimension = None if curves.sparse else self.dimension
         return ex.outliers(
-            curves, level=self.level, dimension=dimension, within_classes=self.by_class, law=self.law
+            curves,
+            level=self.level,
+            dimension=None if curves.sparse else self.dimension,
+            within_classes=self.by_class,
+            within_subjects=within_subjects,
+            law=self.law,
         )
+
+    @stage
+    def outliers(self) -> Outliers:
+        return self._judged(self.has_trials and self.within_subjects)
+
+    @stage
+    def odd_trials(self) -> list[str]:
+        """The names of the curves that pass among all the subjects, but clearly not among their own subject's."""
+        if not self.has_trials or self.within_subjects:
+            return []
+        own, flagged = self._judged(True), self.outliers.flagged
+        level = min(self.level, SECOND_SEARCH_LEVEL / own.curves.n)
+        rows = [row for row in own.ranking if own.p_values[row] < level and not flagged[row]]
+        return [own.curves.naming.short_text(row) for row in rows]
 
     def verdict_results(self) -> dict[str, Any]:
         found = self.outliers

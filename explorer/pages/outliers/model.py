@@ -46,7 +46,7 @@ class ScreeningTab(Tab[OutliersModel]):
     def data_controls(self) -> tuple[str, ...]:
         if self.source.simulated:
             return "data", "contamination", "share", "kernel", "seed"
-        return "bring_back", "data", "channel", "within_classes", "curve"
+        return "bring_back", "data", "channel", "within_classes", "within_subjects", "curve"
 
     @abstractmethod
     def verdict(self) -> str:

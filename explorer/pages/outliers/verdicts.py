@@ -63,6 +63,7 @@ class VerdictsTab(ScreeningTab):
         search, found = self.search, self.search.outliers
         return (
             outlier_words.verdict(found)
+            + outlier_words.odd_trials(search.odd_trials)
             + outlier_words.planted_among(found.flagged, search.contaminated)
             + (outlier_words.law(found) if found.law == "gaussian" and not self.source.simulated else "")
             + self._followed_sentence()

@@ -7,7 +7,7 @@ from explorer.stats.headers import level_text
 from explorer.stats.rkhs.contamination import ContaminatedCurves
 from explorer.stats.rkhs.outlier_tables import by_chance
 from explorer.stats.rkhs.outliers import Outliers
-from explorer.stats.words import class_name, count
+from explorer.stats.words import class_name, count, some_listed
 
 TOO_MANY_FLAGGED = 0.1
 
@@ -31,6 +31,13 @@ def verdict(found: Outliers) -> str:
         f" within {found.within}" if found.within else "",
         by_chance(found),
     )
+
+
+def odd_trials(names: list[str]) -> str:
+    if not names:
+        return ""
+    told = " Judged within subjects, <b>{} more</b> {} out: {}."
+    return rich(told, len(names), "stands" if len(names) == 1 else "stand", some_listed(names))
 
 
 def planted_among(marked: Array, sample: ContaminatedCurves | None) -> str:
@@ -59,7 +66,8 @@ def exceptions(found: Outliers, lone_class: str) -> str:
     text = rich("")
     if unseen := int((~found.judged).sum()):
         text += rich(" Not judged: {} with no value left.", count(unseen, "curve"))
-    if pooled := [class_name(group.label) for group in found.groups if group.pooled]:
+    pooled = [class_name(group.label) for group in found.groups if group.pooled]
+    if pooled and found.within != "subjects":
         named = ", ".join(pooled) if len(pooled) <= 3 else f"{len(pooled)} of {len(found.groups)}"
         text += rich(" Small classes, given the pooled covariance: {}.", named)
     if lone_class:

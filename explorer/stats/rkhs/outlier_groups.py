@@ -64,12 +64,21 @@ class Groups:
     auto: tuple[Group, ...]
 
 
-def judged_within(curves: Curves, within_classes: bool) -> str:
-    """Either "classes"; "subjects", if they are too few to compare with each other; or "" for the whole sample."""
+def trial_counts(curves: Curves, within_classes: bool) -> Array:
+    """For each subject, or for each of its classes."""
+    return np.bincount(curves.design.cell if within_classes else curves.design.subject)
+
+
+def judged_within(curves: Curves, within_classes: bool, within_subjects: bool = False) -> str:
+    """Either "classes"; "subjects", also if they are too few to compare with each other; or "" for the whole sample."""
     design = curves.design
-    if design.n_subjects >= FEWEST_CURVES:
+    if design.n_subjects >= FEWEST_CURVES and not within_subjects:
         return "classes" if within_classes and len(curves.classes) > 1 else ""
-    if np.bincount(design.cell if within_classes else design.subject).min() < 2:
+    if trial_counts(curves, within_classes).min() < 2:
+        if within_subjects:
+            raise InputError(
+                "Judging within subjects takes at least two trials of each, in each of its classes."
+            )
         raise InputError(
             f"Finding outliers takes {FEWEST_CURVES} subjects, or else repeated trials of each, and these curves "
             f"come from {design.n_subjects}: rank them with mahalanobis instead."
@@ -124,10 +133,12 @@ def judged_values(curves: Curves) -> Array:
     return visits(curves)
 
 
-def fit_groups(curves: Curves, dimension: float | None, within_classes: bool, exact: bool = False) -> Groups:
+def fit_groups(
+    curves: Curves, dimension: float | None, within_classes: bool, within_subjects: bool, exact: bool = False
+) -> Groups:
     if dimension is not None:
         dimension = number_between("dimension", dimension, 0.5, MOST_DIMENSIONS + 1)
-    within, values = judged_within(curves, within_classes), judged_values(curves)
+    within, values = judged_within(curves, within_classes, within_subjects), judged_values(curves)
     labels, seen = group_labels(curves, within, within_classes), _seen_rows(curves)
     if len(seen) < curves.n:
         values, labels = values[seen], None if labels is None else labels[seen]

@@ -34,17 +34,24 @@ class OutlierRule:
     known: dict[bytes, float]
 
     @classmethod
-    def of(cls, curves: Curves, dimension: float | None, within_classes: bool, law: str) -> OutlierRule:
+    def of(
+        cls,
+        curves: Curves,
+        dimension: float | None,
+        within_classes: bool,
+        law: str,
+        within_subjects: bool = False,
+    ) -> OutlierRule:
         require_spread(curves)
         law = one_of("law", law, LAWS)
-        groups = getattr(fit_groups(curves, dimension, within_classes, exact=True), law)
+        groups = getattr(fit_groups(curves, dimension, within_classes, within_subjects, exact=True), law)
         values = judged_values(curves)
         known = {
             values[row].tobytes(): p
             for group in groups
             for row, p in zip(group.rows, group.p_values, strict=True)
         }
-        within = judged_within(curves, within_classes)
+        within = judged_within(curves, within_classes, within_subjects)
         return cls(robust_stacking(curves), curves.sparse, within, within_classes, groups, known)
 
     def p_values(self, curves: Curves) -> Array:

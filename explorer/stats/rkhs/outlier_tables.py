@@ -10,7 +10,7 @@ import numpy as np
 from explorer.stats.checks import Array
 from explorer.stats.headers import level_text, valued
 from explorer.stats.result_tables import Columns, ResultTable
-from explorer.stats.rkhs.outlier_groups import Group
+from explorer.stats.rkhs.outlier_groups import FEWEST_CURVES, Group
 from explorer.stats.rkhs.robust import CORE_SHARE, Measure
 from explorer.stats.words import count, listing, paragraph
 
@@ -34,9 +34,8 @@ def conclusion(result: Outliers) -> str:
 
 
 def by_chance(result: Outliers) -> str:
-    together = (
-        " on average, but a subject's curves are often flagged together" * result.curves.design.repeated
-    )
+    are_linked = result.curves.design.repeated and result.within != "subjects"
+    together = " on average, but a subject's curves are often flagged together" * are_linked
     return f"chance would flag about {result.level * result.judged.sum():.1f}{together}"
 
 
@@ -160,6 +159,8 @@ def _visits_sentence() -> str:
 
 def _design_sentence(result: Outliers) -> str:
     if result.within == "subjects":
+        if result.curves.design.n_subjects >= FEWEST_CURVES:
+            return "Each curve was compared with its own subject's other trials."
         return "The subjects were too few to compare with each other, so a curve was compared with its subject's trials."
     others = "the curves of its own class" if result.within else "all the curves"
     repeated = not result.curves.design.independent and not result.curves.sparse

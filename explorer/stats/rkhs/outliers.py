@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.stats.checks import Array, InputError, number_between, one_of, whole_number
+from explorer.stats.checks import Array, InputError, number_between, one_of, true_or_false, whole_number
 from explorer.stats.curves import Curves
 from explorer.stats.memo import cached_property, remembered
 from explorer.stats.result_tables import Columns, ResultTable
@@ -122,7 +122,9 @@ class Outliers(Result):
     def gaussian_p_values(self) -> Array:
         """The p-values if the curves are taken to be Gaussian, whatever `law` was asked for."""
         return _by_row(
-            _groups(self.curves, self.dimension, self.within_classes).gaussian, "p_values", self.curves.n
+            _groups(self.curves, self.dimension, self.within_classes, self.within).gaussian,
+            "p_values",
+            self.curves.n,
         )
 
     @property
@@ -201,7 +203,9 @@ class Outliers(Result):
 
     @cached_property
     def _rule(self) -> OutlierRule:
-        return OutlierRule.of(self.curves, self.dimension, self.within_classes, self.law)
+        return OutlierRule.of(
+            self.curves, self.dimension, self.within_classes, self.law, self.within == "subjects"
+        )
 
     def conclusion(self) -> str:
         return outlier_tables.conclusion(self)
@@ -231,6 +235,7 @@ def outliers(
     level: float = 0.01,
     dimension: float | None = None,
     within_classes: bool = True,
+    within_subjects: bool = False,
     law: str = "auto",
 ) -> Outliers:
     """Find the curves that lie far from the others, with a p-value and a depth for each.
@@ -247,6 +252,8 @@ def outliers(
         The effective dimension that sets α: by default 12, and at most a fifth of the subjects.
     within_classes : bool
         Whether a curve with a label is judged within its own class.
+    within_subjects : bool
+        Whether a curve is compared only with its own subject's other trials, which finds a bad trial more surely.
     law : str
         With "auto", curves that are not Gaussian get their p-values from a law fitted to their distances.
         "gaussian" keeps the Gaussian law.
@@ -265,17 +272,19 @@ def outliers(
     require_spread(curves)
     level, within_classes = number_between("level", level, 0, 1), bool(within_classes)
     law = one_of("law", law, LAWS)
-    groups = getattr(_groups(curves, dimension, within_classes), law)
+    within = judged_within(curves, within_classes, true_or_false("within_subjects", within_subjects))
+    groups = getattr(_groups(curves, dimension, within_classes, within), law)
     distances, p_values = np.sqrt(_by_row(groups, "squares", curves.n)), _by_row(groups, "p_values", curves.n)
-    within = judged_within(curves, within_classes)
     return Outliers(
         curves, level, dimension, within_classes, law, within, groups, distances, p_values, p_values < level
     )
 
 
-def _groups(curves: Curves, dimension: float | None, within_classes: bool) -> Groups:
-    key = "outliers", dimension, within_classes
-    return remembered(curves, key, lambda: fit_groups(curves, dimension, within_classes))
+def _groups(curves: Curves, dimension: float | None, within_classes: bool, within: str) -> Groups:
+    key = "outliers", dimension, within_classes, within
+    return remembered(
+        curves, key, lambda: fit_groups(curves, dimension, within_classes, within == "subjects")
+    )
 
 
 def _by_row(groups: tuple[Group, ...], name: str, n: int) -> Array:
