@@ -22,6 +22,7 @@ from tests.sessions import assert_presentable, open_session
         ("GPSLongitude", "GPSLatitude"),
         ("Easting", "Northing"),
         ("x", "y"),
+        ("x_utm32", "y_utm32"),
     ],
 )
 def test_surfaces_opens_with_east_across_in_any_order(east, north, rng):
@@ -29,6 +30,12 @@ def test_surfaces_opens_with_east_across_in_any_order(east, north, rng):
         table = pd.DataFrame(rng.uniform(0, 50, (20, 3)), columns=names)
         model = open_session("surfaces", (table)).model
         assert (model.east, model.north, model.response) == (east, north, "depth")
+
+
+@pytest.mark.parametrize("names", [("x1", "x2", "y"), ("X_1", "X_2", "Y")])
+def test_y_is_the_response_to_numbered_predictors(names, rng):
+    model = open_session("surfaces", pd.DataFrame(rng.uniform(0, 50, (20, 3)), columns=names)).model
+    assert (model.east, model.north, model.response) == names
 
 
 def test_words_that_only_begin_like_coordinates(rng):

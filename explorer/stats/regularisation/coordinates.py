@@ -18,8 +18,9 @@ def geographic_columns(names: Sequence[str]) -> tuple[str, str] | None:
 
 
 def map_columns(names: Sequence[str]) -> tuple[str, str] | None:
-    """The east and the north coordinate of a flat map."""
-    return next(filter(None, (_pair(names, east, north) for east, north in MAP_AXES)), None)
+    """The east and the north coordinate of a flat map. They are numbered alike, since x1 and y are no map."""
+    pairs = filter(None, (_pair(names, east, north) for east, north in MAP_AXES))
+    return next((pair for pair in pairs if _numbers(pair[0]) == _numbers(pair[1])), None)
 
 
 def spans_the_globe(name: str, east: Array) -> bool:
@@ -40,3 +41,7 @@ def _named(names: Sequence[str], pattern: str) -> str | None:
 
 def _words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def _numbers(name: str) -> list[str]:
+    return re.findall(r"\d+", name)
