@@ -12,7 +12,7 @@ from explorer.stats.regularisation.rows import DenseRows
 from explorer.stats.regularisation.several_lams import Scorer
 from explorer.stats.regularisation.solver import solve
 from explorer.stats.regularisation.spline_basis import SplineBasis
-from explorer.stats.regularisation.tuning import Search, score
+from explorer.stats.regularisation.tuning import Search, score, tune
 
 LOSSES = [SQUARED, Bernoulli(), Poisson(), Huber(0.3), Quantile(0.8, 0.3, 0.05)]
 
@@ -58,6 +58,12 @@ def test_the_penalty_is_the_integral_and_vanishes_on_the_null_space(order, integ
     coef = np.linalg.lstsq(basis.rows(x).dense, x ** (2 * order - 1))[0]
     assert coef @ basis.penalty @ coef == pytest.approx(integral)
     assert_allclose(basis.penalty @ basis.null, 0, atol=1e-6)
+
+
+@pytest.mark.parametrize(("loss", "criterion"), [(SQUARED, "GCV"), (Bernoulli(), "GACV"), (Poisson(), "ACV")])
+def test_tune_takes_the_score_of_its_loss(loss, criterion, small, rng):
+    x, _, problem = small
+    assert tune(problem, response(loss, x, rng), loss).criterion == criterion
 
 
 def test_the_smoother_and_both_scores_match_dense_algebra(small, rng):

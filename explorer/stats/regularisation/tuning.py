@@ -179,9 +179,9 @@ def most_df(cautious_df: Array, n: int) -> Array:
     return np.minimum(2 * cautious_df + n / 8, (cautious_df + 0.9 * n) / 2)
 
 
-def tune(problem: Problem, y: Array) -> Tuning:
-    """By guarded GCV."""
-    return Search(problem, y).tuning
+def tune(problem: Problem, y: Array, loss: Loss = SQUARED) -> Tuning:
+    """By the loss's own score, guarded against interpolation."""
+    return Search(problem, y, loss).tuning
 
 
 def search_spectrum(
