@@ -96,7 +96,10 @@ def running(*command, log=None):
         yield address
     finally:
         process.terminate()
-        process.communicate(timeout=20)
+        try:
+            process.communicate(timeout=20)
+        finally:
+            process.kill()  # a server that hangs fails its test, but must not outlive it
 
 
 def serving(*options, log=None, after=""):
