@@ -22,6 +22,7 @@ from explorer.sources.data_sets import CURVES, FORMS, TABLE, DataSet
 from explorer.sources.loading import (
     in_form,
     is_plainly_curves,
+    may_be_long_table,
     measured,
     with_likely_channels,
     with_likely_form,
@@ -47,6 +48,12 @@ def received(workspace: Workspace, upload: Uploaded) -> Load | Uploaded:
         return Load("take", upload.setting, str(workspace.receive(upload.file)))
     except InputError as error:
         return Uploaded(upload.setting, error)
+
+
+def _can_be_read(contents: Contents) -> bool:
+    with suppress(InputError):
+        return bool(measured(contents))
+    return False
 
 
 class Loader:
@@ -140,6 +147,8 @@ class Loader:
             if shown.file_digest != table.data_set.file_digest and names_curves(
                 table.table(), curves.unprepared()
             ):
+                if may_be_long_table(contents) and not _can_be_read(joined):
+                    return None
                 self.workspace.keep(measured(table))
                 offer = (
                     f"{table.data_set.name} was added as a table. Its rows name the curves of {shown.name}."

@@ -42,6 +42,10 @@ CONTROLS = {
     ),
     "labels": ("Classes", "The column that holds the classes. With curves in columns, a line of the header."),
     "times": ("Column of t", "The column that holds the times, wavelengths or places."),
+    "origin": (
+        "Count t from",
+        "If subjects began on different dates, count from each one's first visit to compare them by time in the study.",
+    ),
     "values": (
         "Values",
         "A long table's column of values. Otherwise the first and the last column, as in 3..102.",
@@ -182,6 +186,8 @@ class _Options:
             return outline is None or "separator" in outline.cells.known
         if outline is None:
             return name == "header"
+        if name == "origin":
+            return self.layout == "long"
         return {"sheet": len(outline.cells.sheets) > 1, "times": self.layout != "rows"}.get(name, True)
 
     def control(self, name: str) -> dict[str, Any]:

@@ -78,11 +78,17 @@ def find_layout(edges: Edges, choices: Choices) -> tuple[str, list[str]]:
 
 def speaks_of_curves(outline: Outline) -> bool:
     """False for a plain table: its columns have names, none is an axis, and no id comes back."""
-    edges, rows = Edges(outline), outline.body[:SAMPLE_ROWS]
+    edges = Edges(outline)
     if not outline.header or edges.header_look in NUMBERS or edges.column_look in POINTS:
         return True
+    return bool(repeated_times(outline)) or repeats_ids(outline)
+
+
+def repeats_ids(outline: Outline) -> bool:
+    """Whether a column of ids has each at least twice, on average."""
+    rows = outline.body[:SAMPLE_ROWS]
     ids = [at for at in outline.columns[:200].tolist() if outline.role(at) == "ids"]
-    return bool(repeated_times(outline)) or any(2 * outline.kinds(at, rows) <= len(rows) for at in ids)
+    return any(2 * outline.kinds(at, rows) <= len(rows) for at in ids)
 
 
 def repeated_times(outline: Outline) -> int:

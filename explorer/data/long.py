@@ -11,12 +11,15 @@ from explorer.data.draft import Draft
 from explorer.data.edges import times_in
 from explorer.data.moments import Scale
 from explorer.data.names import is_plain
-from explorer.data.options import HEADINGS, NONE, RANGE, Choices
+from explorer.data.options import FIRST_VISIT, HEADINGS, NONE, RANGE, Choices
 from explorer.data.outline import SAMPLE_ROWS, Outline, lines_text
 from explorer.data.pairing import require_channels
 from explorer.data.roles import merge_spellings
 from explorer.stats.checks import Array
 from explorer.stats.column_names import counts_trials, name_words
+from explorer.stats.naming import own_start_name
+from explorer.stats.own_start import since_first_visit
+from explorer.stats.resampling import trial_numbers
 
 MEASURABLE = {"angle", "depth", "distance", "position", "frequency", "shift"}
 MOST_REPEATED = 0.2  # of the readings, or of the curves if the ids are a guess; more suggest other ids
@@ -47,6 +50,7 @@ def curves_in_long_table(draft: Draft) -> None:
     others = [at for at in outline.columns.tolist() if at not in (ids, times, *columns)]
     beside = {at: _codes(draft, rows, at, choices.spelling) for at in others}
     parting = [at for at in others if not _measures(outline, at) or choices.labels == outline.titles[at]]
+    whose = key
     if choices.channel_column:
         channel = beside[outline.find("channels", choices.channel_column)]
         key = factorize(key * (channel.max() + 2) + channel + 1)[0]
@@ -77,7 +81,21 @@ def curves_in_long_table(draft: Draft) -> None:
             name, line = outline.cells.text(clashes[-1], ids), lines_text(clashes[-1:])
             raise outline.question(f"The curve {name} has more than one {title} ({line}).", "labels")
     draft.choices = replace(choices, ids=outline.titles[ids])
-    draft.gather(every_curve, Scale(t, scale.name), y, len(first) * len(columns))
+    scale = Scale(t, scale.name)
+    if choices.origin == FIRST_VISIT:
+        # A curve's channels share its start.
+        starting = curve if not choices.channel_column else _across_channels(curve, channel, whose)
+        scale = Scale(
+            since_first_visit(_for_each(columns, starting), t, ~np.isnan(y)), own_start_name(scale.name)
+        )
+    draft.gather(every_curve, scale, y, len(first) * len(columns))
+
+
+def _across_channels(curve: Array, channel: Array, whose: Array) -> Array:
+    """Each row's curve, with one code for all its channels. An id's trials come in the same order in each."""
+    first = _first_rows(curve)
+    trial = trial_numbers(factorize(whose[first] * (channel.max() + 2) + channel[first] + 1)[0])
+    return factorize(whose[first] * len(first) + trial)[0][curve]
 
 
 def _for_each(columns: list[int], entries: Array) -> Array:

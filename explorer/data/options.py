@@ -17,6 +17,7 @@ READING_OPTIONS: dict[str, str] = {
     "ids": "The column that names the curves, or none. With curves in columns, the header row that does.",
     "labels": "The column that holds the classes, or none. With curves in columns, the header row that does.",
     "times": "The column that holds t, with curves in columns or a long table; or none.",
+    "origin": "shared or first: whether a long table's t is taken as it is, or counted from each curve's first visit.",
     "values": "The column of values in a long table; otherwise the columns of values, as FIRST..LAST.",
     "channels": "The column that names each row's channel; headings or sheets, if those do; a list of a long table's "
     "columns or of sheets, with commas; or none.",
@@ -37,7 +38,9 @@ DECIMALS = {"point": ".", "comma": ","}
 _SIGNS = {"separator": SEPARATORS, "decimal": DECIMALS}
 DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first"}
 SPELLINGS = {"merge": "Merge like spellings", "keep": "Keep every spelling"}
-FIXED_ANSWERS = {"layout": LAYOUTS, "dates": DATE_ORDERS, "spelling": SPELLINGS}
+FIRST_VISIT = "first"
+ORIGINS = {"shared": "One origin for all", FIRST_VISIT: "Each curve's first visit"}
+FIXED_ANSWERS = {"layout": LAYOUTS, "origin": ORIGINS, "dates": DATE_ORDERS, "spelling": SPELLINGS}
 FIXED_ANSWERS |= {name: {word: word.capitalize() for word in signs} for name, signs in _SIGNS.items()}
 
 
@@ -96,6 +99,7 @@ class Choices:
     ids: str = ""
     labels: str = ""
     times: str = ""
+    origin: str = ""
     values: str = ""
     channels: str = ""
     grid: str = ""

@@ -35,6 +35,7 @@ def read_curves(
     ids: Column = None,
     labels: Column = None,
     times: Column = None,
+    origin: str | None = None,
     values: Column | tuple[Column, Column] = None,
     channels: str | int | Sequence[str | int] | None = None,
     grid: str | tuple[float, float] | None = None,
@@ -60,6 +61,8 @@ def read_curves(
         Whether a curve is a row, a column, or a row for each of its values.
     ids, labels, times : str or int, optional
         The columns that hold those.
+    origin : {"shared", "first"}, optional
+        With "first", each curve of a long table counts t from its own first visit.
     values : str, int or pair, optional
         The column of values, or the first and last.
     channels : str, int or list, optional

@@ -15,7 +15,7 @@ from explorer.data.layouts import find_layout
 from explorer.data.long import curves_in_long_table
 from explorer.data.names import some_of
 from explorer.data.notation import Notation
-from explorer.data.options import HEADINGS, LAYOUTS, NONE, RANGE, Choices, Unclear, pick
+from explorer.data.options import FIRST_VISIT, HEADINGS, LAYOUTS, NONE, ORIGINS, RANGE, Choices, Unclear, pick
 from explorer.data.outline import Outline
 from explorer.data.pairing import part_into_channels
 from explorer.data.possible_channels import evident_channels, possible_channels
@@ -75,6 +75,9 @@ def _understood(outline: Outline, choices: Choices) -> Reading:
     as_formatted = choices.layout in ("", known.get("layout"))
     draft = Draft(edges, replace(choices, **settled) if as_formatted else choices)
     layout, reasons = find_layout(edges, draft.choices)
+    if choices.origin == FIRST_VISIT and layout != "long":
+        cause = "Only in a long table, with a value in each row, can t count from each curve's first visit."
+        raise Unclear(cause, "origin", {"shared": ORIGINS["shared"]})
     ARRANGERS[layout](draft)
     used = [*draft.columns, *draft.times, *(one.place for one in draft.descriptors if layout != "columns")]
     naming = _channel_column(draft, layout)

@@ -23,7 +23,7 @@ from explorer.stats.curves import Curves
 from explorer.stats.naming import UNNAMED_VALUES
 
 OF_EACH_FILE = ("sheet", "separator", "decimal", "times", "values")
-SETTLED = (*OF_EACH_FILE, "layout", "header", "grid", "dates")  # once the files have been read
+SETTLED = (*OF_EACH_FILE, "layout", "header", "grid", "dates", "origin")  # once the files have been read
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from explorer.data.files import open_file
+from explorer.data.layouts import repeats_ids
 from explorer.data.options import READING_OPTIONS, TABLE_OPTIONS, Unclear
 from explorer.data.reading import Reading
 from explorer.sources.axis_names import parse_labels
@@ -123,6 +124,18 @@ def is_plainly_curves(reading: Reading) -> bool:
     scores = (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), np.finfo(float).tiny)
     near, far = (np.mean((scores[:, lag:] - scores[:, :-lag]) ** 2) for lag in (1, curves.m // 2))
     return bool(near < far / 2)
+
+
+def may_be_long_table(contents: Contents) -> bool:
+    """Its ids come back row after row, and the reader lacks only an answer, such as which column holds t."""
+    try:
+        contents.reading()
+    except Unclear as question:
+        with suppress(InputError):
+            return bool(question.answers) and repeats_ids(contents.outline())
+    except InputError:
+        pass
+    return False
 
 
 def measured(contents: Contents) -> Kept:

@@ -16,6 +16,7 @@ _COLUMNS = ("ids", "labels", "times", "values", "channels")
 DEPENDENTS = {
     "sheet": ("layout", "header", "grid", *_COLUMNS, *NAMING_OPTIONS),
     "times": ("t_name",),
+    "origin": ("t_name",),
     "values": ("value_name", "channels"),
     "channels": ("value_name",),
     "join": ("join_ids", "join_labels"),

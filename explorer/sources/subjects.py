@@ -11,14 +11,21 @@ from explorer.stats.curves import Curves
 from explorer.stats.design import Design
 from explorer.stats.identifiers import FEWEST_SUBJECTS, named_column
 from explorer.stats.memo import remembered
+from explorer.stats.naming import Calendar
 
 AS_GIVEN = "(given)"
 WITHIN_CLASS = " within class"
 MOST_COLUMNS_TRIED = 60
 CALENDAR_HINT = (
     "Subjects are compared by the calendar. If they began on different dates, "
-    "give the time since each one's start instead."
+    "set a long table's reading option “Count t from” to “Each curve's first visit”."
 )
+
+
+def calendar_hint(curves: Curves) -> str:
+    """For visits on an axis of dates."""
+    curves = plain(curves)
+    return CALENDAR_HINT if Calendar.of(curves.t_name) and curves.sparse else ""
 
 
 def subject_options(curves: Curves) -> dict[str, str]:

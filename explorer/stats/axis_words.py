@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.stats.checks import Array
 from explorer.stats.naming import UNNAMED_VALUES, Calendar, split_unit
+from explorer.stats.own_start import counted_unit
 from explorer.stats.result_tables import column_texts
 from explorer.stats.words import listing, t_text
 
@@ -71,6 +72,8 @@ def _measured(t_name: str, numbers: str) -> str:
     """A number without a unit needs the name of its axis."""
     if Calendar.of(t_name):
         return numbers
+    if (counted := counted_unit(t_name)).lower().removesuffix("s") in TIME_UNITS:
+        t_name = counted
     if unit := split_unit(t_name)[1]:
         return numbers + " " * (unit[0] not in "%°") + unit
     if (name := t_name.lower()).removesuffix("s") in TIME_UNITS:

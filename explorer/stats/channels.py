@@ -10,6 +10,7 @@ from explorer.stats.checks import Array, InputError, ReadOnlyArrays
 from explorer.stats.curves import Curves, require_curves
 from explorer.stats.intake import Intake
 from explorer.stats.memo import remembered
+from explorer.stats.new_axis import on_training_axis
 from explorer.stats.words import listing
 
 
@@ -48,6 +49,7 @@ class Stacking(ReadOnlyArrays):
     def channels_of(self, new: Curves) -> list[Curves]:
         """Those of new curves, in the order of `names`."""
         require_curves(new)
+        new = on_training_axis(new, self.intakes[0].t_name)
         if len(self.names) == 1:
             return [self.intakes[0].channel.of(new)]
         if missing := [name for name in self.names if name not in new.channels]:

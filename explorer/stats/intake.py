@@ -10,6 +10,7 @@ from explorer.stats.checks import Array, InputError, ReadOnlyArrays
 from explorer.stats.completion import VisitModel
 from explorer.stats.curves import Curves, PickedChannel, Step, require_completed, require_curves
 from explorer.stats.grids import nearest_indices, spread_indices
+from explorer.stats.new_axis import on_training_axis
 from explorer.stats.preparation.corrections import Correction
 from explorer.stats.preparation.operations import Smooth
 from explorer.stats.visits import has_raw_visits, visit_model, visits
@@ -32,11 +33,14 @@ class Intake(ReadOnlyArrays):
     typical: Array
     model: VisitModel | None
     channel: PickedChannel
+    t_name: str
 
     @classmethod
     def of(cls, curves: Curves) -> Intake:
         model = visit_model(curves) if has_raw_visits(curves) and not curves.fragments else None
-        return cls(curves.grid, _value_steps(curves), _some(curves.values), model, curves.as_picked)
+        return cls(
+            curves.grid, _value_steps(curves), _some(curves.values), model, curves.as_picked, curves.t_name
+        )
 
     @property
     def joint_step(self) -> Step | None:
@@ -74,6 +78,7 @@ class Intake(ReadOnlyArrays):
     def _prepared(self, curves: Curves) -> Curves:
         """Prepared curves that were saved to a file have lost their record, and only their values tell."""
         require_curves(curves)
+        curves = on_training_axis(curves, self.t_name)
         if curves.further_channels and self.joint_step is not None:
             curves = self.joint_step.own_channel(curves)
         else:

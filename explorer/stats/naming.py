@@ -12,6 +12,7 @@ from explorer.stats.checks import Array, InputError
 from explorer.stats.column_names import counts_occasions
 from explorer.stats.design import Design
 from explorer.stats.memo import cached_property
+from explorer.stats.own_start import SINCE_FIRST, counted_unit
 from explorer.stats.resampling import trial_numbers
 from explorer.stats.result_tables import Columns, column_texts, side_by_side
 
@@ -176,8 +177,19 @@ def axis_name(option: str, text: object) -> str:
     return name
 
 
+def own_start_name(t_name: str) -> str:
+    """The name of this axis once each curve counts from its own first visit."""
+    if counted_unit(t_name):
+        return t_name
+    calendar = Calendar.of(t_name)
+    return f"{calendar.unit if calendar else split_unit(t_name)[1] or t_name} {SINCE_FIRST}"
+
+
 def renamed_t(old: str, new: str) -> str:
-    """An axis that was made from dates keeps its unit and its origin, since those give the dates back."""
+    """An axis keeps an origin that the reader gave it, since that gives the dates back and places new curves."""
+    if (counted := counted_unit(old)) and not counted_unit(new):
+        name, given_unit = split_unit(new)
+        return f"{name} ({given_unit or counted} {SINCE_FIRST})"
     if not (since := _SINCE.fullmatch(old)):
         if claimed := _SINCE.fullmatch(new):
             try:

@@ -7,6 +7,7 @@ import numpy as np
 from explorer.stats.checks import Array, InputError
 from explorer.stats.gaps import LONGEST_GAP, is_dense
 from explorer.stats.grids import nearest_indices
+from explorer.stats.words import count
 
 FEWEST_POINTS = 100
 
@@ -55,6 +56,8 @@ def moved_visits_sentence(curve: Array, t: Array, y: Array, grid: Array) -> str:
     merged = len(nearest) - len(np.unique(curve[moved] * len(grid) + nearest))
     return (
         f"The times differ from curve to curve, so each visit was moved to the nearest of {len(grid):,} even points, "
-        "by at most half their spacing"
-        f"{f', and {merged:,} averaged with another there' * bool(merged)}."
+        "by at most half their spacing."
+    ) + bool(merged) * (
+        " Where visits of one curve landed on the same point they were averaged, "
+        f"which leaves {count(merged, 'visit')} fewer."
     )

@@ -26,8 +26,9 @@ def has_raw_visits(curves: Curves) -> bool:
 def require_raw_visits(curves: Curves) -> None:
     if mixing := _mixing_steps(curves):
         raise InputError(
-            f"Much of these curves is filled in, and once they are {mixing[0].done} the filled values would "
-            "count as evidence: use this method on the curves without that step."
+            f"These curves have long gaps, which were filled with estimates. The curves were then {mixing[0].done}, "
+            "which mixes the estimates with the measurements, so both would count as evidence. "
+            "Use this method on the curves without that step of preparation."
         )
 
 

@@ -37,6 +37,7 @@ OPTIONS = {
     "separator": ["comma", "semicolon", "tab", "space"],
     "decimal": ["point", "comma"],
     "dates": ["dmy", "mdy"],
+    "origin": ["shared", "first"],
     "spelling": ["merge", "keep"],
     "channels": ["none", "headings", "sheets", 1, 2, 4, "3,4"],
     "sheet": [1, 2],

@@ -92,7 +92,7 @@ def test_visits_that_were_moved_onto_a_grid_are_owned_up_to(tmp_path, clinic):
     with pytest.warns(UserWarning, match="each visit was moved"):
         curves = ex.read_curves(dated_visits(tmp_path))
     notes = " ".join(curves.notes)
-    assert f"and {400 - curves.observed.sum()} averaged" in notes
+    assert f"leaves {400 - curves.observed.sum()} visits fewer" in notes
     assert "moved" not in " ".join(ex.read_curves(clinic).notes)
 
 

@@ -11,7 +11,7 @@ from explorer.plots.gestures import CellPicked, Picked
 from explorer.plots.text import rich
 from explorer.reactive import Choice, Job, Several, background, ex, plain, stage
 from explorer.sources.columns import SeveralColumns
-from explorer.sources.subjects import told_design
+from explorer.sources.subjects import calendar_hint, told_design
 from explorer.stats.checks import InputError
 from explorer.stats.effects import words
 from explorer.stats.effects.inference import Effects
@@ -126,6 +126,9 @@ class EffectsTab(Tab[GroupsModel]):
     def chosen(self) -> Contrast:
         contrasts = self.outline.contrasts
         return contrasts[self.comparison] if len(contrasts) > 1 else next(iter(contrasts.values()))
+
+    def hint(self) -> str:
+        return calendar_hint(self.source.curves)
 
     def formula(self) -> str:
         return (

@@ -9,6 +9,7 @@ from explorer.plots.covariance import groups
 from explorer.plots.figures import Board
 from explorer.plots.text import rich
 from explorer.reactive import Job, background, ex, plain, stage
+from explorer.sources.subjects import calendar_hint
 from explorer.stats.checks import InputError
 from explorer.stats.covariance.mean_distance import MeanTest
 from explorer.stats.covariance.pointwise_tables import REGIONS
@@ -81,7 +82,9 @@ class MeanTestsTab(Tab[GroupsModel]):
     def hint(self) -> str:
         several = bool(plain(self.source.curves).further_channels)
         return paragraph(
-            self.refusal_of_bands, "To see where another differs, pick it under Channel." * several
+            self.refusal_of_bands,
+            "To see where another differs, pick it under Channel." * several,
+            calendar_hint(self.source.curves),
         )
 
     def caption(self) -> str:

@@ -8,8 +8,7 @@ from explorer.plots import overview
 from explorer.plots.figures import Board, Link
 from explorer.plots.text import rich
 from explorer.reactive import Toggle, plain
-from explorer.sources.subjects import CALENDAR_HINT
-from explorer.stats.naming import Calendar
+from explorer.sources.subjects import calendar_hint
 from explorer.stats.overview.check import Check
 from explorer.stats.overview.first_look import CHECKS, FirstLook
 from explorer.stats.overview.replicates import ReplicateHint
@@ -64,9 +63,8 @@ class FindingsTab(Tab[OverviewModel]):
 
     def hint(self) -> str:
         look = self.look
-        by_calendar = look.curves.sparse and Calendar.of(look.curves.t_name) is not None
         return paragraph(
-            NAMING_REPEATS * look.found.get(ReplicateHint.topic, False), CALENDAR_HINT * by_calendar
+            NAMING_REPEATS * look.found.get(ReplicateHint.topic, False), calendar_hint(look.curves)
         )
 
     def board(self) -> Board:

@@ -3,10 +3,8 @@ from typing import Any
 from explorer.pages.trajectories.model import TrajectoriesModel
 from explorer.pages.waiting import WaitingTab, status
 from explorer.plots.text import rich
-from explorer.reactive import plain
 from explorer.sources.columns import ColumnChoice
-from explorer.sources.subjects import CALENDAR_HINT
-from explorer.stats.naming import Calendar
+from explorer.sources.subjects import calendar_hint
 from explorer.stats.trajectories.forecasts import Forecasts
 from explorer.stats.trajectories.subject import SubjectPath
 from explorer.stats.trajectories.trajectories import Trajectories
@@ -34,7 +32,7 @@ class FittedTab(WaitingTab[TrajectoriesModel]):
         return PATH_FORMULA
 
     def hint(self) -> str:
-        return CALENDAR_HINT if Calendar.of(plain(self.source.curves).t_name) else ""
+        return calendar_hint(self.source.curves)
 
     def method_description(self) -> str:
         return "".join(found.method_description() for found in self.findings()[:1])

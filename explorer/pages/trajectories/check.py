@@ -8,6 +8,7 @@ from explorer.plots.trajectories.population import validation_board
 from explorer.reactive import Job, background, stage
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.trajectories.validation import TrajectoryValidation
+from explorer.stats.words import paragraph
 
 
 class CheckTab(FittedTab):
@@ -37,7 +38,7 @@ class CheckTab(FittedTab):
         return f"The check {status(self.validation)}."
 
     def ready_answer(self) -> str:
-        return self.held_out.conclusion(self.model.level)
+        return paragraph(self.held_out.conclusion(self.model.level), self.fit.caution)
 
     def ready_board(self) -> Board:
         return validation_board(self.held_out, self.model.level)

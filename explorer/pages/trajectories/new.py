@@ -1,8 +1,10 @@
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from explorer.data.options import Unclear
 from explorer.pages.trajectories.base import (
     FittedTab,
     SubjectChoice,
@@ -26,7 +28,7 @@ from explorer.stats.naming import Calendar
 from explorer.stats.result_tables import ResultTable, column_texts
 from explorer.stats.trajectories.cohort import curve_ids
 from explorer.stats.trajectories.forecasts import Forecasts
-from explorer.stats.trajectories.newcomers import like_training, lists_visits
+from explorer.stats.trajectories.newcomers import like_training, time_column
 from explorer.stats.trajectories.paths import Paths
 from explorer.stats.trajectories.subject import SubjectPath
 from explorer.stats.words import paragraph
@@ -120,19 +122,35 @@ class NewTab(FittedTab):
         return self.new_curves != NONE
 
     @stage
+    def data_options(self) -> dict[str, str]:
+        """The columns that the data's own file was read by, if that is a long table."""
+        contents = self.model.contents_of("data")
+        if contents is None or not contents.is_file:
+            return {}
+        understood = contents.reading().understood
+        return (
+            {name: understood[name] for name in ("times", "values")} if understood["layout"] == "long" else {}
+        )
+
+    @stage
     def new(self) -> Any:
         """A table with the data's own column names needs no layout, which a few rows would leave open."""
-        contents = self.model.contents_of("new_curves")
+        contents, curves = self.model.contents_of("new_curves"), plain(self.source.curves)
+        times = self.data_options.get("times", curves.t_name)
         with suppress(InputError):
-            if lists_visits(plain(table := contents.table()), plain(self.source.curves)):
+            if time_column(plain(table := contents.table()), curves) in (times, curves.t_name):
                 return table
+            if times in plain(table):
+                alike = {name: column for name, column in self.data_options.items() if column in plain(table)}
+                chosen = alike | contents.data_set.among(alike)
+                contents = replace(contents, data_set=contents.data_set.with_options(chosen))
         try:
             return contents.curves()
         except InputError as error:
-            curves = plain(self.source.curves)
+            values = self.data_options.get("values", curves.value_name)
             raise InputError(
-                f"A list of new visits needs the columns {curves.t_name!r} and {curves.value_name!r}, as the data have. "
-                f"Nor could it be read as curves. {error}"
+                f"A list of new visits needs the columns {times!r} and {values!r}, as the data have. "
+                f"Nor could it be read as curves. {error.cause if isinstance(error, Unclear) else error}"
             ) from None
 
     @stage

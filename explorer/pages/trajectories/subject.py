@@ -77,11 +77,12 @@ class SubjectTab(FittedTab):
         return self.model.truth.coverage(self.fit, self.model.level) if self.source.simulated else None
 
     def ready_answer(self) -> str:
+        sentences, caution = forecast_sentences(self.path), self.fit.caution
         if self.coverage is None:
-            return forecast_sentences(self.path)
+            return rich("{} {}", sentences, caution) if caution else sentences
         return rich(
             "{} Everybody's bands hold {} of the true paths.",
-            forecast_sentences(self.path),
+            sentences,
             percent(self.coverage),
         )
 

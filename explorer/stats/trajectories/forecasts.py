@@ -64,7 +64,8 @@ class Forecasts(Result):
         return paragraph(
             f"The {cohort.quantity} is forecast for {count(len(self.times), 'curve')}, "
             f"{cohort.span_text(self.ahead)} after the last visit of each.",
-            f"For {cut:,} the data end sooner, at {cohort.time_text(cohort.grid[-1])}, and the forecast is for then."
+            f"The model cannot see past the end of the data, at {cohort.time_text(cohort.grid[-1])}. "
+            f"For {count(cut, 'curve')} that comes sooner, so the forecast is for that time instead."
             * bool(cut),
         )
 

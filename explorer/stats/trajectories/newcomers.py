@@ -1,6 +1,5 @@
 """Brings new subjects' visits to the channel and the time axis of the curves that a model was fitted to."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,39 +8,47 @@ from explorer.stats.attributes import as_numbers
 from explorer.stats.checks import InputError
 from explorer.stats.curves import Curves, require_curves
 from explorer.stats.design import Design, means_by
-from explorer.stats.naming import Calendar, same_entries
+from explorer.stats.naming import Calendar, own_start_name, same_entries
+from explorer.stats.new_axis import IN_A_DAY, on_training_axis
+from explorer.stats.own_start import counted_unit, since_first_visit
 from explorer.stats.words import count
 
 MOST_CELLS = 20_000_000
 
 
-def lists_visits(table: Any, training: Curves) -> bool:
-    """Whether it is a DataFrame with a row for each visit, under the training curves' own names."""
-    return {training.t_name, training.value_name} <= set(getattr(table, "columns", ()))
+def time_column(table: Any, training: Curves) -> str:
+    """The column of t, if this is a DataFrame with a row for each visit, under the training curves' own names.
+
+    An axis that the reader made from dates has lost its heading, so any one new column of dates stands for it.
+    """
+    columns, t_name = list(getattr(table, "columns", ())), training.t_name
+    if training.value_name not in columns:
+        return ""
+    if t_name in columns:
+        return t_name
+    fitting = [name for name in columns if counted_unit(t_name) and own_start_name(str(name)) == t_name]
+    if not fitting and (Calendar.of(t_name) or counted_unit(t_name) in IN_A_DAY):
+        fitting = [name for name in columns if table[name].dtype.kind == "M" and name not in training.info]
+    return fitting[0] if len(fitting) == 1 else ""
 
 
 def like_training(new: Any, training: Curves) -> Curves:
-    if lists_visits(new, training):
-        return _from_rows(new, training)
+    if column := time_column(new, training):
+        return _from_rows(new, column, training)
     require_curves(new)
     if new.further_channels:
         alike = [own for own in new.each_channel if own.value_name == training.value_name]
         if not alike:
             raise InputError(f"The new curves have several channels, and none is {training.value_name}.")
         new = alike[0]
-    own, wanted = Calendar.of(new.t_name), Calendar.of(training.t_name)
-    if own is None or wanted is None:
-        return new
-    # Each file counts from its own first date.
-    days = new.grid / own.steps_per_day + own.origin_in_days
-    return replace(new, grid=wanted.points(days), t_name=training.t_name)
+    return on_training_axis(new, training.t_name)
 
 
-def _from_rows(table: Any, training: Curves) -> Curves:
+def _from_rows(table: Any, column: str, training: Curves) -> Curves:
     """The names settle the layout, which a few rows could not: they may all be first visits, at one time."""
-    times, values = (as_numbers(table[name], name=name) for name in (training.t_name, training.value_name))
+    times, values = (as_numbers(table[name], name=name) for name in (column, training.value_name))
     if not (whole := np.isfinite(times + values)).any():
-        raise InputError(f"No row has both a {training.t_name} and a {training.value_name}.")
+        raise InputError(f"No row has both a {column} and a {training.value_name}.")
     table, times, values = table[whole], times[whole], values[whole]
     id_name = next((name for name, own in training.info.items() if same_entries(own, training.ids)), "id")
     label_name = training.naming.label_name
@@ -50,6 +57,13 @@ def _from_rows(table: Any, training: Curves) -> Curves:
     ids = table[id_name].to_numpy() if id_name in table else np.ones(1, int)
     classes = np.array(table[label_name].tolist(), str) if label_name in table else None
     rows = Design.of(len(ids), ids, classes)
+    is_dated, unit = table[column].dtype.kind == "M", counted_unit(training.t_name)
+    if calendar := Calendar.of(training.t_name):
+        times = calendar.points(times) if is_dated else times
+    elif unit and column != training.t_name:
+        times = since_first_visit(rows.cell, times * (IN_A_DAY.get(unit, 1) if is_dated else 1), whole[whole])
+    elif is_dated:
+        raise InputError(f"The new visits have dates for {column}, and the training curves have numbers.")
     grid, first = np.union1d(times, training.grid[[0, -1]]), rows.first_rows
     if len(first) * len(grid) > MOST_CELLS:
         raise InputError(

@@ -21,6 +21,7 @@ from explorer.stats.trajectories.fitting import fit_law
 from explorer.stats.trajectories.newcomers import like_training
 from explorer.stats.trajectories.paths import Paths
 from explorer.stats.trajectories.population import Population
+from explorer.stats.trajectories.slips import slips_sentence
 from explorer.stats.trajectories.subject import SubjectPath
 from explorer.stats.trajectories.validation import TrajectoryValidation
 from explorer.stats.visits import require_raw_visits, visits
@@ -44,6 +45,8 @@ class Trajectories(Paths):
         Curves × points: each subject's expected path.
     population : Population
         The mean, the components and the noise.
+    caution : str
+        Names any visits that may be typing errors. It is usually empty.
 
     Methods
     -------
@@ -60,6 +63,10 @@ class Trajectories(Paths):
     @cached_property
     def population(self) -> Population:
         return Population.of(self)
+
+    @cached_property
+    def caution(self) -> str:
+        return slips_sentence(self)
 
     @cached_property
     def _without_classes(self) -> Cohort:
@@ -121,7 +128,7 @@ class Trajectories(Paths):
             return TrajectoryValidation.of(self, seed)
 
     def conclusion(self) -> str:
-        return paragraph(super().conclusion(), self.population.conclusion())
+        return paragraph(super().conclusion(), self.population.conclusion(), self.caution)
 
     def key_figures(self) -> dict[str, Any]:
         return super().key_figures() | self.population.key_figures()
@@ -173,6 +180,8 @@ def trajectories(curves: Curves) -> Trajectories:
     with one_thread():
         compute_now(fit, "posterior")
     _require_independent_noise(fit)
+    with one_thread():
+        compute_now(fit, "caution")
     return fit
 
 

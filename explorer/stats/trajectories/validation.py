@@ -120,10 +120,12 @@ class TrajectoryValidation(Result):
         own, carried, mean = (
             self.paths.cohort.amounts(error)[0] for error in (self.rmse, self.carried_rmse, self.mean_rmse)
         )
-        return (
+        return paragraph(
             f"The last visits of {count(len(self.rows), 'held-out curve')} are forecast with an RMSE of {own}, and "
             f"{percent(self.coverage(level))} of them lie in their {level_text(level)} intervals. Repeating the previous "
-            f"visit has an RMSE of {carried}, and the mean path has {mean}."
+            f"visit has an RMSE of {carried}, and the mean path has {mean}.",
+            "So the model forecasts worse than simply repeating the previous visit."
+            * (self.rmse > self.carried_rmse and own != carried),
         )
 
     def key_figures(self, level: float = 0.95) -> dict[str, Any]:
