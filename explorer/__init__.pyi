@@ -178,6 +178,7 @@ from .stats.result_tables import ResultTable as ResultTable
 from .stats.results import Result as Result
 from .stats.rkhs.bayes import bayes_error as bayes_error
 from .stats.rkhs.class_models import simulate_classes as simulate_classes
+from .stats.rkhs.class_predictions import ClassPredictions as ClassPredictions
 from .stats.rkhs.classify import (
     Classifier as Classifier,
     ClassifierComparison as ClassifierComparison,

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.reactive import plain
 from explorer.reactive.tracing import tracing
 from explorer.sources.contents import Contents
 from explorer.stats.checks import InputError
@@ -24,6 +25,11 @@ def refusal_of_new(done: str, attempt: Callable[[], object]) -> str:
 
 def with_notes_on_new(caption: str, notes: Sequence[str], noun: str = "curves") -> str:
     return paragraph(caption, f"Of the new {noun}:", *notes) if notes else caption
+
+
+def caution_of(predictions: Any) -> dict[str, str]:
+    """The entry of a tab's results that says why its predictions are too sure, if they are."""
+    return {"caution": predictions.caution} if plain(predictions).caution else {}
 
 
 def empty_ids(contents: Contents | None) -> list[Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from explorer.stats.checks import Array, InputError, ReadOnlyArrays
 from explorer.stats.completion import VisitModel
 from explorer.stats.curves import Curves, PickedChannel, Step, require_completed, require_curves
 from explorer.stats.grids import nearest_indices, spread_indices
+from explorer.stats.preparation.averaging import Average, averaging_of
 from explorer.stats.preparation.corrections import Correction
 from explorer.stats.preparation.operations import Smooth
 from explorer.stats.visits import has_raw_visits, visit_model, visits
@@ -21,22 +23,34 @@ ALIKE, STRANGE = 2, 5  # values of `_strangeness`
 STRANGER = 1.5  # a ratio of two
 NEIGHBOUR = 8
 TINY = 1e-200
+NOT_AVERAGED = (
+    "The training curves are means of replicates, and this method takes each new curve alone. A single curve is "
+    "noisier than a mean, so average the new curves too, with prepare(curves, average=True)."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Intake(ReadOnlyArrays):
-    """What a fitted object keeps of its training curves. `typical` holds the values of some of them."""
+    """What a fitted object keeps of its training curves. `typical` holds the values of some of them.
+
+    If they are means of replicates, that `averaging` came after the `early_steps`.
+    """
 
     grid: Array
     steps: tuple[Step, ...]
     typical: Array
     model: VisitModel | None
     channel: PickedChannel
+    averaging: Average | None
+    early_steps: tuple[Step, ...]
 
     @classmethod
     def of(cls, curves: Curves) -> Intake:
         model = visit_model(curves) if has_raw_visits(curves) and not curves.fragments else None
-        return cls(curves.grid, _value_steps(curves), _some(curves.values), model, curves.as_picked)
+        steps, averaging = _value_steps(curves), averaging_of(curves)
+        earlier = curves.preparation[: curves.preparation.index(averaging)] if averaging else ()
+        early_steps = tuple(step for step in earlier if step.changes_values)
+        return cls(curves.grid, steps, _some(curves.values), model, curves.as_picked, averaging, early_steps)
 
     @property
     def joint_step(self) -> Step | None:
@@ -45,7 +59,7 @@ class Intake(ReadOnlyArrays):
 
     def take_at(self, curves: Curves, points: Array) -> Array:
         """The values of `take` at `points`. With nothing to prepare or complete, the curves need cover only those."""
-        if self.steps or self.model:
+        if self.steps or self.model or self.averaging:
             return self.take(curves).at(points)
         require_completed(ready := self._prepared(curves))
         return ready.at(points)
@@ -53,10 +67,22 @@ class Intake(ReadOnlyArrays):
     def take(self, curves: Curves) -> Curves:
         """`curves` on the training grid, after the steps of preparation that they have not had yet."""
         ready = self._prepared(curves)
+        if self.averaging is not None and averaging_of(curves) is None:
+            warnings.warn(NOT_AVERAGED, stacklevel=2)
         if self.model is not None:
             return _predicted(self.model, ready)
         require_completed(curves)
         return on_grid(ready, self.grid)
+
+    def before_averaging(self, curves: Curves) -> Curves:
+        """One channel of new curves after the `early_steps`, on a grid that is no finer than their own."""
+        if len(_value_steps(curves)) >= len(self.early_steps):
+            return curves
+        if self._may_be_saved(curves) and not _value_steps(self._prepared(curves)):
+            return curves
+        ready = replace(self, steps=self.early_steps)._after_steps(curves)
+        own = np.unique(np.clip(curves.grid, ready.grid[0], ready.grid[-1]))
+        return on_grid(ready, own) if len(own) < ready.m else ready
 
     def take_observed(self, curves: Curves) -> tuple[Curves, Array]:
         """`curves` after those steps on their own grid, and which of their values were observed in the training range."""
@@ -198,7 +224,7 @@ def _inside(grid: Array, curves: Curves) -> Array:
 
 
 def _value_steps(curves: Curves) -> tuple[Step, ...]:
-    """Not cropping, which the grid of whatever comes next does; nor averaging, since each new curve needs its answer."""
+    """Not cropping, which the grid of whatever comes next does; nor averaging, which `Replicates` repeats."""
     return tuple(step for step in curves.preparation if step.changes_values)
 
 

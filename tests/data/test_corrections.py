@@ -316,10 +316,11 @@ def test_with_nothing_to_average_a_note_says_so():
     assert "nothing was averaged" in means.notes[-1]
 
 
-def test_a_fit_to_averages_answers_for_each_new_curve():
+def test_a_fit_to_averages_that_takes_each_new_curve_alone_says_so():
     curves = spectra().with_subjects(np.arange(24) // 4)
     means = ex.prepare(curves, transform="log", average=True)
-    taken = Intake.of(means).take(curves)
+    with pytest.warns(UserWarning, match="means of replicates"):
+        taken = Intake.of(means).take(curves)
     assert_array_equal(taken.ids, curves.ids)
     assert_allclose(taken.values, np.log(curves.values))
     assert_allclose(Intake.of(means).take(means).values, means.values)

@@ -13,6 +13,7 @@ from explorer.plots.text import rich
 from explorer.reactive import NONE, Choice, Number
 from explorer.sources.curves import filled_marks
 from explorer.sources.new_curves import (
+    caution_of,
     empty_ids,
     refusal_of_new,
     with_empty_results,
@@ -22,10 +23,9 @@ from explorer.sources.new_curves import (
 from explorer.stats.classes import class_index
 from explorer.stats.design import means_by
 from explorer.stats.prediction import novelty, reliance
-from explorer.stats.prediction.coarser import coarser_grid, coarser_sentence
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.rkhs import classify_tables
-from explorer.stats.rkhs.classify import MOST_CLASSES, Classifier, ClassifierComparison
+from explorer.stats.rkhs.classify import MOST_CLASSES, ClassifierComparison
 from explorer.stats.rkhs.methods import TITLES
 from explorer.stats.rkhs.wording import probability_columns
 from explorer.stats.words import paragraph, percent
@@ -84,7 +84,7 @@ class ComparisonTab(Tab[ClassifyModel]):
     @property
     def shortfall(self) -> str:
         return refusal_of_new(
-            "classified", lambda: self.has_new and not self.why_not() and self.model.new_probabilities
+            "classified", lambda: self.has_new and not self.why_not() and self.model.for_new
         )
 
     @property
@@ -140,15 +140,9 @@ class ComparisonTab(Tab[ClassifyModel]):
     def new_sentences(self) -> str:
         if not self.has_new or self.shortfall:
             return ""
-        marks = self.model.new_marks
-        is_marked = marks is not None and bool(marks.any())
-        return paragraph(novelty.marks_sentence(self.model.new, marks) * is_marked, self.coarser_sentence)
-
-    @property
-    def coarser_sentence(self) -> str:
-        fit, new = self.model.fit, self.model.new
-        error = f"error is {percent(fit.suited_to(new).cv_error)}"
-        return coarser_sentence(coarser_grid(fit.curves, new), error)
+        found = self.model.for_new
+        is_marked = found.unusual is not None and bool(found.unusual.any())
+        return paragraph(found.remark, novelty.marks_sentence(found.curves, found.unusual) * is_marked)
 
     def board(self) -> Board:
         model, fit = self.model, None
@@ -179,17 +173,18 @@ class ComparisonTab(Tab[ClassifyModel]):
         return empty_ids(self.model.contents_of("new_curves"))
 
     def predictions(self) -> Figure:
-        model = self.model
-        return classify.predictions(
-            model.fit, model.new, model.new_probabilities, model.new_marks, self.certainty, self.empty_ids
-        )
+        return classify.predictions(self.model.for_new, self.certainty, self.empty_ids)
 
     def caption(self) -> str:
         notes = self.model.new.notes if self.has_new and not (self.why_not() or self.shortfall) else ()
         return with_notes_on_new(super().caption(), notes)
 
-    def findings(self) -> list[Classifier]:
-        return [] if self.why_not() else [self.model.fit]
+    def findings(self) -> list[Any]:
+        if self.why_not():
+            return []
+        return (
+            [self.model.for_new, self.model.fit] if self.has_new and not self.shortfall else [self.model.fit]
+        )
 
     def tables(self) -> list[ResultTable]:
         if self.why_not():
@@ -199,32 +194,25 @@ class ComparisonTab(Tab[ClassifyModel]):
         return [
             *([new, *self.new_subject_tables()] if self.has_new and not self.shortfall else []),
             *self.so_far.tables(),
-            *super().tables(),
+            *self.model.fit.tables(),
         ]
 
     def new_subject_tables(self) -> list[ResultTable]:
-        model = self.model
+        model, found = self.model, self.model.for_new
 
         def means() -> Columns:
-            probabilities = means_by(model.new.design.subject, model.new_probabilities)
+            probabilities = means_by(found.curves.design.subject, found.probabilities)
             columns = probability_columns(model.fit.curves.classes, probabilities, "mean probability")
-            return novelty.by_subject(model.new, columns, model.new_marks)
+            return novelty.by_subject(found.curves, columns, found.unusual)
 
         about = "A row for each subject of the new curves, judged by the mean of its curves' probabilities."
         # A subject who is measured in several conditions has no one class.
-        has_one_class = not (model.new.design.independent or model.fit.curves.design.paired)
+        has_one_class = not (found.curves.design.independent or model.fit.curves.design.paired)
         return [ResultTable("Predictions by subject", about, means)] * has_one_class
 
     def new_columns(self) -> Columns:
         """Curves with no values come last, with only their ids."""
-        model = self.model
-        probabilities = model.new_probabilities
-        columns = {
-            **probability_columns(model.fit.curves.classes, probabilities),
-            f"decided at {self.certainty:.0%} certainty": probabilities.max(axis=1) >= self.certainty,
-            **({} if model.new_marks is None else {novelty.UNUSUAL: model.new_marks}),
-        }
-        return with_empty_rows(model.new.naming.per_curve(columns), self.empty_ids)
+        return with_empty_rows(self.model.for_new.columns(self.certainty), self.empty_ids)
 
     def key_figures(self) -> dict[str, Any]:
         fit = self.model.fit
@@ -238,14 +226,11 @@ class ComparisonTab(Tab[ClassifyModel]):
     def method_description(self) -> str:
         predicts_new = self.has_new and not self.shortfall
         return paragraph(
-            super().method_description(),
+            "" if self.why_not() else self.model.fit.method_description(),
             classify_tables.COMPARED,
             reliance.DESCRIPTION,
             f"A curve was left undecided if no class had a probability of {self.certainty:.0%}.",
-            "New curves were prepared as the training curves were, and classified by the rule fitted to all of those."
-            * predicts_new,
-            self.coarser_sentence if predicts_new else "",
-            novelty.DESCRIPTION * (predicts_new and self.model.new_marks is not None),
+            self.model.for_new.method_description() if predicts_new and not self.why_not() else "",
         )
 
     def results(self) -> dict[str, Any]:
@@ -290,18 +275,20 @@ class ComparisonTab(Tab[ClassifyModel]):
         }
         if self.shortfall:
             return results | {"not_classified": self.shortfall}
-        return results | ({"new": self.new_results()} if self.has_new else {})
+        return results | (
+            {"new": self.new_results()} | caution_of(self.model.for_new) if self.has_new else {}
+        )
 
     def new_results(self) -> dict[str, Any]:
         """Curves with no values come last, with no class."""
-        model = self.model
-        new, sure = model.new, model.new_probabilities.max(axis=1)
+        for_new = self.model.for_new
+        new, sure = for_new.curves, for_new.probabilities.max(axis=1)
         found = {
             "ids": new.ids,
-            "predicted": model.fit.predict(new),
+            "predicted": for_new.predicted,
             "probability": sure,
             "decided": sure >= self.certainty,
-            "unusual": model.new_marks,
+            "unusual": for_new.unusual,
             "mostly_filled": filled_marks(new),
         }
         blanks = {"predicted": None, "decided": False, "unusual": False, "mostly_filled": True}

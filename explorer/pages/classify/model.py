@@ -5,10 +5,9 @@ from explorer.reactive import Choice, Integer, Job, Number, background, ex, stag
 from explorer.sources.classes import ClassSource
 from explorer.sources.data_choice import second_data
 from explorer.sources.data_sets import CURVES
-from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
-from explorer.stats.prediction.novelty import TooFewToTell
 from explorer.stats.rkhs.class_models import DIFFERENCES
+from explorer.stats.rkhs.class_predictions import ClassPredictions
 from explorer.stats.rkhs.classify import Classifier, ClassifierComparison
 from explorer.stats.rkhs.methods import AUTO, TITLES
 
@@ -74,13 +73,5 @@ class ClassifyModel(PageModel):
         return self.contents_of("new_curves").curves()
 
     @stage
-    def new_probabilities(self) -> Array:
-        return self.fit.predict_proba(self.new)
-
-    @stage
-    def new_marks(self) -> Array | None:
-        """Which new curves are unlike the training curves; None if those are too few to tell."""
-        try:
-            return self.fit.unusual(self.new)
-        except TooFewToTell:
-            return None
+    def for_new(self) -> ClassPredictions:
+        return self.fit.predictions(self.new)

@@ -7,6 +7,7 @@ from explorer.plots.text import rich
 from explorer.reactive import NONE, Number, stage
 from explorer.sources.curves import filled_marks
 from explorer.sources.new_curves import (
+    caution_of,
     empty_ids,
     refusal_of_new,
     with_empty_results,
@@ -115,6 +116,12 @@ class PredictTab(OneModelTab):
         among = new_curves.among_training(fit.training_curves.each_channel[shown], prepared, found.unusual)
         return Board([[new_curves.intervals(found), listed], [among, coverage]])
 
+    def findings(self) -> list[Any]:
+        if self.waiting_sentence():
+            return []
+        new = [self.for_new] if self.predicts_new else []
+        return [*new, *([] if self.for_unmeasured is None else [self.for_unmeasured]), self.fit]
+
     def new_tables(self) -> list[ResultTable]:
         if not self.predicts_new:
             return []
@@ -144,7 +151,7 @@ class PredictTab(OneModelTab):
     def method_description(self) -> str:
         found = self.shown
         return paragraph(
-            super().method_description(),
+            "" if self.waiting_sentence() else self.fit.method_description(),
             "New curves were prepared as the training curves were." * self.predicts_new,
             predictions.interval_sentence(self.level) if found is None else found.method_description(),
         )
@@ -156,7 +163,8 @@ class PredictTab(OneModelTab):
         if self.predicts_new:
             blanks = {"unusual": False, "mostly_filled": True}
             empty = empty_ids(self.model.contents_of("new_curves"))
-            return results | {"new": with_empty_results(_results(self.for_new), empty, blanks)}
+            new = with_empty_results(_results(self.for_new), empty, blanks)
+            return results | {"new": new} | caution_of(self.for_new)
         return results | ({"not_predicted": self.shortfall} if self.shortfall else {})
 
     def results(self) -> dict[str, Any]:

@@ -11,12 +11,12 @@ from explorer.plots.layers import Bars, Layer, Line, Rules, Text
 from explorer.plots.method_rows import interval_rows, row_axis
 from explorer.plots.prediction.reliance import stretches
 from explorer.plots.registry import plots_of
-from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.design import means_by
 from explorer.stats.grids import differentiate
 from explorer.stats.memo import remembered
 from explorer.stats.preparation.operations import derivative_name
+from explorer.stats.rkhs.class_predictions import ClassPredictions
 from explorer.stats.rkhs.classify import Classifier, ClassifierComparison
 from explorer.stats.rkhs.classify_tables import describe, what_is_read
 from explorer.stats.rkhs.methods import AUTO, TITLES
@@ -188,21 +188,20 @@ def linked_curves(result: Classifier, cell: Cell | None) -> list[Figure]:
     return figures
 
 
-def predictions(
-    rule: Classifier,
-    new: Curves,
-    probabilities: Array,
-    unusual: Array | None,
-    certainty: float,
-    empty_ids: Sequence[object] = (),
-) -> Figure:
+@plots_of(ClassPredictions)
+def predictions_board(found: ClassPredictions) -> Board:
+    return Board([[predictions(found, certainty=0)]])
+
+
+def predictions(found: ClassPredictions, certainty: float, empty_ids: Sequence[object] = ()) -> Figure:
+    new, probabilities, unusual = found.curves, found.probabilities, found.unusual
     sure, marked = probabilities.max(axis=1), np.zeros(new.n, bool) if unusual is None else unusual
     listed = np.argsort(~marked, kind="stable")[:MOST_ROWS_LISTED]
     marks = {"unusual": marked, "undecided": sure < certainty, "mostly filled in": new.mostly_filled}
     rows = [
         [
             name,
-            class_name(rule.curves.classes[probabilities[at].argmax()]),
+            class_name(found.classes.tolist()[probabilities[at].argmax()]),
             percent(sure[at]),
             ", ".join(mark for mark, rows in marks.items() if rows[at]),
         ]

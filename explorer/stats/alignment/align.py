@@ -36,6 +36,7 @@ from explorer.stats.checks import Array, InputError, number_between, one_of
 from explorer.stats.curves import Curves, centre, require_curves
 from explorer.stats.headers import valued
 from explorer.stats.memo import cached_property, remembered
+from explorer.stats.replicates import Replicates
 from explorer.stats.result_tables import Columns, ResultTable, side_by_side
 from explorer.stats.results import Result
 from explorer.stats.words import count, paragraph, percent
@@ -178,7 +179,8 @@ class Alignment(Result):
 
     def transform(self, curves: Curves) -> Alignment:
         """The alignment of new curves to the same template, after the preparation that the training curves had."""
-        channels = self.aligner.stacking.prepared_channels(curves)
+        stacking = self.aligner.stacking
+        channels = stacking.prepared_channels(Replicates.of(stacking, curves).means)
         ready = Curves.of_channels(dict(zip(self.aligner.stacking.names, channels, strict=True)))
         return Alignment(ready, self.aligner, self.aligner.warp(channels), are_new=True)
 

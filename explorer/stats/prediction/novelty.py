@@ -46,7 +46,7 @@ def marks_sentence(new: Curves, unusual: Array | None) -> str:
     if unusual is None:
         return "The training curves are too few to tell whether a new one is unlike them."
     if not (marked := int(unusual.sum())):
-        return f"None is {UNUSUAL}."
+        return f"No curve is {UNUSUAL}."
     verb, own = ("is", "its prediction") if marked == 1 else ("are", "their predictions")
     names = some_listed(list(dict.fromkeys(new.ids[unusual].tolist())))
     return f"Of the new curves, {marked:,} ({names}) {verb} {UNUSUAL}, so {own} cannot be trusted."

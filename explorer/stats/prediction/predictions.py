@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from explorer.stats.attributes import present
+from explorer.stats.channels import Stacking
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.design import means_by
@@ -14,6 +15,7 @@ from explorer.stats.naming import split_unit, with_unit
 from explorer.stats.prediction import novelty
 from explorer.stats.prediction.coarser import coarser_grid, coarser_sentence
 from explorer.stats.prediction.validation_tables import amount
+from explorer.stats.replicates import TOO_NARROW, Replicates
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
 from explorer.stats.words import count, number, paragraph
@@ -26,7 +28,7 @@ ABOUT = "A row for each curve. The interval is for its measured value, unless th
 
 @dataclass(frozen=True, eq=False)
 class Predictions(Result):
-    """The predicted response of some curves.
+    """The predicted response of some curves. If the training curves were averaged, so are these.
 
     Attributes
     ----------
@@ -36,9 +38,11 @@ class Predictions(Result):
         The share of new subjects whose measured response the interval holds.
     unusual : ndarray or None
         True for each curve that is unlike the training curves; None if those are too few to tell.
+    caution : str
+        Why the intervals are too narrow, if the curves have fewer replicates than the training curves had.
     """
 
-    curves: Curves
+    replicates: Replicates
     response_name: str
     predicted: Array
     margin: float
@@ -48,10 +52,21 @@ class Predictions(Result):
 
     @classmethod
     def of(cls, fit: Regression, curves: Curves, level: float) -> Predictions:
-        name, predicted, suited = fit.response_name, fit.predict(curves), fit.suited_to(curves)
-        marks = novelty.marks(suited.training_curves, curves, within_classes=False)
-        remark = coarser_sentence(coarser_grid(fit.curves, curves), f"RMSE is {amount(suited.cv_rmse, name)}")
-        return cls(curves, name, predicted, suited.margin(level), level, marks, remark)
+        replicates = Replicates.of(Stacking.of(fit.curves), curves)
+        name, means = fit.response_name, replicates.means
+        predicted, suited = fit.predict_means(means), fit.suited_to(means)
+        marks = novelty.marks(suited.training_curves, means, within_classes=False)
+        coarser = coarser_sentence(coarser_grid(fit.curves, means), f"RMSE is {amount(suited.cv_rmse, name)}")
+        remark = paragraph(replicates.sentence(), replicates.caution(TOO_NARROW), coarser)
+        return cls(replicates, name, predicted, suited.margin(level), level, marks, remark)
+
+    @property
+    def curves(self) -> Curves:
+        return self.replicates.means
+
+    @property
+    def caution(self) -> str:
+        return self.replicates.caution(TOO_NARROW)
 
     @property
     def measured(self) -> Array | None:
@@ -75,8 +90,8 @@ class Predictions(Result):
         return paragraph(
             f"For {count(self.curves.n, 'curve')}, the predicted {split_unit(name)[0]} {span}, with a "
             f"{level_text(self.level)} interval of ± {amount(self.margin, name)}.",
-            novelty.marks_sentence(self.curves, self.unusual),
             self.remark,
+            novelty.marks_sentence(self.curves, self.unusual),
         )
 
     def key_figures(self) -> dict[str, Any]:
@@ -99,6 +114,7 @@ class Predictions(Result):
                 **self._limits(self.predicted),
                 **({} if self.unusual is None else {novelty.UNUSUAL: self.unusual}),
                 **({} if self.measured is None else {f"measured {name}": self.measured}),
+                **self.replicates.columns(),
             }
         )
 

@@ -26,6 +26,7 @@ from explorer.stats.prediction.reliance import Reliance, measure_reliance
 from explorer.stats.prediction.smooth_slope import SmoothPath
 from explorer.stats.prediction.task import AUTO, MACHINE, PATHS, POINTS, SETTING_NAMES, TITLES, Recipe, Task
 from explorer.stats.prediction.validation import RegressionValidation
+from explorer.stats.replicates import TOO_NARROW, Replicates
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 
@@ -120,7 +121,7 @@ class Regression(Result):
 
     def suited_to(self, curves: Curves) -> Regression:
         """The model that predicts these curves: this one; or, if their grid is coarser, one trained on curves as coarse."""
-        if (points := coarser_grid(self.curves, curves)) is None:
+        if (points := coarser_grid(self.curves, self._replicates(curves).means)) is None:
             return self
 
         def refit() -> Regression:
@@ -131,8 +132,20 @@ class Regression(Result):
 
         return remembered(self, "coarser", refit, version=points)
 
+    def _replicates(self, curves: Curves) -> Replicates:
+        return Replicates.of(Stacking.of(self.curves), curves)
+
     def predict(self, curves: Curves) -> Array:
-        """The response of new curves, which are prepared as the training curves were. Their `info` has any covariates."""
+        """The response of new curves, which are prepared as the training curves were. Their `info` has any covariates.
+
+        If the training curves were averaged, each replicate gets the prediction for its subject's mean.
+        """
+        replicates = self._replicates(curves)
+        replicates.warn(TOO_NARROW)
+        return self.predict_means(replicates.means)[replicates.rows]
+
+    def predict_means(self, curves: Curves) -> Array:
+        """For new curves that need no more averaging."""
         fit = self.suited_to(curves)
         values = Stacking.of(fit.curves).take(curves)
         return fit.model.predict(
@@ -149,7 +162,8 @@ class Regression(Result):
 
     def unusual(self, curves: Curves, *, level: float = UNUSUAL_LEVEL) -> Array:
         """True for each new curve that is unlike the training curves, by its α-Mahalanobis distance at this `level`."""
-        return unusual_curves(self.suited_to(curves).training_curves, curves, level, within_classes=False)
+        training, replicates = self.suited_to(curves).training_curves, self._replicates(curves)
+        return unusual_curves(training, replicates.means, level, within_classes=False)[replicates.rows]
 
     def predictions(self, curves: Curves | None = None, *, level: float = 0.95) -> Predictions:
         """Predictions, intervals and marks together: for new curves, or by default for those without a response."""

@@ -1,6 +1,6 @@
 """One curve for each subject in each class, with the descriptions that still hold for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 import numpy as np
@@ -18,10 +18,18 @@ from explorer.stats.words import listing
 
 @dataclass(frozen=True)
 class Average(Step):
-    """A mean is on the scale of its curves, so new curves go without this step, and each gets its own answer."""
+    """It records how it grouped the curves, so that new ones can be grouped alike.
+
+    `replicates` is the median number of curves in a mean, and None if nothing was averaged. `column` named the
+    subjects, who were `paired` if some of them were in several classes.
+    """
 
     pointwise: ClassVar[bool] = True
     changes_values: ClassVar[bool] = False
+
+    replicates: int | None = field(default=None, compare=False)
+    column: str = field(default="", compare=False)
+    paired: bool = field(default=False, compare=False)
 
     @property
     def done(self) -> str:
@@ -40,8 +48,10 @@ class Average(Step):
         if dropped := [name for name in curves.info if name not in info]:
             columns = f"column{'s' * (len(dropped) > 1)} {listing(f'“{name}”' for name in dropped)}"
             notes.append(f"Averaging left out the {columns}, whose entries differ among a subject's curves.")
+        naming = (name for name, entries in curves.info.items() if np.array_equal(entries, curves.subjects))
+        replicates = int(np.median(np.bincount(design.cell)))
         return after(
-            self,
+            replace(self, replicates=replicates, column=next(naming, ""), paired=design.paired),
             curves,
             values=filled_afresh(values, filled, curves.grid),
             filled=filled,
@@ -51,6 +61,11 @@ class Average(Step):
             info=info,
             notes=notes,
         )
+
+
+def averaging_of(curves: Curves) -> Average | None:
+    """The first step that made means of these curves, if any did."""
+    return next((step for step in curves.preparation if isinstance(step, Average) and step.replicates), None)
 
 
 def _ids(curves: Curves) -> Array:

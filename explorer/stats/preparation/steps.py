@@ -85,7 +85,7 @@ def prepare(
     stiffness : float, optional
         About the shortest wave that the asymmetric baseline follows, as a share of the range; 0.15 by default.
     average : bool
-        Give one curve for each subject in each class. New curves are not averaged: each gets its own answer.
+        Give one curve for each subject in each class. `regress`, `classify` and `align` then average new curves too.
     smooth : bool, optional
         Fit a spline to each curve. By default it is on with `lam`, `derivative` or `monotone`. Without it,
         derivatives are differences.

@@ -21,9 +21,11 @@ from explorer.stats.prediction.machine import KernelFit
 from explorer.stats.prediction.novelty import UNUSUAL_LEVEL, unusual_curves
 from explorer.stats.prediction.reliance import Reliance, measure_reliance, reliance_table
 from explorer.stats.progress import part, report, uncounted
+from explorer.stats.replicates import TOO_SURE, Replicates
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.rkhs import classify_tables
+from explorer.stats.rkhs.class_predictions import ClassPredictions
 from explorer.stats.rkhs.error_rates import error_figures, error_interval, guessing_error
 from explorer.stats.rkhs.methods import AUTO, MACHINE, TITLES, TWO_POINTS, setting_name
 from explorer.stats.rkhs.tuning import Blend, Folds, Recipe, Tuned
@@ -74,6 +76,7 @@ class Classifier(Result):
     -------
     predict
     predict_proba
+    predictions
     unusual
     suited_to
     deciding
@@ -150,7 +153,7 @@ class Classifier(Result):
 
     def suited_to(self, curves: Curves) -> Classifier:
         """The rule that classifies these curves: this one; or, if their grid is coarser, one trained on curves as coarse."""
-        if (points := coarser_grid(self.curves, curves)) is None:
+        if (points := coarser_grid(self.curves, self._replicates(curves).means)) is None:
             return self
 
         def retrain() -> Classifier:
@@ -159,8 +162,20 @@ class Classifier(Result):
 
         return remembered(self, "coarser", retrain, version=points)
 
+    def _replicates(self, curves: Curves) -> Replicates:
+        return Replicates.of(Stacking.of(self.curves), curves)
+
     def predict_proba(self, curves: Curves) -> Array:
-        """Curves × `classes`. New curves are prepared as the training curves were, on their grid."""
+        """Curves × `classes`. New curves are prepared as the training curves were, on their grid.
+
+        If the training curves were averaged, each replicate gets the probabilities of its subject's mean.
+        """
+        replicates = self._replicates(curves)
+        replicates.warn(TOO_SURE)
+        return self.probabilities_of_means(replicates.means)[replicates.rows]
+
+    def probabilities_of_means(self, curves: Curves) -> Array:
+        """For new curves that need no more averaging."""
         rule = self.suited_to(curves)
         values = Stacking.of(rule.curves).take(curves)
         parts = zip(rule.blend, rule.scorers, strict=True)
@@ -174,7 +189,12 @@ class Classifier(Result):
 
     def unusual(self, curves: Curves, *, level: float = UNUSUAL_LEVEL) -> Array:
         """True for each new curve that is unlike every class, by its α-Mahalanobis distance at this `level`."""
-        return unusual_curves(self.suited_to(curves).curves, curves, level, within_classes=True)
+        training, replicates = self.suited_to(curves).curves, self._replicates(curves)
+        return unusual_curves(training, replicates.means, level, within_classes=True)[replicates.rows]
+
+    def predictions(self, curves: Curves) -> ClassPredictions:
+        """The classes, probabilities and marks of new curves together."""
+        return ClassPredictions.of(self, curves)
 
     @cached_property
     def reliance(self) -> Reliance:
