@@ -1,9 +1,12 @@
 """Lessons, presenter mode, themes, embedding, handouts and access for all."""
 
+from itertools import pairwise
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+import explorer as ex
 from explorer.app.export import export, handout
 from explorer.app.lessons import check_lessons, read_lesson
 from explorer.stats.checks import InputError
@@ -136,6 +139,25 @@ def test_axe_finds_nothing_serious(visitor, path):
 
 
 @pytest.mark.integration
+def test_the_columns_of_a_handouts_table_stand_apart(chromium, tmp_path, monkeypatch):
+    monkeypatch.setattr(handout, "STOPS", 2)
+    new = tmp_path / "new.csv"
+    ex.load_curves("gasoline").select(slice(3)).to_frame().to_csv(new, index=False)
+    session = open_session("regression", view="predict", method="pcr", new_curves=new)
+    (tmp_path / "handout.html").write_bytes(export(session.model, "html", "handout").content)
+    visitor = Visitor(chromium, "file://")
+    visitor.page.goto((tmp_path / "handout.html").as_uri())
+    texts = visitor.page.locator("tbody tr:first-child td:not(:empty)").evaluate_all(
+        """(cells) => cells.map((cell) => {
+            const text = new Range()
+            text.selectNodeContents(cell)
+            return text.getBoundingClientRect().toJSON()
+        })"""
+    )
+    visitor.close()
+    assert min(after["left"] - before["right"] for before, after in pairwise(texts)) >= 12
+
+
 def test_a_handouts_slider_works_with_no_server(chromium, tmp_path, monkeypatch):
     monkeypatch.setattr(handout, "STOPS", 3)
     session = open_session("mahalanobis", data="growth")
