@@ -25,6 +25,16 @@ _SPLIT = re.compile(
     r"((?P<train>train(ing)?|cal(ibration)?)|(?P<validation>val(id|idation)?|tuning)|(?P<test>test(ing)?|hold.?out))(.?set)?"
 )
 
+_SPECTRAL = re.compile(
+    r"wave.?(length|number)|wellen(länge|zahl)|longueur d.onde|raman|chemical.shift|frequency"
+    r"|(?<![a-z])(wl|freq|nm|ppm|[kmgt]?hz|k?ev|m/z|1/cm|cm\^?[-−]1)(?![a-z])"
+)
+
+
+def is_spectral(name: str) -> bool:
+    """Whether an axis of this name is a spectrum's, by its quantity or its unit."""
+    return bool(_SPECTRAL.search(unicodedata.normalize("NFKC", name).casefold()))
+
 
 def split_part(entry: str) -> str:
     """ "train", "validation" or "test" for the usual words in a column that splits a sample; else empty text."""

@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 
 import explorer as ex
 from explorer.stats.regularisation.cycles import ends_meet, period_of
+from tests.sessions import open_session
 
 GRIDS = {
     "midpoints": ((np.arange(20) + 0.5) / 20, 1),
@@ -67,3 +68,27 @@ def test_real_cycles_are_told_from_other_curves(rng):
 def test_a_period_shorter_than_the_grid_is_refused():
     with pytest.raises(ex.InputError, match="at least the range of the grid, 17"):
         ex.smooth_curves(ex.load_curves("growth"), period=12)
+
+
+@pytest.mark.parametrize(
+    "name", ["wavenumber (cm-1)", "Wavelength", "ν (cm⁻¹)", "λ [nm]", "Raman shift", "δ (ppm)", "m/z"]
+)
+def test_a_spectrum_is_no_cycle(name):
+    gait = ex.load_curves("gait").first_channel
+    assert ends_meet(gait.with_names(t_name="time since the environment changed (min)"))
+    assert not ends_meet(gait.with_names(t_name=name))
+
+
+@pytest.mark.parametrize("step", ["derivative=1", "baseline=linear"])
+def test_ends_that_only_a_preparation_levels_are_no_sign_of_cycles(step, tmp_path):
+    t, sizes = np.linspace(0, 1, 60), np.random.default_rng(0).uniform(1, 2, (2, 12, 1))
+    peaks = ex.Curves(sizes[0] * t + sizes[1] * np.exp(-(((t - 0.5) / 0.1) ** 2)), t)
+    peaks.to_frame().to_csv(tmp_path / "peaks.csv", index=False)
+    model = open_session("fpca", tmp_path / "peaks.csv", view="smoothed").model
+    model.apply({"data": f"{model.address()['data']};{step}"})
+    assert ends_meet(model.source.curves)
+    assert not model.periodic
+
+
+def test_the_slopes_of_cycles_are_cycles():
+    assert open_session("fpca", "gait;derivative=1;periodic=true", view="smoothed").model.periodic

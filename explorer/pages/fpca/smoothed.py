@@ -11,6 +11,7 @@ from explorer.plots.text import rich
 from explorer.reactive import POSITIVE, Job, Number, Toggle, background, ex, plain, stage
 from explorer.stats.components.smoothing import LARGEST_LAM_TRIED, lam_range
 from explorer.stats.components.truth import mean_distance
+from explorer.stats.preparation.steps import cropped
 from explorer.stats.regularisation.cycles import ends_meet
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.words import count, number, percent
@@ -43,8 +44,17 @@ class SmoothedTab(ScoresTab):
 
     @stage
     def are_cycles(self) -> bool:
-        curves = plain(self.source.curves)
-        return not curves.sparse and all(ends_meet(curves.channel(name)) for name in curves.channels)
+        """The curves as they were measured must agree, since a derivative or a baseline can level both ends."""
+        source, curves = self.source, plain(self.source.curves)
+        if curves.sparse or not all(map(ends_meet, curves.each_channel)):
+            return False
+        if source.simulated or not curves.preparation:
+            return True
+        measured = plain(source.contents.unprepared())
+        channels = (
+            [measured.channel(source.picked_channel)] if source.picked_channel else measured.each_channel
+        )
+        return all(ends_meet(cropped(channel, *curves.grid[[0, -1]])) for channel in channels)
 
     @property
     def kept(self) -> int:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from explorer.stats.checks import Array
+from explorer.stats.column_names import is_spectral
 from explorer.stats.curves import Curves
 
 SEAM_POINTS = 4  # on each side of the place where a cycle's end joins its start
@@ -24,9 +25,12 @@ def period_of(curves: Curves) -> float:
 
 
 def ends_meet(curves: Curves) -> bool:
-    """Whether the curves go from their last point to their first much as they go between any two neighbours."""
+    """Whether the curves go from their last point to their first much as they go between any two neighbours.
+
+    A spectrum is no cycle, although it may well start and end on the same baseline.
+    """
     values = curves.values
-    if curves.m < 2 * SEAM_POINTS:
+    if curves.m < 2 * SEAM_POINTS or is_spectral(curves.t_name):
         return False
     slopes = np.diff(values, axis=1)
     gap, kink = _rms(values[:, 0] - values[:, -1]), _rms(slopes[:, 0] - slopes[:, -1])
