@@ -172,9 +172,12 @@ def _unmatched(match: Match, ids: Array, names: Array, used: set[str]) -> list[s
         own = "order" if match.key.counter else match.key.title
         notes.append(f"The table's {match.column} was matched with the curves' {own}.")
     if lacking := ids[match.rows < 0].tolist():
-        notes.append(
-            f"Curves with no row in the table: {len(lacking):,} of {len(ids):,} ({some_of(lacking)})."
-        )
+        notes.append(f"Curves with no row in the table: {_share(lacking, len(ids))}.")
     if spare := [name or f"row {row + 1}" for row, name in enumerate(names) if name not in used]:
-        notes.append(f"Rows of the table with no curve: {len(spare):,} of {len(names):,} ({some_of(spare)}).")
+        notes.append(f"Rows of the table with no curve: {_share(spare, len(names))}.")
     return notes
+
+
+def _share(names: list[Any], total: int) -> str:
+    """Replicates share a name, which is given once."""
+    return f"{len(names):,} of {total:,} ({some_of(list(dict.fromkeys(names)))})"

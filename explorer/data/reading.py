@@ -140,7 +140,7 @@ def _curves(draft: Draft, roles: Mapping[str, Descriptor | None]) -> Curves:
     somewhere = " in some channel" * bool(draft.channels)
     if empty.any():
         draft.empty_ids = ids[empty].tolist()
-        counted = f"{empty.sum():,} of {n:,} curves ({some_of(ids[empty])})"
+        counted = f"{empty.sum():,} of {n:,} curves ({some_of(list(dict.fromkeys(ids[empty].tolist())))})"
         draft.left_out.append(f"Left out for having no values{somewhere}: {counted}.")
     if outside.any():
         counted = f"{outside.sum():,} of {m:,} grid points"

@@ -6,6 +6,8 @@ import numpy as np
 
 from explorer.data.cells import has_fractions
 from explorer.reactive import NONE, plain
+from explorer.stats.attributes import present
+from explorer.stats.checks import Array
 from explorer.stats.column_names import counts_trials
 from explorer.stats.curves import Curves
 from explorer.stats.design import Design
@@ -67,6 +69,8 @@ def _options(curves: Curves) -> dict[str, str]:
     for name, entries in curves.info.items():
         if has_fractions(entries) or (counts_trials(name) and not np.array_equal(entries, curves.subjects)):
             continue
+        if _repeats_subjects_with_gaps(entries, curves):
+            continue
         design = Design.of(curves.n, entries, curves.labels)
         if not own and not design.independent and np.array_equal(design.subject, curves.design.subject):
             own[name] = f"{name} ({design.n_subjects:,})"
@@ -77,3 +81,14 @@ def _options(curves: Curves) -> dict[str, str]:
     if not own and not curves.design.independent:
         own[AS_GIVEN] = f"As given ({curves.design.n_subjects:,})"
     return own | {NONE: "None: independent curves"} | others
+
+
+def _repeats_subjects_with_gaps(entries: Array, curves: Curves) -> bool:
+    """As a joined table's ids do if it lacks a subject, each of whose curves would then count as a subject."""
+    known = present(entries)
+    if known.all() or not known.any():
+        return False
+    stated = Design.of(int(known.sum()), entries[known]).subject
+    if not np.array_equal(stated, curves.design.select(known).subject):
+        return False
+    return not np.array_equal(Design.of(curves.n, entries).subject, curves.design.subject)

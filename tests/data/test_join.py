@@ -6,6 +6,7 @@ import pytest
 
 import explorer as ex
 from explorer.data.options import Unclear
+from explorer.sources.subjects import subject_options
 from tests.data.files import GRID, IDS, LABELS, VALUES
 
 PROTEIN = [10.5, 11.5, 12.5, 13.5, 14.5, 15.5]
@@ -135,3 +136,12 @@ def test_a_row_may_be_repeated_only_as_it_is():
 def test_a_table_that_does_not_fit_is_refused(own, frame, options, words):
     with pytest.raises(ex.InputError, match=words):
         ex.join(curves(own), frame, **options)
+
+
+@pytest.mark.parametrize("names", [["a", "b", "c", "d", "e"], [101, 102, 103, 104, 105]])
+def test_a_sample_that_the_table_lacks_is_named_once_and_counted_once(names):
+    ids = np.repeat(names, 3)
+    curves = ex.Curves(np.random.default_rng(0).normal(size=(15, 6)), ids=ids, info={"Sample ID": ids})
+    with pytest.warns(UserWarning, match=rf"3 of 15 \({names[-1]}\)"):
+        joined = ex.join(curves, pd.DataFrame({"Sample": names[:-1], "fat": [1.5, 2.5, 3.5, 4.5]}))
+    assert list(subject_options(joined).values()) == ["Sample ID (5)", "None: independent curves"]
