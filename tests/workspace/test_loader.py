@@ -15,7 +15,9 @@ from explorer.app.export.script import script
 from explorer.app.loader_dialog import CONTROLS
 from explorer.cli import main
 from explorer.data.files import DataFile, bundle, open_file
-from explorer.data.options import READING_OPTIONS
+from explorer.data.options import READING_OPTIONS, Choices
+from explorer.data.reader import file_outline
+from explorer.plots.data.preview import cells_figure
 from explorer.ui.requests import Export
 from tests.data.files import VALUES, file, long, turned, wide
 from tests.workspace.visiting import Tab, as_file, study
@@ -304,3 +306,10 @@ def test_the_library_refuses_to_take_missing_labels_for_a_class(method):
     lacking = ex.Curves(curves.values, curves.grid, ["unlabelled"] * 3 + curves.labels[3:].tolist())
     with pytest.raises(ex.InputError, match=r"3 curves have no class.*of_classes\('ill', 'sound'\)"):
         method(lacking)
+
+
+def test_the_preview_keeps_a_files_decimal_commas_on_every_line():
+    rows = [f"v1.{row};{row},25;0,123456789012;{row},75" for row in range(30)]
+    outline = file_outline(DataFile("commas.csv", "\n".join(["id;1;2;3", *rows]).encode()), Choices.of())
+    shown = [row[1:] for row in cells_figure(outline, None).table.rows[1:]]
+    assert shown == [[f"v1.{row}", f"{row},25", "0,12346", f"{row},75"] for row in range(30)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from explorer.data.cells import Cells
+from explorer.data.cells import Cells, number_text
 from explorer.data.notation import MISSING
 from explorer.data.options import LAYOUTS, NONE
 from explorer.data.outline import Outline
@@ -60,7 +60,11 @@ def _cell_text(cells: Cells, row: int, column: int) -> str:
     """Long fractions are rounded, or they would push the last columns out of view."""
     text, number = cells.text(row, column), cells.numbers[row, column]
     rounded = len(text) > LONGEST_NUMBER and np.isfinite(number) and not text.isdigit()
-    return f"{number:.5g}" if rounded else _short(text)
+    if rounded:
+        return f"{number:.5g}".replace(".", cells.notation.decimal)
+    # Below the first rows, only a number's value is kept, and not how it was written.
+    is_rewritten = row >= len(cells.head) and text == number_text(number)
+    return _short(text.replace(".", cells.notation.decimal) if is_rewritten else text)
 
 
 def _short(text: str) -> str:
