@@ -7,6 +7,7 @@ from scipy import stats
 import explorer as ex
 from explorer.stats.effects import bootstrap
 from explorer.stats.effects.model import linear_model
+from explorer.stats.effects.words import band_description
 from tests.calibration import designs
 from tests.effects import coverage
 from tests.invariance import several_seeds
@@ -190,6 +191,7 @@ def test_sparse_visits_are_pooled_and_more_widely_where_they_are_few():
     assert fit.estimates["label"].mean() == pytest.approx(400, abs=80)
     assert fit.marked("label", 0.95).mean() > 0.5
     assert "an average over 7 points" in fit.conclusion()
+    assert "windows of their own" in band_description(fit)
     few = ex.effects(curves.select(slice(14)), draws=199)
     assert "where few curves were seen" in few.conclusion()
     assert np.isfinite(few.band("label")).all()

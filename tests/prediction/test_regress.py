@@ -242,3 +242,18 @@ def test_new_curves_are_prepared_alike_and_may_have_another_grid():
     np.testing.assert_allclose(fit.predict(MEAT.thinned(70)), fit.predict(fit.curves), atol=0.3)
     with pytest.raises(ex.InputError, match="must cover the range"):
         fit.predict(MEAT.select(columns=slice(50)))
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"method": "pls"}, "was chosen by cross-validation, leaving one curve out. Since an error"),
+        ({"method": "pcr"}, "a larger model had to be clearly better."),
+        ({"method": "smooth"}, "the λ with the least product was taken."),
+        ({"method": "pls", "n_components": 2}, "2, was set by hand."),
+    ],
+)
+def test_the_method_says_how_the_setting_was_chosen(options, words):
+    assert (
+        words in ex.regress(ex.load_curves("gasoline").thinned(20), "octane", **options).method_description()
+    )

@@ -180,9 +180,18 @@ def band_description(fit: Effects) -> str:
     return paragraph(
         "The bands of the differences were simultaneous over all points and pairs of groups, with the standard errors "
         "of Bell and McCaffrey (2002).",
-        windows_sentence(fit.model),
+        _band_windows_sentence(fit.model),
         _resampling(fit),
         "A step-down test is a little more powerful than a band, so it may mark a point at which the band holds 0.",
+    )
+
+
+def _band_windows_sentence(model: LinearModel) -> str:
+    """The test beside it may have windows of an even width, which have no middle."""
+    if not (sentence := windows_sentence(model)):
+        return ""
+    return (
+        f"The bands have windows of their own, each centred on its point and so of an odd width. {sentence}"
     )
 
 

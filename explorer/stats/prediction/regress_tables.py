@@ -186,15 +186,6 @@ def _linear_sentences(fit: Regression) -> list[str]:
     if fit.recipe.by_hand:
         return [f"The points were given: {places(fit.curves, fit.points)}."]
     setting = number(fit.setting or 0) if fit.method == SMOOTH else int(fit.setting or 0)
-    choice = f"chosen by an upper 90% limit of the error {choosing_words(fit)}"
-    if fit.recipe.setting is not None:
-        choice = "set by hand"
-    elif fit.method == SMOOTH:
-        choice += (
-            ", times 1 plus the degrees of freedom per subject; the band allows for the uncertainty in λ"
-        )
-    else:
-        choice += ", as the smallest within half a standard error of the best"
     details = {
         SMOOTH: "The penalty was λ times (∫β)² + (∫β′)² + ∫β″², with t scaled to [0, 1] and the curves to a variance of 1. "
         "The slope's band is Bayesian (Wahba, 1990), and covers on average over t.",
@@ -202,8 +193,23 @@ def _linear_sentences(fit: Regression) -> list[str]:
     }
     return [
         details.get(fit.method, "Inner products were trapezoid integrals."),
-        f"The {SETTING_TITLES[fit.method]}, {setting}, was {choice}.",
+        f"The {SETTING_TITLES[fit.method]}, {setting}, was "
+        + (_choice_words(fit) if fit.recipe.setting is None else "set by hand."),
     ]
+
+
+def _choice_words(fit: Regression) -> str:
+    preference = (
+        "That limit was multiplied by 1 plus the fit's degrees of freedom per subject, which favours smoother slopes, "
+        "and the λ with the least product was taken. The band allows for the uncertainty in λ."
+        if fit.method == SMOOTH
+        else "The smallest number was taken whose limit came within half a standard error of the lowest, so that a "
+        "larger model had to be clearly better."
+    )
+    return (
+        f"chosen by cross-validation, {choosing_words(fit)}. Since an error can be small by luck, each candidate was "
+        f"judged by an upper 90% confidence limit for its mean squared error. {preference}"
+    )
 
 
 def _average_sentences(fit: Regression) -> list[str]:
