@@ -7,7 +7,15 @@ from typing import Any
 from explorer.app.naming_boxes import naming_boxes
 from explorer.data.delimited import ENCODINGS
 from explorer.data.layouts import speaks_of_curves
-from explorer.data.options import FIXED_ANSWERS, HEADINGS, NONE, SHEETS, TABLE_OPTIONS, Unclear
+from explorer.data.options import (
+    FIXED_ANSWERS,
+    HEADINGS,
+    NONE,
+    SHEETS,
+    TABLE_OPTIONS,
+    Unclear,
+    asks_about_trials,
+)
 from explorer.data.outline import Outline
 from explorer.data.reading import Reading
 from explorer.plots.captions import caption
@@ -52,7 +60,8 @@ CONTROLS = {
     ),
     "grid": (
         "Grid",
-        "Even steps in place of the file's own grid, from the first point to the last, as in 850..1050.",
+        "Even steps in place of the file's own grid, from the first point to the last, as in 850..1050. "
+        "Of several files, 0..100 stretches each to 0–100% of its length, and the word own keeps their times.",
     ),
     "dates": ("Dates", "Whether 01/02/2024 has the day or the month first."),
     "spelling": (
@@ -114,7 +123,12 @@ def _table_instead(contents: Contents, question: Unclear | None, problem: str) -
     """For a new file that gives no curves. If nothing in it speaks of any, that is said before the reader's doubt."""
     data_set, table = contents.data_set, in_form(contents, TABLE)
     with suppress(InputError):
-        if data_set.form != CURVES or data_set.joined or table.table().shape[1] < 2:
+        if (
+            data_set.form != CURVES
+            or data_set.joined
+            or asks_about_trials(question)
+            or table.table().shape[1] < 2
+        ):
             return {}
         is_about_layout = question is None or question.option in LAYOUT_OPTIONS
         if data_set.among(LAYOUT_OPTIONS) or not is_about_layout or speaks_of_curves(table.outline()):

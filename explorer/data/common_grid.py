@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from explorer.data.cells import MOST_POINTS, require_dimensions
-from explorer.data.names import some_of
+from explorer.data.names import some_files
 from explorer.stats.checks import Array, InputError
 from explorer.stats.curves import Curves
 from explorer.stats.gaps import LONGEST_GAP
@@ -57,12 +57,12 @@ def on_one_grid(files: Mapping[str, Curves]) -> tuple[Array, Array, list[str]]:
     notes = []
     if moved:
         notes.append(
-            f"The grids differ, so {len(moved):,} of {len(files):,} files ({some_of(moved)}) were interpolated "
-            f"onto {len(grid):,} points from {_span(grid)}."
+            f"The grids differ, so {len(moved):,} of {len(files):,} files ({some_files(moved)}) were interpolated "
+            f"onto {len(grid):,} points from {span_text(grid)}."
         )
     if cut := [name for name, curves in files.items() if _reaches_beyond(curves.grid, grid)]:
         notes.append(
-            f"Left out for lying beyond {_span(grid)}, which all files cover: the ends of {some_of(cut)}."
+            f"Left out for lying beyond {span_text(grid)}, which all files cover: the ends of {some_files(cut)}."
         )
     return np.vstack([_at(curves, grid) for curves in files.values()]), grid, notes
 
@@ -71,7 +71,7 @@ def _same(grid: Array, usual: Array) -> bool:
     return len(grid) == len(usual) and np.abs(grid - usual).max() <= SAME * (usual[-1] - usual[0])
 
 
-def _span(grid: Array) -> str:
+def span_text(grid: Array) -> str:
     return f"{grid[0]:g} to {grid[-1]:g}"
 
 
@@ -91,7 +91,7 @@ def _can_interpolate(own: Array, grid: Array) -> bool:
     return bool(dense or (shifts <= NEAR * np.gradient(grid)).all())
 
 
-def _unit(t_name: str) -> str:
+def unit_of_grid(t_name: str) -> str:
     found = re.search(r"[(\[](.+)[)\]]|^(days|hours)\b", t_name.casefold())
     return "" if found is None else found[1] or found[2]
 
@@ -99,10 +99,10 @@ def _unit(t_name: str) -> str:
 def _require_fit(name: str, curves: Curves, typical: str, usual: Curves) -> None:
     if overlap(curves.grid, usual.grid) <= 0:
         raise InputError(
-            f"{name} runs from {_span(curves.grid)} and {typical} from {_span(usual.grid)}, "
+            f"{name} runs from {span_text(curves.grid)} and {typical} from {span_text(usual.grid)}, "
             "so they have no common grid: read them separately."
         )
-    units = _unit(curves.t_name), _unit(usual.t_name)
+    units = unit_of_grid(curves.t_name), unit_of_grid(usual.t_name)
     if all(units) and units[0] != units[1] and overlap(curves.grid, usual.grid) < 1 - LONGEST_GAP:
         raise InputError(
             f"{name} has its grid in {units[0]} and {typical} in {units[1]}: read them separately."
@@ -119,7 +119,7 @@ def _with_gaps(files: Mapping[str, Curves], others: list[str]) -> tuple[Array, A
     curve, t, y = map(np.concatenate, zip(*pieces, strict=True))
     values, grid, _ = on_common_grid(curve, t, y, n, check=require_dimensions, most=MOST_POINTS)
     note = (
-        f"The grids differ in {some_of(others)}. All were put on {len(grid):,} points from {_span(grid)}, "
+        f"The grids differ in {some_files(others)}. All were put on {len(grid):,} points from {span_text(grid)}, "
         "with gaps where a file has no values."
     )
     return values, grid, [note]

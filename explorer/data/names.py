@@ -7,6 +7,8 @@ from explorer.data.notation import folded
 from explorer.stats.checks import Array
 from explorer.stats.column_names import split_part
 
+MOST_NAMED = 5
+ROOM_FOR_FILES = 40  # characters
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[kcmnuµμ]?(m|g|s|l|e?v|hz|pa|w)|a\.?u\.?|%|°.?|h|min|sec|yr|ppm|abs|1/cm|cm\^?[-−]1|units?"
 )
@@ -35,7 +37,12 @@ def is_split(texts: Sequence[str]) -> bool:
     return len(texts) > 1 and all(split_part(text) or not text.strip() for text in texts)
 
 
-def some_of(entries: Sequence[object] | Array) -> str:
-    return ", ".join(str(entry)[:80] for entry in entries[:5]) + f" and {len(entries) - 5:,} more" * (
-        len(entries) > 5
-    )
+def some_of(entries: Sequence[object] | Array, most: int = MOST_NAMED) -> str:
+    rest = f" and {len(entries) - most:,} more" if len(entries) > most else ""
+    return ", ".join(str(entry)[:80] for entry in entries[:most]) + rest
+
+
+def some_files(names: Sequence[str]) -> str:
+    """Files' names can be long, and a note must leave room for the next."""
+    fitting = sum(len(", ".join(names[:count])) <= ROOM_FOR_FILES for count in range(1, MOST_NAMED + 1))
+    return some_of(names, max(fitting, 1))

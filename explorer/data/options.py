@@ -20,7 +20,8 @@ READING_OPTIONS: dict[str, str] = {
     "values": "The column of values in a long table; otherwise the columns of values, as FIRST..LAST.",
     "channels": "The column that names each row's channel; headings or sheets, if those do; a list of a long table's "
     "columns or of sheets, with commas; or none.",
-    "grid": "Even steps in place of the file's own grid, as FIRST..LAST.",
+    "grid": "Even steps in place of the file's own grid, as FIRST..LAST. If several files are trials of unequal "
+    "length, 0..100 stretches each to that range, and own keeps their times.",
     "dates": "dmy or mdy: whether 01/02/2024 has the day or the month first.",
     "spelling": "merge or keep: whether labels that differ only in case, spaces or a full stop are one class.",
     "separator": "comma, semicolon, tab, bar or space.",
@@ -29,6 +30,7 @@ READING_OPTIONS: dict[str, str] = {
 }
 TABLE_OPTIONS = ("sheet", "header", "dates", "spelling", "separator", "decimal", "encoding")
 NONE, RANGE = "none", ".."
+PERCENT, OWN_GRID = "0..100", "own"  # the grids for trials of unequal length
 HEADINGS, SHEETS = "headings", "sheets"  # what may name the channels
 MOST_ANSWERS, MOST_ANSWERS_NAMED = 200, 6
 LAYOUTS = {"rows": "A curve in each row", "columns": "A curve in each column", "long": "A value in each row"}
@@ -62,6 +64,11 @@ class WhichChannel(Unclear):
 
     def __init__(self, cause: str, channels: Mapping[str, str]) -> None:
         super().__init__(cause, "sheet", channels)
+
+
+def asks_about_trials(error: Exception | None) -> bool:
+    """Each file was read as curves, and only their common grid is in doubt."""
+    return isinstance(error, Unclear) and error.option == "grid" and PERCENT in error.answers
 
 
 def column_question(cause: str, option: str, titles: Iterable[str]) -> Unclear:

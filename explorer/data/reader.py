@@ -65,8 +65,9 @@ def read_curves(
     channels : str, int or list, optional
         The column that names each row's channel; "headings" or "sheets", if those name the channels; a list of a long
         table's columns, or of sheets; or "none".
-    grid : pair of float, optional
-        The ends of an even grid, in place of the file's own.
+    grid : pair of float or "own", optional
+        The ends of an even grid, in place of the file's own. If several files are trials of unequal length, (0, 100)
+        stretches each to 0–100% of its length, and "own" keeps their times.
     t_name, value_name : str, optional
         The names of the axes, with their units, as in "wavelength (nm)". `Curves.with_names` says how to name channels.
     sheet, header, dates, spelling, separator, decimal, encoding : optional

@@ -15,7 +15,7 @@ from explorer.data.layouts import find_layout
 from explorer.data.long import curves_in_long_table
 from explorer.data.names import some_of
 from explorer.data.notation import Notation
-from explorer.data.options import HEADINGS, LAYOUTS, NONE, RANGE, Choices, Unclear, pick
+from explorer.data.options import HEADINGS, LAYOUTS, NONE, OWN_GRID, RANGE, Choices, Unclear, pick
 from explorer.data.outline import Outline
 from explorer.data.pairing import part_into_channels
 from explorer.data.possible_channels import evident_channels, possible_channels
@@ -47,6 +47,7 @@ class Reading:
     declined: Sequence[str] = ()  # the columns that the option `values` leaves out
     sheets: Sequence[str] = ()  # those that were read as channels
     possible_channels: str = ""  # the value of the option `channels` that the file's words suggest
+    has_own_grid: bool = True  # or else its points were spread evenly over a range that is not the file's
 
     def with_notes(self, notes: Sequence[str], **changes: Any) -> "Reading":
         """`notes` go before the curves' own, and `changes` are to their other fields."""
@@ -57,6 +58,7 @@ class Reading:
 
 def understand(outline: Outline, choices: Choices) -> Reading:
     """A file that makes no sense as one quantity is tried as the channels that its words speak of."""
+    choices = replace(choices, grid="") if choices.grid == OWN_GRID else choices
     try:
         return _understood(outline, choices)
     except Unclear as question:
@@ -111,6 +113,7 @@ def _understood(outline: Outline, choices: Choices) -> Reading:
         draft.empty_ids,
         unused if choices.values else (),
         possible_channels=possible_channels(draft, layout),
+        has_own_grid=draft.scale is not None and not choices.grid,
     )
 
 

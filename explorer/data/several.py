@@ -15,13 +15,14 @@ from explorer.data.described import as_texts, free_title
 from explorer.data.file_names import short_names
 from explorer.data.files import DataFile, naming_file
 from explorer.data.formats import parsed
-from explorer.data.names import some_of
+from explorer.data.names import some_files, some_of
 from explorer.data.one_file import first_outline, single_reading, whole_reading
-from explorer.data.options import HEADINGS, NONE, Choices, Unclear
+from explorer.data.options import HEADINGS, NONE, OWN_GRID, Choices, Unclear
 from explorer.data.outline import Outline, outline_of
 from explorer.data.reading import Reading
 from explorer.data.stacking import Stack, columns_of_each_file, described, stack, with_table
 from explorer.data.tables import single_table
+from explorer.data.trials import require_comparable_times
 from explorer.stats.checks import InputError
 
 MOST_TABLES = 5
@@ -39,6 +40,9 @@ def stacked_curves(files: Sequence[DataFile], choices: Choices) -> Stack:
     notes = _require_read(errors, readings)
     if not (choices.channels or choices.values) and are_quantities(columns_of_each_file(readings)):
         return stacked_curves(files, replace(choices, channels=HEADINGS))
+    if choices.grid in ("", OWN_GRID):
+        curves = {name: reading.curves for name, reading in readings.items()}
+        require_comparable_times(curves, keep_own=choices.grid == OWN_GRID)
     description = described(readings, choices)
     for name, table in tables.items():
         with naming_file(name):
@@ -166,12 +170,12 @@ def _shared_notes(notes: Mapping[str, Sequence[str]]) -> list[str]:
         for note in own:
             files[note].append(name)
     shared = [
-        f"{'Each file' if len(names) == len(notes) > 1 else some_of(names)}: {note}"
+        f"{'Each file' if len(names) == len(notes) > 1 else some_files(names)}: {note}"
         for note, names in files.items()
     ]
     rest = list(dict.fromkeys(name for names in list(files.values())[10:] for name in names))
     return shared[:10] + [
-        f"There are more such notes for {some_of(rest)}, which are shown when each is read alone."
+        f"There are more such notes for {some_files(rest)}, which are shown when each is read alone."
     ] * bool(rest)
 
 

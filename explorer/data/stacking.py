@@ -13,10 +13,11 @@ from explorer.data.described import Columns, as_texts, described_cells, free_tit
 from explorer.data.file_names import grouping, short_names
 from explorer.data.joining import joined, table_columns
 from explorer.data.matching import curve_keys, matches
-from explorer.data.names import some_of
-from explorer.data.options import NONE, Choices, Unclear
+from explorer.data.names import some_files, some_of
+from explorer.data.options import NONE, PERCENT, Choices, Unclear
 from explorer.data.outline import Outline, outline_of
 from explorer.data.reading import Reading, understand
+from explorer.data.trials import stretching_note
 from explorer.stats.checks import Array, InputError
 from explorer.stats.column_names import counts_trials
 from explorer.stats.curves import Curves
@@ -96,6 +97,10 @@ def stack(
         }
         return replace(next(iter(channels.values())), channels=channels)
     values, grid, changes = on_one_grid(files)
+    t_name = typical.curves.t_name
+    if _were_stretched(readings):
+        changes = [stretching_note(files, grid)]
+        t_name = "t (%)" if typical.understood["grid"] == PERCENT else t_name
     cells = described_cells(
         description.columns, values, grid, ids=description.ids, labels=description.labels or NONE
     )
@@ -104,17 +109,24 @@ def stack(
     if 2 * count < len(files) or count == 1:  # the headings name the samples
         quantity = UNNAMED_VALUES
     elif others := [f"{name} ({own})" for name, own in quantities.items() if own != quantity]:
-        changes.append(f"The values are headed {quantity}, but otherwise in {some_of(others)}.")
+        changes.append(f"The values are headed {quantity}, but otherwise in {some_files(others)}.")
     of_each_file = (*OF_EACH_FILE, "channels") if typical.understood["channels"] != NONE else OF_EACH_FILE
     return Stack(
         outline_of(cells, Choices()),
         description.subjects,
-        {"t_name": typical.curves.t_name, "value_name": quantity},
+        {"t_name": t_name, "value_name": quantity},
         {option: typical.understood[option] for option in of_each_file if option in typical.understood},
         [*left_out, *changes, *description.notes],
         notes,
         typical.possible_channels,
     )
+
+
+def _were_stretched(readings: Mapping[str, Reading]) -> bool:
+    """Files of unequal length were each spread over the same range."""
+    each = readings.values()
+    lengths, ranges = {one.curves.m for one in each}, {one.understood["grid"] for one in each}
+    return len(lengths) > 1 and len(ranges) == 1 and not any(one.has_own_grid for one in each)
 
 
 def _shared_channels(files: Mapping[str, Curves]) -> Sequence[str]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from explorer.data.files import open_file
-from explorer.data.options import READING_OPTIONS, TABLE_OPTIONS, Unclear
+from explorer.data.options import READING_OPTIONS, TABLE_OPTIONS, Unclear, asks_about_trials
 from explorer.data.reading import Reading
 from explorer.sources.axis_names import parse_labels
 from explorer.sources.contents import Contents
@@ -86,8 +86,11 @@ def _likely_form(contents: Contents, forms: Sequence[str], by_case: bool) -> str
     if contents.joined or contents.data_set.among(READING_OPTIONS.keys() - TABLE_OPTIONS):
         return CURVES
     reading = None
-    with suppress(InputError):
+    try:
         reading = contents.reading()
+    except InputError as error:
+        if asks_about_trials(error) and forms[0] == CURVES:
+            return CURVES
     try:
         table = in_form(contents, TABLE).table()
     except InputError as error:
