@@ -13,6 +13,7 @@ from explorer.stats.column_names import counts_trials, role
 
 FEW_CLASSES = 5
 FEWEST_NAMED, FEWEST_UNNAMED = 3, 4  # subjects
+MOST_ALTERNATIVES, LONGEST_TITLE = 3, 40
 SUBJECT_MARKS = ("p", "s", "pt", "sub")
 _ENDING = re.compile(r"(?<=.)(\.[A-Za-z]\w{0,4})?\.(gz|bz2|xz)$|(?<=.)\.[A-Za-z]\w{0,4}$")
 _WORD = re.compile(r"\d{4}-\d\d-\d\d|(?:[^\W_]|(?<=\d)\.(?=\d))+")
@@ -44,6 +45,14 @@ class NamePart:
         return all(len(entry) == 1 for entry in self.entries)
 
     @property
+    def alternatives(self) -> str:
+        """Such as "barefoot or shod", if it has a few short words that come back; or else empty text."""
+        words = sorted(set(self.entries), key=str.casefold)
+        text = " or ".join(words)
+        is_worded = self.repeats and all(word[:1].isalpha() for word in words) and not self.counts
+        return text if is_worded and len(words) <= MOST_ALTERNATIVES and len(text) <= LONGEST_TITLE else ""
+
+    @property
     def few_each(self) -> bool:
         """Many entries with a few files each, as subjects have and classes do not."""
         return self.repeats and self.kinds**2 >= len(self.entries)
@@ -73,15 +82,20 @@ def grouping(names: Sequence[str], one_each: bool) -> Grouping:
     columns: dict[str, Array] = {}
     titles: dict[NamePart | None, str] = {None: ""}
     for part in dict.fromkeys([*parts, *filter(None, [subjects])]):
-        pieces = [one for one in parts if one.is_folder == part.is_folder]
-        title = "folder" if part.is_folder else "name part"
-        if len(part.mark) > 1 and (role(part.mark) or counts_trials(part.mark)):
-            title = part.mark
-        elif part in pieces and (len(pieces) > 1 or not part.is_folder):
-            title += f" {pieces.index(part) + 1}"
-        titles[part] = free_title(title, columns)
+        role_title = "subject" if part is subjects else "class" if part is classes else ""
+        titles[part] = free_title(_title(part, parts, role_title), columns)
         columns[titles[part]] = part.entries
     return Grouping(columns, titles[classes], titles[subjects])
+
+
+def _title(part: NamePart, parts: Sequence[NamePart], role_title: str) -> str:
+    """It stands in sentences and tables, so its place in the name is the last resort."""
+    if len(part.mark) > 1 and (role(part.mark) or counts_trials(part.mark)):
+        return part.mark
+    pieces = [one for one in parts if one.is_folder == part.is_folder]
+    if part.is_folder:
+        return f"folder {pieces.index(part) + 1}" if len(pieces) > 1 else "folder"
+    return part.alternatives or role_title or f"name part {pieces.index(part) + 1}"
 
 
 def _parts(names: Sequence[str]) -> list[NamePart]:

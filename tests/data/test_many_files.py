@@ -125,6 +125,24 @@ def test_names_give_classes_and_subjects(names, classes, subjects):
     assert (curves.classes, curves.design.n_subjects, len(set(curves.ids))) == (classes, subjects, len(names))
 
 
+@pytest.mark.parametrize(
+    ("names", "titles"),
+    [
+        (
+            crossed("S0{}_{}_trial{}.csv", FOUR, ("shod", "barefoot"), (1, 2)),
+            ["subject", "barefoot or shod", "trial"],
+        ),
+        (crossed("{}_{}.csv", ("oats", "rye", "wheat"), FOUR), ["oats or rye or wheat", "name part 2"]),
+        (crossed("{}_{}.csv", ("oats", "rice", "rye", "wheat"), FOUR), ["class", "name part 2"]),
+        (crossed("{}_{}.csv", ("healthy", "patient"), FOUR), ["healthy or patient", "name part 2"]),
+    ],
+)
+def test_the_parts_of_names_get_titles_that_read_well(names, titles):
+    curves = named(names)
+    assert list(curves.info) == ["file", *titles]
+    assert curves.design.n_subjects == (4 if "subject" in titles else len(names))
+
+
 def test_files_come_in_the_order_of_their_numbers_and_none_is_taken_for_a_total():
     curves = named(["s10.csv", "s2.csv", "s1.csv"])
     assert curves.ids.tolist() == ["s1", "s2", "s10"]
