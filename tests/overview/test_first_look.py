@@ -137,3 +137,10 @@ def test_a_level_that_the_tests_cannot_resolve_is_refused():
 def test_noise_is_nearly_always_left_alone():
     rng = np.random.default_rng(7)
     assert np.mean([bool(ex.first_look(noise_file(kind, rng)).findings) for kind in 3 * list(KINDS)]) <= 0.1
+
+
+def test_the_reason_for_skipping_sparse_channels_holds_no_python():
+    rng = np.random.default_rng(0)
+    visits = np.where(rng.random((40, len(T))).argsort(axis=1) < 5, study(n=40).values, np.nan)
+    curves = ex.Curves.of_channels({"hip": ex.Curves(visits, T), "knee": ex.Curves(2 * visits, T)})
+    assert ex.first_look(curves).skipped["outliers"].endswith("together: choose one channel at a time.")

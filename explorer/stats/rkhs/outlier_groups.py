@@ -115,7 +115,7 @@ def judged_values(curves: Curves) -> Array:
         if is_sparse(curves):
             raise InputError(
                 "Sparse curves are judged by a model of one channel's visits, so their channels cannot be judged "
-                f"together: take one at a time, such as channel({curves.channels[0]!r})."
+                "together: choose one channel at a time."
             )
         return robust_stacking(curves).values(curves)
     if not curves.sparse:
