@@ -29,7 +29,7 @@ def own_trends(curves: Curves) -> Curves | None:
     residuals = curves.values[rows] - visit_model(curves).mean
     rises = np.asarray((centred * residuals).sum(axis=1) / (centred**2).sum(axis=1))
     name = "the rise" if curves.value_name == UNNAMED_VALUES else f"the rise of {curves.value_name}"
-    levels = np.c_[rises, rises]
+    levels, filled = np.c_[rises, rises], np.zeros((len(rows), 2), bool)
     return replace(
-        curves.select(rows), values=levels, grid=curves.grid[[0, -1]], filled=None, value_name=name
+        curves.select(rows), values=levels, grid=curves.grid[[0, -1]], filled=filled, value_name=name
     )
