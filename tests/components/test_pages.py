@@ -5,6 +5,7 @@ import pytest
 
 import explorer as ex
 from explorer.app.export import export
+from explorer.plots.data import components
 from explorer.plots.gestures import Lassoed, Picked
 from tests.components.designs import conditions
 from tests.components.waves import T, X, Y
@@ -84,6 +85,49 @@ def test_scores_are_coloured_by_a_number_or_a_factor():
 def test_one_channel_can_be_picked():
     found = open_session("fpca", "gait", channel="knee").model.results()
     np.testing.assert_allclose(found["explained"], ex.fpca(ex.load_curves("gait").channel("knee")).explained)
+
+
+def four_channels():
+    """Component 1 lies in a and b, and component 2 in d and, less, in c."""
+    first, second, third = np.linalg.qr(np.random.default_rng(0).standard_normal((200, 3)))[0].T
+    scores = {"a": first, "b": first, "c": second + 0.5 * first + 0.5 * third, "d": second}
+    return ex.Curves.of_channels({name: ex.Curves(np.outer(own, 1 + T), T) for name, own in scores.items()})
+
+
+def channels_drawn(drawn, component):
+    return [
+        figure.title.split()[-1] for name, figure in drawn.items() if name.startswith(f"mode-{component}")
+    ]
+
+
+def test_each_component_is_drawn_in_the_channels_that_hold_most_of_it():
+    session = open_session("fpca", four_channels())
+    drawn = figures(session)
+    assert [channels_drawn(drawn, j) for j in (1, 2)] == [["a", "b"], ["c", "d"]]
+    assert channels_drawn(figures(session, {"view": "rotated", "varimax": "2"}), 2) == ["d"]
+    drawn = figures(session, {"view": "smoothed", "lam": "1e-6"})
+    keys = [{line.label: line.color for line in drawn[f"smoothed-{j}"].layers if line.label} for j in (1, 2)]
+    assert [list(key) for key in keys] == [["a", "b"], ["c", "d"]]
+    assert len({color for key in keys for color in key.values()}) == 4
+
+
+def test_the_library_draws_the_channel_that_holds_most_of_a_component():
+    drawn = {figure.name: figure for figure in components.board(ex.fpca(four_channels())).figures}
+    assert channels_drawn(drawn, 1) == ["a", "b", "c"]
+    assert channels_drawn(drawn, 2)[1:] == ["c", "d"]
+
+
+def test_a_channel_that_is_named_is_drawn_whatever_it_holds():
+    session = open_session("fpca", four_channels())
+    assert channels_drawn(figures(session, {"first": "a"}), 2) == ["a", "d"]
+    assert channels_drawn(figures(session, {"second": "b"}), 2) == ["a", "b"]
+
+
+def test_a_visit_to_the_tab_together_leaves_the_channels_automatic():
+    session = open_session("fpca", four_channels())
+    assert_presentable(session.frame([{"view": "together"}]))
+    assert (session.model.first, session.model.second) == ("a", "b")
+    assert channels_drawn(figures(session, {"view": "components"}), 2) == ["c", "d"]
 
 
 def test_clicks_and_loops_set_what_they_point_at():

@@ -10,7 +10,6 @@ from explorer.plots.figures import Board, Figure
 from explorer.plots.gestures import Lassoed, Picked
 from explorer.plots.text import rich
 from explorer.stats.components.joint import JointFPCA
-from explorer.stats.curves import Curves
 from explorer.stats.headers import valued
 from explorer.stats.result_tables import Columns, ResultTable, side_by_side
 from explorer.stats.spectrum import FPCA
@@ -91,19 +90,20 @@ class ComponentsTab(ScoresTab):
             heights=(10, 9),
         )
 
-    def shown_curves(self, place: int) -> Curves:
-        return self.source.curves.channel(self.model.shown_channels[place])
-
     def channel_row(self, place: int, shown: list[int]) -> list[Figure]:
         """For lack of room, selected curves take the place of the rebuilt one."""
-        model, curves = self.model, self.shown_curves(place)
-        part = model.shown_parts(self.pca)[place]
+        model, pca = self.model, self.pca
+        part = model.shown_parts(pca)[place]
+        curves = self.source.curves.channel(part.channel)
         if self.selected_rows:
             first = components.linked_curves(curves, self.selected_rows, model.colouring)
             first = replace(first, y=replace(first.y, label=part.naming.value_name), gesture=None)
         else:
             first = components.rebuilt(part, curves, model.curve - 1, model.k, centred=model.centred)
-        modes = [components.mode(self.pca, part, j, f"mode-{at}") for at, j in enumerate(shown, 1)]
+        modes = [
+            components.mode(pca, model.shown_parts(pca, [j])[place], j, f"mode-{at}")
+            for at, j in enumerate(shown, 1)
+        ]
         return [
             replace(figure, name=components.figure_name(figure.name, place)) for figure in (first, *modes)
         ]

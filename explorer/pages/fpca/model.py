@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from explorer.pages import PageModel, tab_choice
 from explorer.plots.colouring import Colouring
 from explorer.reactive import NONE, Choice, Integer, Number, Rows, Toggle, ex, plain, stage
@@ -9,6 +11,7 @@ from explorer.stats.spectrum import FPCA, Spectrum
 
 MOST_COMPONENTS = 50
 THEORY_POINTS = 100
+AUTOMATIC = "(automatic)"
 
 
 def component_slider(default: int, label: str) -> Number:
@@ -64,14 +67,14 @@ class FpcaModel(PageModel):
     colour = colour_picker("A column that describes the curves, to see which scores go with it.")
     first = Choice(
         None,
-        lambda model: {name: name for name in model.channels},
+        lambda model: model.channel_choices(),
         reset_by=("data",),
         label="First channel",
-        doc="One of the two channels on show. The components are those of all.",
+        doc="One of the two channels on show. Automatic: each component is drawn in those that hold most of it.",
     )
     second = Choice(
         None,
-        lambda model: {name: name for name in model.channels if name != model.first} or {NONE: "None"},
+        lambda model: model.channel_choices(taken=model.first) or {NONE: "None"},
         reset_by=("data",),
         label="Second channel",
         doc="The other channel on show.",
@@ -81,13 +84,27 @@ class FpcaModel(PageModel):
     def channels(self) -> tuple[str, ...]:
         return plain(self.source.curves).channels
 
-    @property
-    def shown_channels(self) -> tuple[str, ...]:
-        return self.channels if len(self.channels) <= 2 else (self.first, self.second)
+    def channel_choices(self, taken: str | None = None) -> dict[str, str]:
+        """The tab Together has no components to choose by."""
+        can_choose = len(self.channels) > 2 and self.view != "together"
+        names = {name: name for name in self.channels if name != taken}
+        return ({AUTOMATIC: "Automatic"} if can_choose else {}) | names
 
-    def shown_parts(self, pca: ScoredCurves) -> list[Expansion]:
-        parts = dict(zip(self.channels, pca.expansions, strict=True))
-        return [parts[name] for name in self.shown_channels]
+    def shown_places(self, pca: ScoredCurves, components: Sequence[int] = ()) -> list[int]:
+        """Of the channels to draw, from 0: those named, or else those that hold most of `components`."""
+        places = range(len(self.channels))
+        if len(places) <= 2:
+            return list(places)
+        picks, held = (
+            (self.first, self.second),
+            [part.shares[list(components)].sum() for part in pca.expansions],
+        )
+        free = sorted((at for at in places if self.channels[at] not in picks), key=lambda at: -held[at])
+        largest = iter(sorted(free[: picks.count(AUTOMATIC)]))
+        return [next(largest) if name == AUTOMATIC else self.channels.index(name) for name in picks]
+
+    def shown_parts(self, pca: ScoredCurves, components: Sequence[int] = ()) -> list[Expansion]:
+        return [pca.expansions[at] for at in self.shown_places(pca, components)]
 
     @stage
     def colouring(self) -> Colouring | None:

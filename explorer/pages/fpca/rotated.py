@@ -71,14 +71,19 @@ class RotatedTab(ScoresTab):
 
     def board(self) -> Board:
         model, pca = self.model, self.pca
-        parts = model.shown_parts(pca)
+        pairs = [
+            (self.unrotated.expansions[at], pca.expansions[at])
+            for at in model.shown_places(pca, range(self.varimax))
+        ]
         shapes = [
             figure
-            for place, pair in enumerate(zip(model.shown_parts(self.unrotated), parts, strict=True))
+            for place, pair in enumerate(pairs)
             for figure in adjusted_components.before_and_after(*pair, self.varimax, place)
         ]
         modes = [
-            components.mode(pca, max(parts, key=lambda part: part.shares[j]), j, f"mode-{at}")
+            components.mode(
+                pca, max(model.shown_parts(pca, [j]), key=lambda part: part.shares[j]), j, f"mode-{at}"
+            )
             for at, j in enumerate(self.axes, 1)
         ]
         return Board([shapes, [self.scores_figure(), *modes]])

@@ -99,8 +99,8 @@ class SmoothedTab(ScoresTab):
         if (pca := self.pca) is None:
             return WAITING_BOARD
         model = self.model
-        parts = list(zip(model.shown_parts(pca), model.shown_parts(model.fit), strict=True))
-        shapes = [adjusted_components.smoothed(pca, parts, j, model.theory) for j in range(self.shown)]
+        places = [model.shown_places(pca, [j]) for j in range(self.shown)]
+        shapes = adjusted_components.smoothed(pca, model.fit, places, model.theory)
         errors = or_message("held-out", adjusted_components.ERRORS_TITLE, self.errors_figure)
         return Board([shapes, [errors, self.scores_figure()]])
 

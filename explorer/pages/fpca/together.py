@@ -69,7 +69,7 @@ class TogetherTab(Tab[FpcaModel]):
     def testing(self) -> Job[Covariation]:
         curves, options = self.curves, dict[str, Any](seed=self.source.seed)
         if len(self.model.channels) > 2:
-            options["channels"] = list(self.model.shown_channels)
+            options["channels"] = [self.model.first, self.model.second]
         if len(plain(curves).classes) > 1:
             options["within_classes"] = self.within_classes
         return background(partial(ex.covariation, curves, **options), when=curves.n > MOST_CURVES_AT_ONCE)

@@ -17,7 +17,7 @@ from explorer.stats.spectrum import Spectrum
 from explorer.stats.words import number, percent
 
 ERRORS_TITLE = "Variance missed in held-out curves"
-CHANNEL_COLORS = colors.PURPLE, colors.GREEN
+CHANNEL_COLORS = tuple(dict.fromkeys([colors.PURPLE, colors.GREEN, *colors.CLASSES]))
 ZERO = Rules([0], vertical=False, color=colors.FAINT)
 
 
@@ -27,11 +27,24 @@ def _drawn(part: Expansion, rows: int | slice) -> tuple[Array, Array]:
 
 
 def smoothed(
-    result: ScoredCurves, parts: Sequence[tuple[Expansion, Expansion]], j: int, theory: Spectrum | None
+    result: ScoredCurves, plain: ScoredCurves, places: Sequence[Sequence[int]], theory: Spectrum | None
+) -> list[Figure]:
+    """Component j is drawn in the channels `places[j]`, all from 0. A channel has one colour in all the figures."""
+    tints = dict(zip(sorted(set().union(*places)), CHANNEL_COLORS, strict=False))
+    return [
+        _smoothed_component(
+            result, [(result.expansions[at], plain.expansions[at], tints[at]) for at in own], j, theory
+        )
+        for j, own in enumerate(places)
+    ]
+
+
+def _smoothed_component(
+    result: ScoredCurves, parts: Sequence[tuple[Expansion, Expansion, str]], j: int, theory: Spectrum | None
 ) -> Figure:
-    """Component `j`, from 0. Each of `parts` is a channel, smoothed and plain. The axis follows the plain one alone."""
+    """Each of `parts` is a channel, smoothed and plain, and its colour. The axis follows the plain one alone."""
     layers: list[Layer] = [ZERO]
-    for (_, rough), color in zip(parts, CHANNEL_COLORS, strict=False):
+    for _, rough, color in parts:
         tint, alpha, label = (color, 0.45, "") if rough.channel else (colors.GREY, 1, "plain")
         layers.append(Line(*_drawn(rough, j), color=tint, alpha=alpha, width=1.5, label=label))
     if theory is not None:
@@ -40,7 +53,7 @@ def smoothed(
     reach = 1.25 * max(float(np.abs(layer.extent()[1]).max()) for layer in layers)
     layers += [
         Line(*_drawn(smooth, j), color=color, width=3, label=smooth.channel or "smoothed")
-        for (smooth, _), color in zip(parts, CHANNEL_COLORS, strict=False)
+        for smooth, _, color in parts
     ]
     return Figure(
         f"smoothed-{j + 1}",

@@ -30,9 +30,13 @@ FEWEST_BARS = 20
 @plots_of(JointFPCA)
 def board(result: ScoredCurves) -> Board:
     shown = range(min(3, len(result.eigenvalues)))
+    parts = result.expansions
+    shares = np.array([part.shares[shown] for part in parts])
+    # Each component is drawn in the channels that hold most of it, in their own order.
+    drawn = np.sort(np.argsort(-shares, axis=0, kind="stable")[:MOST_CHANNELS_DRAWN], axis=0)
     modes = [
-        [mode(result, part, j, figure_name(f"mode-{j + 1}", place)) for j in shown]
-        for place, part in enumerate(result.expansions[:MOST_CHANNELS_DRAWN])
+        [mode(result, parts[at], j, figure_name(f"mode-{j + 1}", place)) for j, at in enumerate(row)]
+        for place, row in enumerate(drawn)
     ]
     return Board([[scree(result, len(shown)), scores(result, 0, shown[-1] and 1)], *modes])
 
