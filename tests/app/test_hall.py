@@ -4,8 +4,6 @@ import threading
 
 import pytest
 
-from explorer.app.catalogue import find_page
-from explorer.app.hosting import HostedSession
 from explorer.app.workers import LOST
 from explorer.data.files import DataFile
 from explorer.sources.workspace import Workspace
@@ -18,19 +16,6 @@ from tests.sessions import open_session
 def pool():
     yield (workers := Counted(has_hall=True))
     workers.close()
-
-
-@pytest.fixture
-def hosted(pool):
-    sessions, pool.opened = [], 0
-
-    def host(name, workspace=None, **settings):
-        sessions.append(HostedSession(find_page(name)(workspace, **settings), pool))
-        return sessions[-1]
-
-    yield host
-    for session in sessions:
-        session.close()
 
 
 def test_a_light_page_is_the_same_in_the_hall_and_costs_the_server_nothing(hosted, pool, monkeypatch):

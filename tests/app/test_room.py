@@ -12,7 +12,6 @@ import psutil
 import pytest
 
 from explorer.app.catalogue import find_page
-from explorer.app.hosting import HostedSession
 from explorer.app.light_session import MOST_BYTES, Opening
 from explorer.app.opening import opening_settings
 from explorer.app.whereabouts import Whereabouts
@@ -46,19 +45,6 @@ class Counted(Workers):
 def pool():
     yield (workers := Counted())
     workers.close()
-
-
-@pytest.fixture
-def hosted(pool):
-    sessions, pool.opened = [], 0
-
-    def host(name, workspace=None, **settings):
-        sessions.append(HostedSession(find_page(name)(workspace, **settings), pool))
-        return sessions[-1]
-
-    yield host
-    for session in sessions:
-        session.close()
 
 
 def test_a_light_page_stays_in_the_server(hosted, pool):
