@@ -133,8 +133,8 @@ class Student:
     async def listen(self):
         while True:
             content = await self.receive()
-            if found := re.search(r'"loader", ?(?="{)', content):
-                self.loader = json.loads(json.JSONDecoder().raw_decode(content, found.end())[0])
+            for loader in texts_after(r'"loader", ?(?="{)', content):
+                self.loader = loader
                 self._news.set()
             if state := find_state(content):
                 # A frame answers its own move and every earlier one that it passed over.
@@ -165,5 +165,11 @@ def as_map(values):
 
 
 def find_state(content):
-    found = re.search(r'"state": ?(?="{)|"data", ?(?="{)|"attr": ?"state", ?"new": ?', content)
-    return found and json.loads(json.JSONDecoder().raw_decode(content, found.end())[0])
+    """The newest, since Panel writes frames that are ready together as one message."""
+    states = texts_after(r'"state": ?(?="{)|"data", ?(?="{)|"attr": ?"state", ?"new": ?', content)
+    return max(states, key=lambda state: state["frame"], default=None)
+
+
+def texts_after(pattern, content):
+    decode = json.JSONDecoder().raw_decode
+    return [json.loads(decode(content, found.end())[0]) for found in re.finditer(pattern, content)]
