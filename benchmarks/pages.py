@@ -55,13 +55,14 @@ MOVE_BASELINE = """(share) => {
   return untilQuiet(since, 300, () => lastPaint < since)
 }"""
 DRAG = """async (slider) => {
-  let since
+  slider.dispatchEvent(new Event("pointerdown"))
   for (let step = 0; step <= 60; step++) {
     await new Promise((go) => setTimeout(go, 16))
     slider.value = Math.round((0.1 + (0.8 * step) / 60) * slider.max)
-    since = performance.now()
     slider.dispatchEvent(new Event("input"))
   }
+  const since = performance.now()
+  slider.dispatchEvent(new Event("pointerup"))
   return (await untilQuiet(since, 300, () => slider.closest("aside").ariaBusy == "true")) ?? 0
 }"""
 RETURN = "(path) => { history.replaceState(null, '', path); dispatchEvent(new Event('popstate')) }"
@@ -94,9 +95,12 @@ def opening(name, large):
 
 
 def timed(visitor, setting, shares):
-    """The median milliseconds of a move, and whether work went on after it."""
+    """The median milliseconds of a move while the slider is held, and whether work went on after it."""
     slider = visitor.control(setting).element_handle()
+    slider.dispatch_event("pointerdown")
     moves = [move for share in shares if (move := slider.evaluate(MOVE, share))]
+    slider.dispatch_event("pointerup")
+    visitor.page.wait_for_function("(slider) => slider.closest('aside')?.ariaBusy != 'true'", arg=slider)
     return (median(time for time, _ in moves), any(working for _, working in moves)) if moves else (0, False)
 
 

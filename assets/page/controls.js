@@ -79,7 +79,7 @@ export function controls(send, explain, loaderButtons) {
 
   function one(control, index, state) {
     const { name, kind } = control, key = `${kind} ${name} ${control.label}`
-    const set = (text) => lastSent.set(name, send({ kind: "set", name, text: String(text) }))
+    const set = (text, isDrag = false) => lastSent.set(name, send({ kind: "set", name, text: String(text), isDrag }))
     const fresh = !built.has(key)
     if (fresh) built.set(key, build(control, set, explain, ...(kind === "data" && name !== "data" ? [loaderButtons(control)] : [])))
     const found = built.get(key)

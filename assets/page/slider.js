@@ -32,6 +32,7 @@ function dateText(days) {
 
 export function slider(first, send) {
   let current, latest // the scale, and the value last shown or sent
+  let isPressed = false, movesHeld = 0, lastDragged
   const range = make("input", { type: "range", min: 0 })
   const box = textBox({ className: "value", ariaLabel: `${first.label}, exact value` }, set)
   const auto = make("button", { className: "auto", textContent: "auto", onclick: () => set("auto") })
@@ -41,9 +42,16 @@ export function slider(first, send) {
     send(text)
   }
   function move() {
-    const value = (latest = current.value(range.valueAsNumber))
+    const value = (latest = lastDragged = current.value(range.valueAsNumber))
     box.value = current.dates ? dateText(value) : value && Math.abs(value) < 1e-3 ? value.toExponential() : value
-    send(value)
+    send(value, isPressed && ++movesHeld > 1)
+  }
+  // During a drag the server may sketch crowds of curves, so the last value is sent once more at its end.
+  range.onpointerdown = () => (isPressed = true)
+  range.onpointerup = range.onpointercancel = range.onchange = () => {
+    if (movesHeld > 1) send(lastDragged)
+    isPressed = false
+    movesHeld = 0
   }
   range.oninput = () => { stop(); move() }
   // Several positions may round to one value, so a key goes on to the first position that passes the present value.

@@ -1,5 +1,6 @@
 """A layer's numbers as the columns of a Bokeh data source, of which only the changed ones are sent."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,10 @@ from bokeh.core.serialization import Serializer
 
 from explorer.plots import layers as kinds
 from explorer.plots.layers import Layer
+from explorer.stats.grids import spread_indices
 
 LONGEST_INLINE = 2000
+SKETCH_VERTICES, FEWEST_SKETCH_POINTS = 24_000, 60
 
 
 class _Inline(np.ndarray):
@@ -41,6 +44,17 @@ def columns_of(layer: Layer) -> dict[str, Any]:
         case kinds.Rules():
             numbers = {"at": layer.at}
     return words | {name: _packed(values) for name, values in numbers.items()}
+
+
+def sketch_of(layer: Layer) -> Layer:
+    """Every curve of a large crowd, through fewer of its points. Curves with gaps stay whole, or gaps would be bridged."""
+    if not isinstance(layer, kinds.Bundle) or np.ndim(layer.x) > 1 or np.size(layer.y) <= SKETCH_VERTICES:
+        return layer
+    x, y = np.asarray(layer.x), np.asarray(layer.y)
+    if np.isnan(y).any():
+        return layer
+    points = spread_indices(len(x), max(SKETCH_VERTICES // len(y), FEWEST_SKETCH_POINTS))
+    return replace(layer, x=x[points], y=y[:, points])
 
 
 def _packed(values: Any) -> Any:

@@ -89,7 +89,7 @@ class Board(_Live):
         super().__init__(live, question=live.question, formula=formula, **values)
 
     def _send_state(self, frame: Frame, state: dict[str, Any]) -> None:
-        self._board.uses_fingers = self._live.uses_fingers
+        self._board.uses_fingers, self._board.is_dragging = self._live.uses_fingers, self._live.is_dragging
         state |= self._board.draw(frame.board, self._live.look, afresh=frame.subject != self._subject)
         state |= {"question": frame.question, "answer": str(escape(frame.answer))}
         self._subject = frame.subject

@@ -14,7 +14,7 @@ from explorer.plots import layers as kinds
 from explorer.plots.colors import INK
 from explorer.plots.layers import Layer
 from explorer.plots.look import Look
-from explorer.ui.columns import changed_columns, columns_of
+from explorer.ui.columns import changed_columns, columns_of, sketch_of
 from explorer.ui.shared_parts import NO_BOX, SharedParts
 
 # Many small arrays are slow to send, so lines and polygons travel as one matrix and are cut up in the browser.
@@ -25,7 +25,7 @@ return Array.from({length: count}, (_, i) => new Float64Array(flat.buffer, flat.
 # A renderer is tied to the first kind of style, and can follow changes of the second.
 FIXED_STYLE = ("marker", "hollow", "vertical", "align", "outlined")
 LIVE_STYLE = ("color", "alpha", "width", "dash", "size")
-CROWD = 3000  # vertices
+LEAST_CROWD: dict[type, int] = {kinds.Bundle: 3000, kinds.Points: 800}  # vertices or markers
 DASHES: dict[str, Any] = {"solid": [], "dashed": [6, 4], "dotted": [2, 3]}
 
 
@@ -71,7 +71,7 @@ class LiveLayer:
             self._is_lifted, self.renderer.level = is_lifted, "overlay" if is_lifted else "glyph"
         return moves
 
-    def update(self, layer: Layer) -> None:
+    def update(self, layer: Layer, as_sketch: bool = False) -> None:
         if self._is_hidden:
             self._is_hidden, self.renderer.visible = False, True
         if (palette := getattr(layer, "palette", ())) != self._palette:
@@ -83,12 +83,20 @@ class LiveLayer:
             self.renderer.glyph.update(**{name: wanted[name] for name in wanted.keys() - {"xs", "ys"}})
         if isinstance(layer, kinds.Handles):  # so that the browser can tell a finger's drag from a swipe
             self.renderer.name = "upright handles" if layer.upright else "handles"
-        columns = columns_of(layer)
+        columns = columns_of(sketch_of(layer) if as_sketch else layer)
         if changed := changed_columns(self._columns, columns):
             self.source.data.update(changed)
-        self.layer, self._columns = layer, columns
-        # A crowd of lines that stands still, and should not be painted again for what moves over it.
-        self.is_backdrop = not changed and isinstance(layer, kinds.Bundle) and np.size(layer.y) > CROWD
+        self.layer, self._columns, self._has_changed = layer, columns, bool(changed)
+
+    @property
+    def is_backdrop(self) -> bool:
+        """A crowd that stands still, and should not be painted again for what moves over it."""
+        least = LEAST_CROWD.get(type(self.layer))
+        return not self._has_changed and least is not None and np.size(self._columns["y"]) > least
+
+    @property
+    def repaints_lower_canvas(self) -> bool:
+        return self._has_changed and not self._is_lifted
 
     def _glyph(self, layer: Layer) -> partial[Any]:
         look, palette = self._look, self.mapper is not None

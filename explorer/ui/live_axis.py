@@ -75,13 +75,16 @@ class LiveAxis:
             if names != self.axis.formatter.args["names"]:
                 self.axis.formatter.args = {"percent": False, "names": names}
 
+    @property
+    def is_zoomed(self) -> bool:
+        return self._shown is not None and (self.range.start, self.range.end) != self._shown
+
     def show(self, widened: float = 1) -> None:
         start, end = self.limits or (0, 1)
         extra = (widened - 1) * (end - start) / 2
         shown = start - extra, end + extra
         if shown != self._shown:
-            zoomed = self._shown is not None and (self.range.start, self.range.end) != self._shown
-            self._shown = shown
+            zoomed, self._shown = self.is_zoomed, shown
             self.range.update(reset_start=shown[0], reset_end=shown[1])
             if not zoomed:
                 self.range.update(start=shown[0], end=shown[1])

@@ -26,7 +26,7 @@ class LiveBoard:
         self._on_gesture, self._shared = on_gesture, SharedParts()
         self._kept: list[Kept] = []  # the oldest first
         self._shown: dict[str, Kept] = {}  # by the names of their figures
-        self.uses_fingers = False
+        self.uses_fingers = self.is_dragging = False
 
     @property
     def panes(self) -> list[Any]:
@@ -42,7 +42,7 @@ class LiveBoard:
             for figure in plotted:
                 kept = self._shown[figure.name]
                 kept.live.pointer.is_finger = self.uses_fingers
-                kept.live.update(figure, afresh or kept in spare_before)
+                kept.live.update(figure, afresh or kept in spare_before, self.is_dragging)
         cards = [self._card(figure, row) for row, figures in enumerate(rows) for figure in figures]
         return {"cards": cards, "heights": list(board.heights or [1] * len(rows))}
 

@@ -52,6 +52,7 @@ class LiveFigure:
         self._held: list[LiveLayer] = []
         self._spans: dict[Layer, Spans] = {}
         self._restackings = 0
+        self._is_sketching = False
         self._hovers: dict[bool, Any] = {}
         wheel = bk.WheelZoomTool(modifiers={"ctrl": True})
         drag: Any = None
@@ -129,8 +130,12 @@ class LiveFigure:
         for axis, own in zip(self.axes, per_pixel, strict=True):
             axis.show(round(max(per_pixel) / own, 2))
 
-    def update(self, figure: Figure, afresh: bool) -> None:
-        """`afresh` forgets the zoom and the present axis limits."""
+    def update(self, figure: Figure, afresh: bool, is_dragging: bool = False) -> None:
+        """`afresh` forgets the zoom and the present axis limits.
+
+        Once a drag has repainted the lower canvas, its crowds are sketched until the drag ends.
+        """
+        self._is_sketching &= is_dragging and not self.axes[0].is_zoomed
         if figure.name != self.name:
             self.plot.name, afresh = figure.name, True
         self.pointer.figure = figure
@@ -145,7 +150,7 @@ class LiveFigure:
             style = style_key(layer)
             seen[style] += 1
             if (live := self._layers.get((style, seen[style]))) is not None:
-                live.update(layer)
+                live.update(layer, self._is_sketching)
             else:
                 live = self._layers[style, seen[style]] = LiveLayer(layer, self.look, self._shared)
                 if isinstance(layer, Image) or getattr(layer, "names", None) is not None:
@@ -157,6 +162,7 @@ class LiveFigure:
         if figure.equal_scales:
             self._equalise()
         self._stack()
+        self._is_sketching |= is_dragging and any(live.repaints_lower_canvas for live in self._drawn)
 
     def _hold(self, *, drop_hidden: bool) -> None:
         """A layer that has gone is only hidden: a renderer that comes or goes makes Bokeh build the plot again."""

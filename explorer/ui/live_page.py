@@ -54,7 +54,7 @@ class LivePage:
         self._worker = LatestWins(self._compute, self._show_when_safe, _supersedes)
         self._document = pn.state.curdoc
         self._is_served = bool(self._document and self._document.session_context)
-        self._has_browser = self.uses_fingers = False
+        self._has_browser = self.uses_fingers = self.is_dragging = False
         session.notify = self._refresh
         if self._is_served:
             pn.state.on_session_destroyed(lambda _: session.close())
@@ -82,6 +82,7 @@ class LivePage:
                 self.look = Look(bool(message["dark"]), bool(message["large"]))
                 self.ask({})
             case kind:
+                self.is_dragging = message.get("isDrag") is True
                 if (request := self._decoder.decode(message)) is None:
                     return True
                 self.ask(request, paces_itself=kind == "set")

@@ -220,3 +220,58 @@ def test_spare_plots_are_bounded():
     drawn(board, *(Figure(str(number), "", [INSIDE]) for number in range(MOST_SPARE + 3)))
     [plot] = drawn(board, Figure("1", "", [INSIDE]))
     assert (plot.name, len(board.panes)) == ("1", MOST_SPARE + 1)
+
+
+GRID = np.linspace(0, 1, 500)
+SPECTRA = np.sin(np.arange(200)[:, None] + GRID)
+
+
+def points_drawn(live, layers, is_dragging):
+    live.update(Figure("a", "A", layers), afresh=False, is_dragging=is_dragging)
+    return live.plot.renderers[0].data_source.data["y"].shape
+
+
+def still_plot(layers):
+    live = LiveFigure(Figure("a", "A", layers), Look(), SharedParts(), print)
+    points_drawn(live, layers, False)
+    return live
+
+
+def test_a_crowd_that_a_drag_moves_keeps_every_curve_and_is_whole_again_afterwards():
+    live = still_plot([Bundle(GRID, SPECTRA)])
+    drawn = [points_drawn(live, [Bundle(GRID, scale * SPECTRA)], True) for scale in (0.9, 0.8, 0.8)]
+    assert drawn == [(200, 500), (200, 120), (200, 120)]
+    sketch = live.plot.renderers[0].data_source.data
+    np.testing.assert_allclose(sketch["y"], 0.8 * np.sin(np.arange(200)[:, None] + sketch["x"]))
+    assert sketch["x"][0, [0, -1]].tolist() == [0, 1]
+    assert points_drawn(live, [Bundle(GRID, 0.8 * SPECTRA)], False) == (200, 500)
+
+
+@pytest.mark.parametrize("case", ["backdrop", "zoomed", "gaps", "small"])
+def test_a_drag_sketches_no_crowd_that_it_need_not_or_must_not(case):
+    values = {"gaps": np.where(GRID[7] == GRID, np.nan, SPECTRA), "small": SPECTRA[:40]}.get(case, SPECTRA)
+    live = still_plot([Bundle(GRID, values), Rules([0.1])])
+    if case == "zoomed":
+        live.plot.x_range.end = 0.5
+    for step in (0.9, 0.8, 0.7):
+        layers = [Bundle(GRID, values * (1 if case == "backdrop" else step)), Rules([step])]
+        assert points_drawn(live, layers, True) == values.shape
+
+
+def test_a_dragged_slider_leaves_the_picture_that_its_value_gives(visitor):
+    widths = f"""{visitor.PLOTS}.find(view => view.model.name == 'curves').model.renderers
+        .map(layer => layer.data_source.data.y?.shape?.[1])"""
+    visitor.open("mahalanobis?n=200&m=400").finished()
+    box = visitor.control("alpha").bounding_box()
+    visitor.page.mouse.move(box["x"] + 0.2 * box["width"], height := box["y"] + box["height"] / 2)
+    with visitor.redrawing():
+        visitor.page.mouse.down()
+    for share in (0.4, 0.5, 0.6):
+        with visitor.redrawing():
+            visitor.page.mouse.move(box["x"] + share * box["width"], height)
+    assert 120 in visitor.page.evaluate(widths)
+    visitor.page.mouse.move(box["x"] + 0.6 * box["width"], height + 200)  # a hand strays from the slider
+    with visitor.redrawing():
+        visitor.page.mouse.up()
+    assert 400 in visitor.page.evaluate(widths)
+    assert 120 not in visitor.page.evaluate(widths)

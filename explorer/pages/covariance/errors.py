@@ -10,7 +10,7 @@ from explorer.reactive import Integer, Job, background, ex, plain, stage
 from explorer.stats.covariance.error_table import CovarianceErrors
 from explorer.stats.kernels import Kernel
 
-PREVIEW_SAMPLES = 3
+PREVIEW_SAMPLES, PREVIEW_CURVES = 3, 1000
 
 
 class ErrorsTab(CovarianceTab):
@@ -50,7 +50,10 @@ class ErrorsTab(CovarianceTab):
             options["estimators"] = ("fixed", "2m", "mixture", "series")
         else:
             options["delta"] = model.delta
-        options["samples"] = PREVIEW_SAMPLES if size == "preview" else self.samples
+        if size == "preview":
+            options["samples"] = min(max(PREVIEW_CURVES // self.sample_size, 1), PREVIEW_SAMPLES)
+        else:
+            options["samples"] = self.samples
         work = partial(
             ex.covariance_errors, self.true_kernel, n=self.sample_size, seed=self.source.seed, **options
         )
