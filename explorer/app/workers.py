@@ -10,7 +10,8 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.reduction import recv_handle, send_handle
@@ -66,7 +67,7 @@ class Workers:
             self._workers.append(_Worker(shares_results=self.has_hall))
 
     def open(self, opening: Opening, workspace: Workspace, notify: Callable[[], None]) -> "RemoteSession":
-        connection, worker = self._connect()
+        connection, worker = self._connect((opening.page, frozenset(opening.chosen.items())))
         return RemoteSession(connection, opening, workspace, notify, lambda: self._leave(worker))
 
     def open_in_hall(
@@ -95,10 +96,14 @@ class Workers:
             connection.close()
             self._leave(worker)
 
-    def _connect(self) -> tuple[Any, "_Worker"]:
+    def _connect(self, settings: Hashable = None) -> tuple[Any, "_Worker"]:
+        """In a room, pages with the same `settings` go to one worker, which does their work once."""
         with self._lock:
             self._replenish()
-            worker = min(self._workers, key=lambda worker: worker.pages)
+            alike = [worker for worker in self._workers if settings in worker.recent_settings]
+            worker = min(alike or self._workers, key=lambda worker: worker.pages)
+            if self.has_hall and settings is not None:
+                worker.recent_settings.append(settings)
             worker.pages += 1
             connection = worker.connect()
             self._replenish()
@@ -122,6 +127,7 @@ class Workers:
 class _Worker:
     def __init__(self, *, shares_results: bool, is_hall: bool = False) -> None:
         self.pages = 0
+        self.recent_settings: deque[Hashable] = deque(maxlen=8)
         self._door, theirs = _spawning.Pipe()
         self.process = _spawning.Process(
             target=_work, args=[theirs, os.getpid(), shares_results, is_hall], daemon=True

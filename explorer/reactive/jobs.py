@@ -17,6 +17,8 @@ from explorer.stats.progress import Cancelled, SoFar, listening, report
 T = TypeVar("T")
 
 SECONDS_BETWEEN_UPDATES = 0.25
+# Each page that follows a job draws every update, so a room gets fewer, or the job itself would starve.
+SECONDS_PER_FOLLOWER = 0.05
 # Work this short is waited for, so that the page does not flash a progress bar.
 GRACE_SECONDS = 0.025
 # Slow work starts after a rest as long as itself, up to this. A dragged slider has moved on by then.
@@ -158,7 +160,8 @@ class Run:
         self.seconds, self._so_far = time.thread_time(), so_far or self._so_far
         if self.stopped or time.monotonic() - self._paused > GRACE_SECONDS:
             self._pause()
-        if time.monotonic() - self._updated > SECONDS_BETWEEN_UPDATES:
+        interval = max(SECONDS_BETWEEN_UPDATES, SECONDS_PER_FOLLOWER * len(self._followers))
+        if time.monotonic() - self._updated > interval:
             value, self._so_far = self._so_far() if self._so_far else self.progress.value, None
             self.progress, self._updated = Progress(share, value), time.monotonic()
             self._notify()

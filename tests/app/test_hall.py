@@ -4,7 +4,10 @@ import threading
 
 import pytest
 
-from explorer.app.workers import LOST
+from explorer.app.catalogue import find_page
+from explorer.app.light_session import Opening
+from explorer.app.whereabouts import Whereabouts
+from explorer.app.workers import LOST, Workers
 from explorer.data.files import DataFile
 from explorer.sources.workspace import Workspace
 from explorer.ui.requests import Export, Uploaded
@@ -62,3 +65,15 @@ def test_a_hall_that_dies_is_told_of_and_replaced(hosted, pool):
     pool.close()
     assert session.frame([{"k": "3"}]).failure == LOST
     assert "3 components" in hosted("fpca", k=3).frame().answer
+
+
+@pytest.mark.parametrize("has_hall", [True, False])
+def test_only_a_room_sends_heavy_pages_with_the_same_settings_to_one_worker(has_hall):
+    workers, page = Workers(has_hall=has_hall), find_page("covariance")
+    try:
+        for seed in (1, 1, 2, 1):
+            workers.open(Opening(page, {"seed": seed}, Whereabouts()), Workspace(), print)
+        loads = [worker.pages for worker in workers._workers if worker.pages]
+    finally:
+        workers.close()
+    assert loads == ([3, 1] if has_hall else [1, 1, 1, 1])
