@@ -1,6 +1,8 @@
 """On a shared server the light pages are computed in one further process. `benchmarks.classroom` has the times."""
 
 import threading
+import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,7 +11,9 @@ from explorer.app.light_session import Opening
 from explorer.app.whereabouts import Whereabouts
 from explorer.app.workers import LOST, Workers
 from explorer.data.files import DataFile
+from explorer.reactive import jobs
 from explorer.sources.workspace import Workspace
+from explorer.stats.progress import report
 from explorer.ui.requests import Export, Uploaded
 from tests.app.test_room import Counted, two_classes
 from tests.sessions import open_session
@@ -77,3 +81,26 @@ def test_only_a_room_sends_heavy_pages_with_the_same_settings_to_one_worker(has_
     finally:
         workers.close()
     assert loads == ([3, 1] if has_hall else [1, 1, 1, 1])
+
+
+def updates_in_ten_seconds(followers, monkeypatch):
+    clock, told, followed = SimpleNamespace(now=0.0), [], threading.Event()
+    monkeypatch.setattr(jobs, "time", SimpleNamespace(**vars(time) | {"monotonic": lambda: clock.now}))
+
+    def work():
+        followed.wait()
+        for tenth in range(1, 101):
+            clock.now = tenth / 10
+            report(tenth / 100)
+
+    run = jobs.Run(work, lambda: told.append(clock.now), is_awaited=False)
+    for _ in range(followers - 1):
+        run.follow(lambda: None)
+    followed.set()
+    run.thread.join()
+    return told[:-1]  # the last tells of the end
+
+
+def test_a_job_that_a_room_follows_shows_its_progress_less_often(monkeypatch):
+    assert len(updates_in_ten_seconds(1, monkeypatch)) == 33
+    assert updates_in_ten_seconds(100, monkeypatch) == [5.1]
