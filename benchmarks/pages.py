@@ -9,6 +9,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 
+import psutil
+
 from benchmarks.own_files import file_for, own_tabs, write_files
 from benchmarks.scaling import variations
 from explorer.app.catalogue import all_pages
@@ -73,6 +75,13 @@ def watching(browser, address):
     visitor = Visitor(browser, address)
     visitor.page.add_init_script(WATCH_PAINTING)
     return visitor
+
+
+def wait_for_idle_machine():
+    """A server starts workers as pages come and go. That would slow the baseline, and so flatter a page."""
+    for _ in range(40):
+        if psutil.cpu_percent(interval=0.25) < 20:
+            return
 
 
 @contextmanager
@@ -171,6 +180,7 @@ def main():
                 "| Page | First plot (s) | Baseline (ms) | Headline | Ratio | After a drag | Other sliders |"
             )
             for name in options.pages:
+                wait_for_idle_machine()
                 measure(browser, address, name, time_baseline(), options)
 
 
