@@ -7,6 +7,7 @@ from explorer.reactive import Number, Numbers, Toggle
 from explorer.stats.alignment.elastic import STIFFNESS_RANGE
 from explorer.stats.alignment.landmarks import MOST_LANDMARKS
 from explorer.stats.alignment.step import ELASTIC, LANDMARKS
+from explorer.stats.curves import Curves
 
 MOST_BY_HAND = 1500  # so that a link can hold them
 
@@ -57,11 +58,21 @@ def by_hand_box(default: Any = None, reset_by: tuple[str, ...] = ()) -> Numbers:
     )
 
 
-def alignment_steps(model: Any, method: str, stiffness_setting: str) -> dict[str, Any]:
-    """The options of `prepare` that this method reads, with None for those that are not set."""
+def shared_warp_toggle(default: Any = False) -> Toggle:
+    return Toggle(
+        default,
+        reset_by=("data",),
+        label="One warp for all channels",
+        doc="Keeps simultaneous values together. A difference between groups in one channel can then show in another.",
+    )
+
+
+def alignment_steps(model: Any, method: str, stiffness_setting: str, curves: Curves) -> dict[str, Any]:
+    """The options of `prepare` that this method reads for these curves, with None for those that are not set."""
     return {
         "align": None if method == "none" else method,
         "warp_stiffness": getattr(model, stiffness_setting) if method == ELASTIC else None,
         "landmarks": model.landmarks or None if method == LANDMARKS else None,
         "by_hand": model.by_hand or None if method == LANDMARKS else None,
+        "shared_warp": model.shared_warp or None if method != "none" and curves.further_channels else None,
     }

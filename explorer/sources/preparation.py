@@ -34,6 +34,7 @@ STEPS: dict[str, Callable[[str], Any]] = {
     "warp_stiffness": float,
     "landmarks": landmarks_box().parse,
     "by_hand": by_hand_box().parse,
+    "shared_warp": TRUTHS.__getitem__,
 }
 
 

@@ -55,7 +55,7 @@ def test_a_model_of_aligned_curves_aligns_new_ones_itself():
 @pytest.mark.sweep
 def test_a_model_of_one_channel_aligns_new_curves_by_all():
     gait = ex.load_curves("gait")
-    components = ex.fpca(ex.prepare(gait, align="elastic").channel("knee"))
+    components = ex.fpca(ex.prepare(gait, align="elastic", shared_warp=True).channel("knee"))
     np.testing.assert_allclose(
         components.transform(gait.select([1, 4])), components.scores[[1, 4]], atol=1e-5
     )

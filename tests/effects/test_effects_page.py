@@ -174,8 +174,8 @@ def test_a_test_over_all_channels_is_not_told_as_the_first_channels():
 
 @pytest.mark.parametrize("view", ["tests", "effects"])
 def test_a_shared_warp_is_told_of(view):
-    for align, is_told in (None, False), ("shift", True):
-        curves = two_channels() if align is None else ex.prepare(two_channels(), align=align)
+    for is_told in False, True:
+        curves = ex.prepare(two_channels(), align="shift", shared_warp=is_told)
         answer = open_session("groups", curves, view=view, channel="hip").frame().answer
         assert ("confirm a finding on the unaligned curves" in answer) == is_told
 

@@ -56,10 +56,10 @@ def test_the_training_scans_given_again_become_the_training_means(steps):
     assert_array_equal(fit.unusual(curves), np.repeat(fit.unusual(fit.curves), 5))
 
 
-@pytest.mark.parametrize("align", ["none", "shift"])
-def test_each_channel_is_averaged_after_its_own_steps(align):
+@pytest.mark.parametrize(("align", "shared"), [("none", False), ("shift", False), ("shift", True)])
+def test_each_channel_is_averaged_after_its_own_steps(align, shared):
     curves = ex.Curves.of_channels({"a": (one := scans(12, 0)), "b": ex.prepare(one, transform="sqrt")})
-    means = ex.prepare(curves, normalise="msc", average=True, align=align)
+    means = ex.prepare(curves, normalise="msc", average=True, align=align, shared_warp=shared)
     for training in (means, means.channel("b")):
         fit = ex.regress(training, "protein", method="pcr", n_components=2)
         assert_allclose(fit.predictions(curves).predicted, fit.predict(training), rtol=1e-2)

@@ -9,6 +9,7 @@ from explorer.sources.alignment import (
     by_hand_box,
     landmarks_box,
     monotone_toggle,
+    shared_warp_toggle,
     stiffness_slider,
 )
 from explorer.stats.alignment.align import Alignment
@@ -54,6 +55,7 @@ class AlignModel(PageModel):
         lambda model: None if model.is_chosen("landmarks") else model.source.preset("by_hand", "by_hand"),
         reset_by=("landmarks", "derivative", "channel", "n", "seed"),
     )
+    shared_warp = shared_warp_toggle(lambda model: bool(model.source.preset("shared_warp", "shared_warp")))
     pass_on = Toggle(
         lambda model: bool(model.source.given("align")),
         reset_by=("data",),
@@ -106,7 +108,7 @@ class AlignModel(PageModel):
     @stage
     def steps(self) -> dict[str, Any]:
         """The options of `prepare` that do what this page does."""
-        steps = alignment_steps(self, self.method, "stiffness")
+        steps = alignment_steps(self, self.method, "stiffness", plain(self.source.curves))
         return self.slope_steps | {name: value for name, value in steps.items() if value is not None}
 
     @stage
@@ -118,11 +120,17 @@ class AlignModel(PageModel):
     @stage
     def fitting(self) -> Job[Alignment]:
         curves = plain(self.curves)
-        names = {"warp_stiffness": "stiffness", "landmarks": "landmarks", "by_hand": "by_hand"}
+        names = {
+            "warp_stiffness": "stiffness",
+            "landmarks": "landmarks",
+            "by_hand": "by_hand",
+            "shared_warp": "shared_warp",
+        }
         options = {names[name]: value for name, value in self.steps.items() if name in names}
+        aligned = curves.n * len(curves.channels)
         return background(
             partial(ex.align, self.curves, method=self.method, **options),
-            when=curves.n > MOST_CURVES_AT_ONCE or curves.n * curves.m > MOST_VALUES_AT_ONCE,
+            when=aligned > MOST_CURVES_AT_ONCE or aligned * curves.m > MOST_VALUES_AT_ONCE,
         )
 
     @property

@@ -60,4 +60,7 @@ class NewTab(AlignedTab):
             return results | ({"not_aligned": self.shortfall} if self.shortfall else {})
         new = self.new
         aligned = {name: new.aligned.channel(name).values for name in plain(new).curves.channels}
-        return results | {"new": {"ids": new.curves.ids, "warps": new.warps, "aligned": aligned}}
+        found = {"ids": new.curves.ids, "warps": new.warps, "aligned": aligned}
+        if plain(new).is_by_channel:
+            found["warps_by_channel"] = {name: new.warps_of(name) for name in aligned}
+        return results | {"new": found}

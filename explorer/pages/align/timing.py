@@ -35,17 +35,25 @@ class TimingTab(AlignedTab):
     @stage
     def measures(self) -> dict[str, str]:
         channels = plain(self.source.curves).channels
-        each = {f"{FEATURE}-{place}": f"A feature of {name}" for place, name in enumerate(channels, 1)}
-        return {FEATURE: "Time of a feature"} | (each if len(channels) > 1 else {}) | {DELAY: "Mean delay"}
+        named = list(enumerate(channels, 1)) if len(channels) > 1 else []
+        measures = {FEATURE: "Time of a feature"}
+        measures |= {f"{FEATURE}-{place}": f"A feature of {name}" for place, name in named}
+        measures[DELAY] = "Mean delay"
+        if named and not self.model.shared_warp:
+            measures |= {f"{DELAY}-{place}": f"Mean delay of {name}" for place, name in named}
+        return measures
+
+    @property
+    def by_delay(self) -> bool:
+        return bool(self.measure.startswith(DELAY))
 
     @stage
     def options(self) -> dict[str, Any]:
         """Those of `Alignment.timing`."""
-        if self.measure == DELAY:
-            return {"at": DELAY}
         place = self.measure.partition("-")[2]
         channel = {"channel": plain(self.source.curves).channels[int(place) - 1]} if place else {}
-        return channel | ({} if self.at is None else {"at": self.at})
+        at = DELAY if self.by_delay else self.at
+        return channel | ({} if at is None else {"at": at})
 
     @stage
     def found(self) -> Timing:
@@ -57,7 +65,7 @@ class TimingTab(AlignedTab):
         return sum(self.source.t_range) / 2 if place is None else place
 
     def formula(self) -> str:
-        if self.measure == DELAY:
+        if self.by_delay:
             return r"d_i=\operatorname{mean}_t\big(\gamma_i(t)-t\big)"
         return r"\tau_i\approx\gamma_i(t)" + (
             r",\qquad x_i'(\tau_i)=0" if self.is_ready and self.found.seeks_own else ""
@@ -80,5 +88,5 @@ class TimingTab(AlignedTab):
 
     def on_gesture(self, click: Picked) -> dict[str, object]:
         start, stop = self.source.t_range
-        measure = {"measure": FEATURE} if self.measure == DELAY else {}
+        measure = {"measure": self.measure.replace(DELAY, FEATURE)} if self.by_delay else {}
         return measure | {"at": float(f"{min(max(click.x, start), stop):.15g}")}

@@ -8,9 +8,9 @@ from explorer.plots.common import nearest_curve
 from explorer.plots.figures import Board
 from explorer.plots.gestures import Edited, Picked
 from explorer.plots.text import rich
-from explorer.reactive import Integer, Number
+from explorer.reactive import Integer, Number, plain
 from explorer.stats.alignment.simulation import WarpedSample
-from explorer.stats.alignment.step import LANDMARKS, METHOD_WORDS
+from explorer.stats.alignment.step import LANDMARKS
 from explorer.stats.checks import InputError
 from explorer.stats.words import percent
 
@@ -55,7 +55,7 @@ class WarpsTab(AlignedTab):
         if fit.has_moved:
             answer = rich(
                 "After alignment by {}, timing accounts for <b>{}</b> of the variance, and amplitude for {}.",
-                METHOD_WORDS[fit.method],
+                fit.method_words,
                 percent(fit.timing_share),
                 percent(fit.amplitude_share),
             )
@@ -92,6 +92,8 @@ class WarpsTab(AlignedTab):
             "mean_after",
         )
         results = {name: getattr(fit, name) for name in ("method", *names, "warps", "aligned")}
+        if plain(fit).is_by_channel:
+            results["warps_by_channel"] = {name: fit.warps_of(name) for name in plain(fit).curves.channels}
         if self.by_landmarks:
             results |= {"landmarks": fit.landmarks, "landmark_times": fit.landmark_times}
         return results | ({} if truth is None else {"error": truth.error(fit), "true_spread": truth.spread})

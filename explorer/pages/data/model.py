@@ -11,6 +11,7 @@ from explorer.sources.alignment import (
     by_hand_box,
     landmarks_box,
     monotone_toggle,
+    shared_warp_toggle,
     stiffness_slider,
 )
 from explorer.sources.data_sets import PREPARATION, DataSet
@@ -157,6 +158,7 @@ class DataModel(PageModel):
     warp_stiffness = stiffness_slider(lambda model: stiffness_used(plain(model.source.curves)))
     landmarks = landmarks_box()
     by_hand = by_hand_box(reset_by=("landmarks", "classes", "exclude", "average"))
+    shared_warp = shared_warp_toggle()
     classes = Several(
         lambda model: tuple(model.class_options),
         lambda model: model.class_options,
@@ -245,7 +247,7 @@ class DataModel(PageModel):
             "noise": self.noise if self.smooth and self.noise != "auto" else None,
             "monotone": self.monotone or None if self.smooth else None,
             "m": None if self.source.simulated else self.m,
-        } | alignment_steps(self, self.align, "warp_stiffness")
+        } | alignment_steps(self, self.align, "warp_stiffness", plain(self.source.real_curves))
         return self.early_steps | {name: value for name, value in steps.items() if value is not None}
 
     @stage

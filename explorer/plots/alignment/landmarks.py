@@ -23,7 +23,7 @@ def editing_board(fit: Alignment, amount: float, row: int, truth: WarpedSample |
     moved = fit.partly_aligned(amount).channel(name).values[row]
     picked = warps.drawn_line(raw.grid, moved, color=colors.AMBER)
     curves = replace(curves, layers=[*curves.layers, picked], gesture="pick", hint="click one to edit it")
-    below = [warps.moves_figure(fit, amount, truth), _means(fit, truth), warps.shares_figure(fit)]
+    below = [warps.moves_figure(fit, name, amount, truth), _means(fit, truth), warps.shares_figure(fit)]
     return Board([[curves, _own_landmarks(fit, row)], below], heights=(6, 5))
 
 
@@ -47,7 +47,7 @@ def _own_landmarks(fit: Alignment, row: int) -> Figure:
         layers,
         t_axis(raw),
         warps.value_axis(raw),
-        note="" if fit.warped.are_own[row].all() else "placed by its warp",
+        note="" if fit.leading.warped.are_own[row].all() else "placed by its warp",
         gesture="edit",
         hint="drag its landmarks",
     )

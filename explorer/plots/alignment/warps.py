@@ -32,7 +32,6 @@ from explorer.stats.words import count, percent
 WARP_POINTS = 60  # a warp is smooth
 TRUE_WARPS_DRAWN = 6
 MARGIN = 0.05
-WARPS_TITLE = "The warps: above 0, a curve runs late"
 
 
 @plots_of(Alignment)
@@ -40,7 +39,9 @@ def warps_board(fit: Alignment, amount: float = 1, truth: WarpedSample | None = 
     """The curves are drawn with this `amount` of their warps."""
     names = fit.curves.channels[:MOST_CHANNELS_DRAWN]
     curves = [curves_figure(fit, name, amount) for name in names]
-    moves, rest = moves_figure(fit, amount, truth), [means_figure(fit, truth), shares_figure(fit)]
+    if fit.is_by_channel:
+        return Board([curves, [moves_figure(fit, name, amount) for name in names]], heights=(6, 5))
+    moves, rest = moves_figure(fit, names[0], amount, truth), [means_figure(fit, truth), shares_figure(fit)]
     return Board([[*curves, moves], rest] if len(curves) == 1 else [curves, [moves, *rest]], heights=(6, 5))
 
 
@@ -66,7 +67,7 @@ def drawn_curves(fit: Alignment, channel: str, amount: float) -> Curves:
     raw, shown = fit.curves.channel(channel), fit.partly_aligned(amount).channel(channel)
     if not _has_many_gaps(raw):
         return shown
-    origins = nearest_indices(raw.grid, raw.grid + amount * (fit.warps - raw.grid))
+    origins = nearest_indices(raw.grid, raw.grid + amount * (fit.warps_of(channel) - raw.grid))
     return replace(shown, filled=np.take_along_axis(joined(raw).filled, origins, axis=1))
 
 
@@ -126,8 +127,13 @@ def _moves(fit: Alignment, warps: Array) -> Curves:
     return Curves((warps - curves.grid)[:, drawn], curves.grid[drawn], curves.labels, curves.ids)
 
 
-def moves_figure(fit: Alignment, amount: float, truth: WarpedSample | None = None) -> Figure:
-    curves, moves = fit.curves, remembered(fit, "moves", lambda: _moves(fit, fit.warps))
+def _warps_title(fit: Alignment, channel: str) -> str:
+    return f"The warps{f' of {channel}' * fit.is_by_channel}: above 0, a curve runs late"
+
+
+def moves_figure(fit: Alignment, channel: str, amount: float, truth: WarpedSample | None = None) -> Figure:
+    curves, place = fit.curves, fit.curves.channels.index(channel)
+    moves = remembered(fit, ("moves", channel), lambda: _moves(fit, fit.warps_of(channel)))
     layers = crowd_layers(Curves(amount * moves.values, moves.grid, curves.labels, curves.ids))
     if truth is not None:
         some = _moves(fit, truth.warps).values[:TRUE_WARPS_DRAWN]
@@ -135,7 +141,9 @@ def moves_figure(fit: Alignment, amount: float, truth: WarpedSample | None = Non
         layers.append(Bundle(moves.grid, some, dash="dashed", width=1.5, label=label))
     limits = either_side(stepped(np.abs(moves.values).max(), np.ptp(curves.grid) / 8))
     y = Axis(span_header("γ(t) − t", curves.t_name), limits)
-    return Figure("warps", WARPS_TITLE, layers, t_axis(curves), y)
+    return Figure(
+        f"warps-{place + 1}" if place else "warps", _warps_title(fit, channel), layers, t_axis(curves), y
+    )
 
 
 def means_figure(fit: Alignment, truth: WarpedSample | None = None, channel: str | None = None) -> Figure:
@@ -199,5 +207,6 @@ def new_board(fit: Alignment, new: Alignment) -> Board:
         return figure(key, title, old, own, raw.value_name, gaps_note(raw, new.curves.channel(name)))
 
     above = [curves("new", "Before alignment", 0), curves("new-aligned", "After alignment", 1)]
-    moves = figure("warps", WARPS_TITLE, _moves(fit, fit.warps), _moves(new, new.warps), move)
+    old, own = _moves(fit, fit.warps_of(name)), _moves(new, new.warps_of(name))
+    moves = figure("warps", _warps_title(fit, name), old, own, move)
     return Board([above, [moves]], heights=(6, 5))

@@ -21,6 +21,7 @@ from explorer.stats.alignment.step import (
     TIMING_SCORES,
     Aligner,
     Warped,
+    Warping,
     moved,
     require_dense,
     span_header,
@@ -32,10 +33,11 @@ from explorer.stats.alignment.step import (
 from explorer.stats.alignment.timing import Timing, timing_of
 from explorer.stats.axis_words import point_texts
 from explorer.stats.channels import Stacking
-from explorer.stats.checks import Array, InputError, number_between, one_of
+from explorer.stats.checks import Array, InputError, number_between, one_of, true_or_false
 from explorer.stats.curves import Curves, centre, require_curves
 from explorer.stats.headers import valued
 from explorer.stats.memo import cached_property, remembered
+from explorer.stats.progress import part
 from explorer.stats.replicates import Replicates
 from explorer.stats.result_tables import Columns, ResultTable, side_by_side
 from explorer.stats.results import Result
@@ -55,11 +57,11 @@ class Alignment(Result):
     curves, aligned : Curves
         Before and after. Aligned curve i is xᵢ(warpsᵢ(t)), and its timing scores are added to `info`.
     warps : ndarray
-        Curves × points, in t's units: where each curve has what the mean has at t.
+        Curves × points, in t's units: where each curve has what the mean has at t. They are the first channel's.
     method : str
         "elastic", "shift" or "landmarks".
     stiffness : float
-        The λ that was used.
+        The λ that was used, in the first channel.
     timing_share, amplitude_share : float
         The shares of the curves' variance that are due to timing, and to all else, including noise.
     mean_before, mean_after : ndarray
@@ -71,44 +73,67 @@ class Alignment(Result):
 
     Methods
     -------
+    warps_of
     timing
     transform
     partly_aligned
     """
 
     curves: Curves
-    aligner: Aligner
-    warped: Warped
+    stacking: Stacking  # of the training curves
+    warpings: tuple[Warping, ...]  # one for each channel, or one for all
     are_new: bool = False  # whether the template was made from other curves
 
     @property
     def method(self) -> str:
-        return self.aligner.method
+        return self.warpings[0].aligner.method
 
     @property
     def stiffness(self) -> float:
-        return self.aligner.matcher.stiffness
+        return self.warpings[0].aligner.matcher.stiffness
 
-    @cached_property
+    @property
+    def is_by_channel(self) -> bool:
+        return len(self.warpings) > 1
+
+    def _warping_of(self, channel: str) -> Warping:
+        self.curves.channel(channel)  # refuses an unknown one
+        return self.warpings[self.curves.channels.index(channel) if self.is_by_channel else 0]
+
+    @property
     def warps(self) -> Array:
-        warps = self.aligner.on_grid(self.warped)
-        warps.flags.writeable = False
-        return warps
+        return self.warpings[0].warps
+
+    def warps_of(self, channel: str) -> Array:
+        """The `warps` of one channel."""
+        return self._warping_of(channel).warps
+
+    def _timing_columns(self) -> Columns:
+        t_name = self.curves.t_name
+        return side_by_side(*(own.aligner.timing_columns(own.warped, t_name) for own in self.warpings))
 
     @cached_property
     def aligned(self) -> Curves:
-        return self.aligner.aligned(self.curves.each_channel, self.warped)
+        timing, channels = self._timing_columns(), {}
+        for name in self.curves.channels:
+            own = self._warping_of(name)
+            channels[name] = own.aligner.aligned(name, self.curves.channel(name), own.warped, timing)
+        return Curves.of_channels(channels)
 
     def partly_aligned(self, amount: float) -> Curves:
         """The curves at t + amount × (γ(t) − t): as they came for 0, and aligned for 1."""
 
-        def move(curves: Curves) -> Curves:
-            return replace(curves, **moved(curves, curves.grid + amount * (self.warps - curves.grid)))
+        def move(name: str) -> Curves:
+            curves, grid = self.curves.channel(name), self.curves.grid
+            return replace(curves, **moved(curves, grid + amount * (self.warps_of(name) - grid)))
+
+        def move_all() -> Curves:
+            return Curves.of_channels({name: move(name) for name in self.curves.channels})
 
         if amount in (0, 1):
             return self.aligned if amount else self.curves
         number_between("amount", amount, 0, 1)
-        return remembered(self, "partly", lambda: self.curves.by_channel(move), version=amount)
+        return remembered(self, "partly", move_all, version=amount)
 
     @property
     def mean_before(self) -> Array:
@@ -120,40 +145,43 @@ class Alignment(Result):
 
     @property
     def peaks(self) -> Array:
-        return self.aligner.times(np.array([turn.at for turn in self.aligner.matcher.turns]))
+        places = [turn.at for own in self.warpings for turn in own.aligner.matcher.turns]
+        return self.leading.aligner.times(np.array(places))
 
     @property
-    def landmarks(self) -> Array:
-        return self.aligner.times(
-            np.zeros(0) if self.aligner.landmarks is None else self.aligner.landmarks.targets
-        )
+    def leading(self) -> Warping:
+        """The first that has landmarks or peaks."""
+        featured = (own for own in self.warpings if own.aligner.landmarks or own.aligner.matcher.turns)
+        return next(featured, self.warpings[0])
 
     @property
     def leading_channel(self) -> str:
         """The one that has the landmarks and the main peak."""
-        turn = main_turn(self.aligner.matcher.turns)
-        return self.curves.channels[turn.channel if turn else 0]
+        turn = main_turn(self.leading.aligner.matcher.turns)
+        return self.curves.channels[self.warpings.index(self.leading) + (turn.channel if turn else 0)]
+
+    @property
+    def landmarks(self) -> Array:
+        aligner = self.leading.aligner
+        return aligner.times(np.zeros(0) if aligner.landmarks is None else aligner.landmarks.targets)
 
     @property
     def landmark_times(self) -> Array:
-        return self.aligner.times(self.warped.places)
+        return self.leading.aligner.times(self.leading.warped.places)
 
     @cached_property
     def typical_move(self) -> float:
         """The root mean square of γ(t) − t."""
-        return float(
-            np.sqrt(
-                np.average(((self.warps - self.curves.grid) ** 2).mean(axis=0), weights=self.curves.weights)
-            )
-        )
+        squares = [((own.warps - self.curves.grid) ** 2).mean(axis=0) for own in self.warpings]
+        return float(np.sqrt(np.average(np.mean(squares, axis=0), weights=self.curves.weights)))
 
     @cached_property
     def variances(self) -> tuple[Array, Array]:
         """At each point, the mean squares of xᵢ − x̄ and of xᵢ − ȳ∘γᵢ⁻¹, where ȳ is the mean after alignment."""
         grid, total, left = self.curves.grid, np.zeros(self.curves.m), np.zeros(self.curves.m)
-        for name, spread in zip(self.curves.channels, self.aligner.stacking.spreads, strict=True):
+        for name, spread in zip(self.curves.channels, self.stacking.spreads, strict=True):
             values, mean = self.curves.channel(name).values, self.aligned.channel(name).values.mean(axis=0)
-            retimed = np.array([np.interp(grid, warp, mean) for warp in self.warps])
+            retimed = np.array([np.interp(grid, warp, mean) for warp in self.warps_of(name)])
             total += (centre(values) ** 2).mean(axis=0) / spread**2
             left += ((values - retimed) ** 2).mean(axis=0) / spread**2
         return total, left
@@ -172,24 +200,33 @@ class Alignment(Result):
     ) -> Timing:
         """When each curve has a peak, and whether the classes differ in that.
 
-        `at` is a time near one of the `peaks` (of the `channel`, if given) or `landmarks`, or "delay" for each warp's
-        mean delay. By default it is the most prominent peak.
+        `at` is a time near one of the `peaks` or `landmarks`, or "delay" for each warp's mean delay. By default it is
+        the most prominent peak. The `channel` is by default the first that has a peak.
         """
-        return timing_of(self.curves, self.aligner, self.warped, at, channel, level)
+        own = self.leading if channel is None else self._warping_of(channel)
+        return timing_of(self.curves, own.aligner, own.warped, at, channel, level)
 
     def transform(self, curves: Curves) -> Alignment:
         """The alignment of new curves to the same template, after the preparation that the training curves had."""
-        stacking = self.aligner.stacking
-        channels = stacking.prepared_channels(Replicates.of(stacking, curves).means)
-        ready = Curves.of_channels(dict(zip(self.aligner.stacking.names, channels, strict=True)))
-        return Alignment(ready, self.aligner, self.aligner.warp(channels), are_new=True)
+        stacking = self.stacking
+        prepared = stacking.prepared_channels(Replicates.of(stacking, curves).means)
+        channels = dict(zip(stacking.names, prepared, strict=True))
+        warpings = tuple(
+            Warping(own.aligner, own.aligner.warp([channels[name] for name in own.aligner.channels]))
+            for own in self.warpings
+        )
+        return Alignment(Curves.of_channels(channels), stacking, warpings, are_new=True)
 
     @property
     def has_moved(self) -> bool:
         return self.typical_move > UNMOVED * np.ptp(self.curves.grid)
 
+    @property
+    def method_words(self) -> str:
+        return METHOD_WORDS[self.method] + " in each channel" * self.is_by_channel
+
     def conclusion(self) -> str:
-        method, curves = METHOD_WORDS[self.method], count(self.curves.n, "curve")
+        method, curves = self.method_words, count(self.curves.n, "curve")
         if self.are_new:
             new = count(self.curves.n, "new curve")
             return paragraph(
@@ -216,13 +253,17 @@ class Alignment(Result):
                 if not self.are_new
             },
             span_header("root mean square move", self.curves.t_name): self.typical_move,
-        } | ({"stiffness λ": self.stiffness} if self.method == ELASTIC else {})
+        } | {
+            own.aligner.whose("stiffness λ"): own.aligner.matcher.stiffness
+            for own in self.warpings
+            if self.method == ELASTIC
+        }
 
     def tables(self) -> list[ResultTable]:
         naming, grid, t_name = self.curves.naming, self.curves.grid, self.curves.t_name
 
         def scores() -> Columns:
-            return naming.per_curve(self.aligner.timing_columns(self.warped, t_name))
+            return naming.per_curve(self._timing_columns())
 
         def means() -> Columns:
             stages = {"before": self.curves, "after": self.aligned}
@@ -240,6 +281,12 @@ class Alignment(Result):
             points = point_texts(t_name, grid, grid)
             return {f"{header} at {point}": column for point, column in zip(points, values.T, strict=True)}
 
+        def warps() -> Columns:
+            each = (
+                by_point(time_header(own.aligner.whose("warp"), t_name), own.warps) for own in self.warpings
+            )
+            return naming.per_curve(side_by_side(*each))
+
         def aligned() -> Columns:
             each = self.aligned.each_channel
             return naming.per_curve(
@@ -249,7 +296,7 @@ class Alignment(Result):
         about_scores = paragraph(
             "A row for each curve. Its mean delay is how much later than the mean curve it runs, on average.",
             "The timing scores are those of the warps' principal components."
-            * bool(len(self.aligner.scoring)),
+            * any(len(own.aligner.scoring) for own in self.warpings),
         )
         return [
             ResultTable("Timing scores", about_scores, scores),
@@ -257,14 +304,14 @@ class Alignment(Result):
             ResultTable(
                 "Warps",
                 "A row for each curve: where it has what the mean aligned curve has at the column's point.",
-                lambda: naming.per_curve(by_point(time_header("warp", t_name), self.warps)),
+                warps,
             ),
             ResultTable("Aligned curves", "A row for each curve, and a column for each point.", aligned),
         ]
 
     def method_description(self) -> str:
         return paragraph(
-            alignment_description(self.aligner, self.curves.t_name),
+            alignment_description(self.leading.aligner, self.curves.t_name),
             "New curves were prepared as those were, and matched to their template."
             if self.are_new
             else "The share due to timing is the part of the variance about the mean that disappears when each curve is "
@@ -279,10 +326,11 @@ def align(
     stiffness: float | None = None,
     landmarks: ArrayLike | None = None,
     by_hand: ArrayLike = (),
+    shared_warp: bool = False,
 ) -> Alignment:
     """Warp each curve's t so that the curves' peaks and other features coincide.
 
-    Several channels share one warp. The warps increase and average to the identity, and all but shifts keep both ends.
+    Each channel is aligned by itself. The warps increase and average to the identity, and all but shifts keep both ends.
 
     Parameters
     ----------
@@ -294,9 +342,13 @@ def align(
         For elastic warps, the price λ of leaving the identity. It has no units. By default it is estimated.
     landmarks : array_like, optional
         Times on the mean aligned curve; one near a peak or a trough means each curve's own. Or curves × landmarks,
-        with every curve's own times. By default, the most prominent peaks.
+        with every curve's own times. By default, the most prominent peaks. Without a `shared_warp`, these and
+        `by_hand` are the first channel's, and the others get their most prominent peaks.
     by_hand : sequence of pairs
         A row number (from 1) and a time, for each landmark of the curves whose landmarks you place yourself.
+    shared_warp : bool
+        Give all channels one warp, which keeps simultaneous values together. A difference between groups in one
+        channel can then show in another.
 
     Returns
     -------
@@ -321,6 +373,33 @@ def align(
             raise InputError("Only elastic warps have a stiffness.")
     if method != LANDMARKS and (landmarks is not None or np.size(np.array(by_hand, object))):
         raise InputError('Landmarks are used only by the method "landmarks".')
+    stacking = Stacking.of(curves)
+    if true_or_false("shared_warp", shared_warp) or not curves.further_channels:
+        return Alignment(
+            curves, stacking, (_warping(curves, stacking, method, stiffness, landmarks, by_hand),)
+        )
+    warpings = []
+    for index, (name, own) in enumerate(zip(curves.channels, curves.each_channel, strict=True)):
+        given = (None, ()) if index else (landmarks, by_hand)
+        alone = replace(Stacking.of(own), names=(name,))
+        try:
+            with part(index, len(curves.channels)):
+                warpings.append(_warping(own, alone, method, stiffness, *given, curves.channels))
+        except InputError as error:
+            raise InputError(f"The channel {name!r}: {error}") from None
+    return Alignment(curves, stacking, tuple(warpings))
+
+
+def _warping(
+    curves: Curves,
+    stacking: Stacking,
+    method: str,
+    stiffness: float | None,
+    landmarks: ArrayLike | None,
+    by_hand: ArrayLike,
+    separate_channels: tuple[str, ...] = (),
+) -> Warping:
+    """One warp for each curve, from all the channels of these `curves`."""
     matcher, matched = matched_to_own_template(curves, method == SHIFT, stiffness)
     marks, warped = None, without_landmarks(matched)
     given: dict[int, Array] = {}
@@ -331,6 +410,6 @@ def align(
         warped = Warped(matched, marks.warps(places, matched), places, are_own)
     scoring = timing_scoring(warped.warps, TIMING_SCORES if method == ELASTIC else 0)
     aligner = Aligner(
-        curves.grid, Stacking.of(curves), matcher, marks, scoring, stiffness is not None, len(given)
+        curves.grid, stacking, matcher, marks, scoring, stiffness is not None, len(given), separate_channels
     )
-    return Alignment(curves, aligner, warped)
+    return Warping(aligner, warped)

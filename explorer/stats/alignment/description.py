@@ -13,8 +13,12 @@ SHARED_WARP = (
 
 
 def alignment_description(aligner: Aligner, t_name: str) -> str:
-    names = aligner.stacking.names
+    names = aligner.channels
     return paragraph(
+        f"The channels {listing(aligner.separate_channels)} were aligned separately, so that a difference in one could "
+        f"not pass into another. The method was the same for each, and its figures here are those of {names[0]}."
+        if aligner.separate_channels
+        else "",
         _method_sentences(aligner, t_name),
         f"The channels {listing(names)} shared one warp, each scaled by its standard deviation. {SHARED_WARP}"
         * (len(names) > 1),

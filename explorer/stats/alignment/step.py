@@ -15,10 +15,10 @@ from explorer.stats.channels import Stacking
 from explorer.stats.checks import Array, InputError, ReadOnlyArrays
 from explorer.stats.curves import Curves, Step
 from explorer.stats.grids import nearest_indices, trapezoid_weights, unit_positions
-from explorer.stats.memo import remembered
+from explorer.stats.memo import cached_property, remembered
 from explorer.stats.naming import Calendar, split_unit, with_unit
 from explorer.stats.preparation.operations import after
-from explorer.stats.result_tables import side_by_side
+from explorer.stats.result_tables import Columns, side_by_side
 from explorer.stats.spectrum import plain_fpca
 from explorer.stats.words import in_unit, listing, number
 
@@ -49,7 +49,11 @@ class Warped(ReadOnlyArrays):
 
 @dataclass(frozen=True, eq=False)
 class Aligner(ReadOnlyArrays):
-    """What is kept of the training curves. `scoring` takes γ(t) − t to the timing scores."""
+    """What is kept of the training curves, for one channel or for several that share a warp.
+
+    `scoring` takes γ(t) − t to the timing scores. If this channel was one of several that were each aligned by
+    itself, `separate_channels` names them all.
+    """
 
     grid: Array
     stacking: Stacking
@@ -58,6 +62,15 @@ class Aligner(ReadOnlyArrays):
     scoring: Array
     stiffness_given: bool
     rows_by_hand: int
+    separate_channels: tuple[str, ...]
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return self.stacking.names
+
+    def whose(self, quantity: str) -> str:
+        """As in "mean delay of knee", if the other channels have their own."""
+        return f"{quantity} of {self.channels[0]}" if self.separate_channels else quantity
 
     @property
     def method(self) -> str:
@@ -75,22 +88,19 @@ class Aligner(ReadOnlyArrays):
         return times
 
     def warp(self, channels: list[Curves]) -> Warped:
-        require_dense(channels[0])
+        for curves in channels:
+            require_dense(curves)
         matched = self.matcher.match([curves.values for curves in channels])
         if self.landmarks is None:
             return without_landmarks(matched)
         places, are_own = landmark_places(self.landmarks.turns, matched, {})
         return Warped(matched, self.landmarks.warps(places, matched), places, are_own)
 
-    def aligned(self, channels: list[Curves], warped: Warped) -> Curves:
-        times = self.on_grid(warped)
-        info = side_by_side(channels[0].info, self.timing_columns(warped, channels[0].t_name))
-
-        def move(name: str, curves: Curves) -> Curves:
-            return after(Align(self.grid, self.method, self, name), curves, **moved(curves, times), info=info)
-
-        named = zip(self.stacking.names, channels, strict=True)
-        return Curves.of_channels({name: move(name, curves) for name, curves in named})
+    def aligned(self, channel: str, curves: Curves, warped: Warped, timing: Columns | None = None) -> Curves:
+        """The `curves` of one `channel`. Their `info` gains the `timing` columns, by default those of these warps."""
+        timing = self.timing_columns(warped, curves.t_name) if timing is None else timing
+        step, info = Align(self.grid, self.method, self, channel), side_by_side(curves.info, timing)
+        return after(step, curves, **moved(curves, self.on_grid(warped)), info=info)
 
     def timing_columns(self, warped: Warped, t_name: str) -> dict[str, Array]:
         """A flat curve has no time of a peak."""
@@ -102,10 +112,24 @@ class Aligner(ReadOnlyArrays):
         places = {f"time of landmark {j}": own for j, own in enumerate(warped.places.T, 1)}
         if not places and (turn := main_turn(self.matcher.turns)) is not None:
             places = {f"time of the main {turn.kind}": own_places(turn, matched.smooth, matched.warps)[0]}
-        return {span_header(name, t_name): span * own for name, own in spans.items()} | {
-            time_header(name, t_name): np.where(matched.varying, self.times(own), np.nan)
+        return {span_header(self.whose(name), t_name): span * own for name, own in spans.items()} | {
+            time_header(self.whose(name), t_name): np.where(matched.varying, self.times(own), np.nan)
             for name, own in places.items()
         }
+
+
+@dataclass(frozen=True, eq=False)
+class Warping:
+    """Some curves' warps in one channel, or in several that share them."""
+
+    aligner: Aligner
+    warped: Warped
+
+    @cached_property
+    def warps(self) -> Array:
+        warps = self.aligner.on_grid(self.warped)
+        warps.flags.writeable = False
+        return warps
 
 
 def moved(curves: Curves, times: Array) -> dict[str, Any]:
@@ -154,7 +178,8 @@ def time_header(name: str, t_name: str) -> str:
 
 def require_dense(curves: Curves) -> None:
     """Visits at each subject's own times will do, if they are close enough to show that subject's features."""
-    if curves.sparse and (gap := np.quantile(_longest_gaps(curves), 0.75)) > LONGEST_GAP:
+    gaps = (np.quantile(_longest_gaps(own), 0.75) for own in curves.each_channel if own.sparse)
+    if (gap := max(gaps, default=0)) > LONGEST_GAP:
         raise InputError(
             f"Alignment needs curves that were measured all along their range, with no gap over {LONGEST_GAP:.0%} of it. "
             f"A quarter of these have one of {gap:.0%} or more, so their timing would be that of the model that filled it."
@@ -182,25 +207,25 @@ class Align(Step):
 
     @property
     def joins_channels(self) -> bool:
-        return len(self.aligner.stacking.names) > 1
+        return len(self.aligner.channels) > 1
 
     def apply(self, curves: Curves) -> Curves:
         if self.joins_channels:
-            names = listing(self.aligner.stacking.names)
+            names = listing(self.aligner.channels)
             raise InputError(
                 f"The training curves were aligned by {names} together, so new curves need all those channels."
             )
-        return self.aligner.aligned([curves], self.aligner.warp([curves]))
+        return self.aligner.aligned(self.channel, curves, self.aligner.warp([curves]))
 
     def own_channel(self, new: Curves) -> Curves:
-        aligner, names = self.aligner, self.aligner.stacking.names
-        index = names.index(self.channel)
+        aligner = self.aligner
+        index = aligner.channels.index(self.channel)
         if any(isinstance(step, Align) for step in new.preparation):
             return aligner.stacking.channels_of(new)[index]
         channels = aligner.stacking.prepared_channels(new)
         warped = remembered(new, "warped", lambda: aligner.warp(channels), version=aligner)
         steps = (*aligner.stacking.intakes[index].steps, self)
-        return replace(aligner.aligned(channels, warped).channel(self.channel), preparation=steps)
+        return replace(aligner.aligned(self.channel, channels[index], warped), preparation=steps)
 
     def adopt(self, curves: Curves, own: Step) -> Curves:
         assert isinstance(own, Align)

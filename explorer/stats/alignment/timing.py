@@ -111,7 +111,7 @@ class Timing(Result):
 
     @property
     def quantity(self) -> str:
-        return "mean delay" if self.turn is None else f"time of {self.feature}"
+        return self.aligner.whose("mean delay") if self.turn is None else f"time of {self.feature}"
 
     def time_text(self, time: float) -> str:
         return (
@@ -124,7 +124,12 @@ class Timing(Result):
         times = self.times[~np.isnan(self.times)]
         first, last = self.time_text(times.min()), self.time_text(times.max())
         if self.turn is None:
-            return f"The curves' mean delays run from {first} to {last}."
+            delays = (
+                self.aligner.whose("The mean delays")
+                if self.aligner.separate_channels
+                else "The curves' mean delays"
+            )
+            return f"{delays} run from {first} to {last}."
         mean = self.time_text(np.concatenate(self.subject_times).mean())
         return f"On average {self.feature} comes at {mean}; the earliest is at {first}, and the latest at {last}."
 
@@ -190,7 +195,7 @@ class Timing(Result):
     @property
     def channel(self) -> str:
         """The one that has the feature."""
-        return self.curves.channels[self.turn.channel if self.turn else 0]
+        return _channel_name(self.curves, self.aligner, self.turn.channel if self.turn else 0)
 
     @property
     def measured(self) -> Curves:
@@ -308,14 +313,14 @@ def timing_of(
 ) -> Timing:
     level, matched = number_between("level", level, 0, 1), warped.matched
     if not matched.varying.any():
-        raise InputError("All the curves are flat, so they have no timing.")
+        raise InputError(f"{aligner.whose('All the curves')} are flat, so they have no timing.")
     marks = () if aligner.landmarks is None else aligner.landmarks.turns
     turn = _chosen_turn(curves, marks or aligner.matcher.turns, at, channel, aligner)
     if turn is None:
         feature, times, are_own = "the whole curve", np.ptp(curves.grid) * warped.delays, matched.varying
     elif turn in marks:
         index = marks.index(turn)
-        feature = f"landmark {index + 1}"
+        feature = aligner.whose(f"landmark {index + 1}")
         times = aligner.times(warped.places[:, index])
         are_own = warped.are_own[:, index]
     else:
@@ -324,12 +329,16 @@ def timing_of(
     return Timing(curves, aligner, turn, feature, np.where(matched.varying, times, np.nan), are_own, level)
 
 
+def _channel_name(curves: Curves, aligner: Aligner, index: int) -> str:
+    """`index` counts among the aligner's own. A single channel of new curves may have another name than in training."""
+    return (aligner.channels if curves.further_channels else curves.channels)[index]
+
+
 def _chosen_turn(
     curves: Curves, turns: tuple[Turn, ...], at: float | str | None, channel: str | None, aligner: Aligner
 ) -> Turn | None:
     if channel is not None:
-        curves.channel(channel)
-        turns = tuple(turn for turn in turns if curves.channels[turn.channel] == channel)
+        turns = tuple(turn for turn in turns if _channel_name(curves, aligner, turn.channel) == channel)
     if at is None or (isinstance(at, str) and at == DELAY):
         return None if at else main_turn(turns)
     start, stop = curves.grid[[0, -1]]
@@ -340,18 +349,21 @@ def _chosen_turn(
         targets = dict(zip(aligner.landmarks.turns, aligner.landmarks.targets, strict=True))
         return min(turns, key=lambda turn: abs(targets[turn] - place))
     turn = turn_near(turns, place)
-    return turn if channel is None else replace(turn, channel=curves.channels.index(channel))
+    if channel is None or aligner.separate_channels:
+        return turn
+    return replace(turn, channel=curves.channels.index(channel))
 
 
 def _feature_name(curves: Curves, turn: Turn, aligner: Aligner) -> str:
     """As in "the peak", or "the second peak of knee" where there are several."""
     if turn.sign == PLAIN:
-        return f"the mean's point {point_text(curves.t_name, curves.grid, float(aligner.times(turn.at)))}"
+        point = point_text(curves.t_name, curves.grid, float(aligner.times(turn.at)))
+        return aligner.whose(f"the mean's point {point}")
     alike = [
         other for other in aligner.matcher.turns if (other.sign, other.channel) == (turn.sign, turn.channel)
     ]
     name = f"the {turn.kind}" if len(alike) == 1 else f"{turn.kind} {alike.index(turn) + 1}"
-    own = curves.each_channel[turn.channel]
+    own = curves.channel(channel := _channel_name(curves, aligner, turn.channel))
     if any(isinstance(step, Smooth) and step.derivative for step in own.preparation):
         return f"{name} of the {split_unit(own.value_name)[0]}"
-    return name + f" of {curves.channels[turn.channel]}" * (len(curves.channels) > 1)
+    return name + f" of {channel}" * (len(curves.channels) > 1)

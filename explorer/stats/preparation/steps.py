@@ -36,7 +36,7 @@ BASELINES = {
     "asymmetric": "Smooth, under the peaks",
 }
 ALIGNMENTS = {"none": "None"} | METHODS
-ALIGNMENT_OPTIONS = ("align", "warp_stiffness", "landmarks", "by_hand")
+ALIGNMENT_OPTIONS = ("align", "warp_stiffness", "landmarks", "by_hand", "shared_warp")
 DEFAULT_STIFFNESS = 0.15
 STIFFNESS_RANGE = (0.03, 3.0)  # for a slider, on a log scale
 STIFFNESS_LIMITS = (0.01, 20.0)  # both excluded
@@ -65,6 +65,7 @@ def prepare(
     warp_stiffness: float | None = None,
     landmarks: ArrayLike | None = None,
     by_hand: ArrayLike = (),
+    shared_warp: bool = False,
 ) -> Curves:
     """Crop, select, transform, remove a baseline, correct scatter, average, smooth, resample, normalise and align, in order.
 
@@ -107,10 +108,10 @@ def prepare(
         and "norm" only scales each to root mean square 1. "msc" is the multiplicative scatter correction towards the
         mean of the kept curves, and comes before averaging and smoothing.
     align : {"none", "elastic", "shift", "landmarks"}
-        Align the kept curves by this method of `align`, and add their timing scores to `info`. All channels share
-        a warp. Only "centre" comes after it.
-    warp_stiffness, landmarks, by_hand : optional
-        The `stiffness`, `landmarks` and `by_hand` of `align`. Rows count among the curves that are aligned.
+        Align the kept curves by this method of `align`, and add their timing scores to `info`. Only "centre"
+        comes after it.
+    warp_stiffness, landmarks, by_hand, shared_warp : optional
+        The `stiffness` of `align`, and its options of the same names. Rows count among the curves that are aligned.
 
     Returns
     -------
@@ -130,12 +131,22 @@ def prepare(
         steps["normalise"] = "none" if normalise == "centre" else normalise
         ready = prepare(curves, **steps)
         fit = alignment_of(
-            ready, method=align, stiffness=warp_stiffness, landmarks=landmarks, by_hand=by_hand
+            ready,
+            method=align,
+            stiffness=warp_stiffness,
+            landmarks=landmarks,
+            by_hand=by_hand,
+            shared_warp=shared_warp,
         )
         return prepare(fit.aligned, normalise="centre") if normalise == "centre" else fit.aligned
-    if warp_stiffness is not None or landmarks is not None or np.size(np.array(by_hand, object)):
+    if (
+        warp_stiffness is not None
+        or landmarks is not None
+        or shared_warp
+        or np.size(np.array(by_hand, object))
+    ):
         raise InputError(
-            "warp_stiffness, landmarks and by_hand belong to an alignment: choose one with align."
+            "warp_stiffness, landmarks, by_hand and shared_warp belong to an alignment: choose one with align."
         )
     if curves.further_channels:
         if m is not None:
