@@ -63,7 +63,7 @@ def sample_board(truth: WarpedSample) -> Board:
 
 
 def drawn_curves(fit: Alignment, channel: str, amount: float) -> Curves:
-    """With this `amount` of their warps. Their gaps are judged before the move, which may step over a visit."""
+    """With this `amount` of their warps. Their gaps are judged before the move, which changes their lengths."""
     raw, shown = fit.curves.channel(channel), fit.partly_aligned(amount).channel(channel)
     if not _has_many_gaps(raw):
         return shown

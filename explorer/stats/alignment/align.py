@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from explorer.stats.alignment.description import alignment_description
 from explorer.stats.alignment.landmarks import Landmarks, chosen_landmarks, landmark_places
 from explorer.stats.alignment.matching import matched_to_own_template
+from explorer.stats.alignment.moving import moved
 from explorer.stats.alignment.peaks import main_turn
 from explorer.stats.alignment.step import (
     ELASTIC,
@@ -22,7 +23,6 @@ from explorer.stats.alignment.step import (
     Aligner,
     Warped,
     Warping,
-    moved,
     require_dense,
     span_header,
     span_text,

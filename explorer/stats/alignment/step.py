@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
 from explorer.stats.alignment.landmarks import Landmarks, landmark_places
 from explorer.stats.alignment.matching import Matched, Matcher
+from explorer.stats.alignment.moving import moved
 from explorer.stats.alignment.peaks import main_turn, own_places
-from explorer.stats.alignment.warps import identity, rows_at, values_at
+from explorer.stats.alignment.warps import identity, rows_at
 from explorer.stats.channels import Stacking
 from explorer.stats.checks import Array, InputError, ReadOnlyArrays
 from explorer.stats.curves import Curves, Step
-from explorer.stats.grids import nearest_indices, trapezoid_weights, unit_positions
+from explorer.stats.grids import trapezoid_weights, unit_positions
 from explorer.stats.memo import cached_property, remembered
 from explorer.stats.naming import Calendar, split_unit, with_unit
 from explorer.stats.preparation.operations import after
@@ -130,14 +130,6 @@ class Warping:
         warps = self.aligner.on_grid(self.warped)
         warps.flags.writeable = False
         return warps
-
-
-def moved(curves: Curves, times: Array) -> dict[str, Any]:
-    """The `values` and the marks of what was `filled` in, of each curve at its own times."""
-    filled = curves.filled
-    if filled.any():
-        filled = np.take_along_axis(filled, nearest_indices(curves.grid, times), axis=1)
-    return {"values": values_at(curves.values, curves.grid, times), "filled": filled}
 
 
 def without_landmarks(matched: Matched) -> Warped:
