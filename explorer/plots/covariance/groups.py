@@ -185,15 +185,14 @@ def alarms_board(alarms: FalseAlarms, level: float = 0.05) -> Board:
     rates, samples = alarms.rates(level), len(alarms.smallest)
     by_size: list[Layer] = [Rules([level], vertical=False, label=f"level {percent(level)}")]
     by_level: list[Layer] = [Line([0, 0.25], [0, 0.25], width=1.5, dash="dashed", label="as promised")]
-    errors, shares = alarms.standard_errors(level), alarms.rates_by_level()
+    intervals, shares = alarms.intervals(level), alarms.rates_by_level()
     for name, (label, color) in CORRECTIONS.items():
-        reach = 1.96 * errors[name]
         by_size += [
             Line(alarms.sizes, rates[name], color=color, label=label),
             Points(alarms.sizes, rates[name], color=color, size=10),
             Bundle(
                 np.c_[alarms.sizes, alarms.sizes],
-                (rates[name][:, None] + np.outer(reach, [-1, 1])).clip(0, 1),
+                np.column_stack(intervals[name]),
                 color=color,
             ),
         ]

@@ -217,6 +217,4 @@ def _quantity_axis(series: Series) -> Axis:
 
 def _drawable(series: Series, mean: Array, interval: Array) -> Array:
     """An interval from a few replicates may pass what its axis can show."""
-    if series.log:
-        return np.maximum(interval, mean / 10)
-    return interval.clip(0, 1) if series.result.design.experiment.percent else interval
+    return np.maximum(interval, mean / 10) if series.log else interval

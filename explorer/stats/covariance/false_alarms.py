@@ -27,6 +27,7 @@ from explorer.stats.kernels import Kernel
 from explorer.stats.progress import part, report
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
+from explorer.stats.rkhs.error_rates import wilson_interval
 from explorer.stats.simulate import simulate
 from explorer.stats.words import count, listing, percent
 
@@ -69,6 +70,10 @@ class FalseAlarms(Result):
         return {
             name: np.sqrt(rate * (1 - rate) / len(self.smallest)) for name, rate in self.rates(level).items()
         }
+
+    def intervals(self, level: float) -> dict[str, tuple[Array, Array]]:
+        """Wilson's 95% limits for the `rates`."""
+        return {name: wilson_interval(rate, len(self.smallest)) for name, rate in self.rates(level).items()}
 
     def rates_by_level(self) -> dict[str, Array]:
         """At each of LEVELS, on the last grid."""

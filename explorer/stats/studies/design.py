@@ -36,7 +36,8 @@ class Experiment:
     theory: Callable[..., Any] | None = None
     rate: Callable[..., float] | None = None
     theory_name: str = "theory"
-    percent: bool = False
+    percent: bool = False  # whether the measures are shares
+    non_negative: bool = False  # for measures that are not shares
     log: bool | None = None  # whether the quantity is drawn on a log scale; None goes by its range
     measured: str = ""  # the quantity in full, for a table
     description: str = ""  # of one replicate, with a {field} for each setting

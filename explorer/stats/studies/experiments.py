@@ -169,6 +169,7 @@ EXPERIMENTS = {
         "mean squared error",
         {"n": (25, 50, 100, 200, 400, 800)},
         rate=lambda order, **_: -2 * order / (2 * order + 1),
+        non_negative=True,
         log=True,
         measured="mean squared error of a spline fitted to n points",
         description=SPLINE_FITS
@@ -183,6 +184,7 @@ EXPERIMENTS = {
         {"n": (16, 32, 64, 128, 256, 512)},
         theory=lambda **_: 1,
         theory_name="limit",
+        non_negative=True,
         log=True,
         measured="mean squared error of a spline fitted to n points, over the least for any λ",
         description=SPLINE_FITS
@@ -249,6 +251,7 @@ EXPERIMENTS = {
         {"m": (5, 10, 20, 40, 80)},
         theory=exact_prior_errors,
         theory_name="exact",
+        non_negative=True,
         log=True,
         measured="mean squared error of a covariance on m grid points",
         description="Each replicate drew {n} Brownian curves at m points, for m = {m}. It measured the mean squared "
@@ -264,6 +267,7 @@ EXPERIMENTS = {
         {"n": (50, 100, 200, 400, 800)},
         theory=limiting_strays,
         theory_name="limit",
+        non_negative=True,
         log=False,
         measured="n × squared inner product of the estimated second component with the true third",
         description="Each replicate drew two groups of curves with common principal components, for the sample size "

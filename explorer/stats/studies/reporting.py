@@ -123,7 +123,7 @@ def method_description(result: StudyResult) -> str:
         _experiment_description(design),
         "The cells of a replicate shared its random numbers, so their errors are correlated."
         * (len(design.cells) > 1),
-        "The intervals are Student's 95% intervals for the mean, lengthened on the side of any skewness after Hall (1992).",
+        _interval_sentence(result.support.is_share),
         "Slopes were fitted to the logarithms by least squares, with errors by the delta method."
         * _has_rate(design),
     ]
@@ -132,6 +132,17 @@ def method_description(result: StudyResult) -> str:
             f"{count(failed, 'fit')} failed, so those cells' means describe the remaining ones only."
         )
     return " ".join(filter(None, sentences))
+
+
+def _interval_sentence(is_share: Array) -> str:
+    binomial = (
+        "exact binomial 95% intervals, for the number of trials that would give each mean its standard error, "
+        "lengthened for any further skewness"
+    )
+    student = "Student's 95% intervals for the mean, lengthened on the side of any skewness after Hall (1992)"
+    if is_share.any() and not is_share.all():
+        return f"The intervals of shares are {binomial}. The others are {student}."
+    return f"The intervals are {binomial if is_share.any() else student}."
 
 
 def _experiment_description(design: Design) -> str:

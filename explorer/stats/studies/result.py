@@ -13,8 +13,7 @@ from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.studies import reporting
 from explorer.stats.studies.design import Design
-
-LEVEL = 0.95
+from explorer.stats.studies.intervals import Support
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,9 +85,13 @@ class StudyResult(Result):
 
     @property
     def interval(self) -> Array:
-        """The lower and upper ends of each mean's 95% interval: Student's, lengthened on the side of any skew."""
+        """The lower and upper ends of each mean's 95% interval."""
         cubes = np.nansum(self._in_errors(slice(None)) ** 3, axis=0)
-        return _interval(self.mean, self.se, self.count, cubes)
+        return self.support.interval(self.mean, self.se, self.count, cubes)
+
+    @cached_property
+    def support(self) -> Support:
+        return Support.of(self.design.experiment, self.values)
 
     def _in_errors(self, cells: Any) -> Array:
         """The values less their mean, in its standard errors, so that no cube overflows."""
@@ -132,7 +135,7 @@ class StudyResult(Result):
         cubes = (np.nan_to_num(self._in_errors(cells)) ** 3).cumsum(axis=0)[counts - 1]
         cubes += shift / unit * (2 * size * (shift / unit) ** 2 - 3 * squares / unit**2)
         mean = self.mean[cells] + shift
-        return mean, _interval(mean, se, size, cubes * (unit / _unit(se)) ** 3)
+        return mean, self.support.interval(mean, se, size, cubes * (unit / _unit(se)) ** 3)
 
     @property
     def summary(self) -> dict[str, Array]:
@@ -220,19 +223,3 @@ def _mean_and_error(size: Array, total: Array, squares: Array) -> tuple[Array, A
 
 def _unit(se: Array) -> Array:
     return np.where(se > 0, se, 1)
-
-
-def _interval(mean: Array, se: Array, size: Array, cubes: Array) -> Array:
-    """`cubes` sums those of the values less their mean, in standard errors.
-
-    Where the mean has skewness γ, T + γT²/3 + γ²T³/27 + γ/6 is nearer to symmetric than Student's T, and increases.
-    """
-    from scipy.special import stdtrit
-
-    sizes, places = np.unique(size, return_inverse=True)
-    quantile = stdtrit(np.maximum(sizes - 1, 1), (1 + LEVEL) / 2)[places].reshape(size.shape)
-    skew = cubes / np.maximum(size * (size - 1), 1) ** 1.5
-    ends = np.array([quantile, -quantile]) - skew / 6
-    root = np.cbrt(1 + skew * ends)
-    reach = np.maximum(np.abs(3 * ends / (root**2 + root + 1)), quantile) * se
-    return np.array([mean - reach[0], mean + reach[1]])
