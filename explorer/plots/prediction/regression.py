@@ -28,6 +28,7 @@ from explorer.stats.prediction.validation_tables import share_text
 from explorer.stats.words import count, number
 
 MOST_DOTS = 1000
+HEADROOM = 1.1
 SMALLEST_SLOPE = 8  # the axis is at most this many times as high as the slope
 
 
@@ -127,7 +128,7 @@ def slope(fit: Regression, truth: Array | None) -> Figure:
     if fit.method == SMOOTH:
         low, high = fit.band()
         layers.append(Band(grid, low[drawn], high[drawn], color=colors.GREEN, alpha=0.18, label="95% band"))
-        reach = max(reach, 0.8 * np.abs([low, high]).max())
+        reach = max(reach, np.abs([low, high]).max())
     lines: list[Layer] = [
         ZERO_LINE,
         Line(grid, fit.slope[drawn], color=colors.GREEN, label="estimate"),
@@ -140,7 +141,7 @@ def slope(fit: Regression, truth: Array | None) -> Figure:
         "The slope β(t)",
         [*layers, *lines],
         t_axis(curves),
-        Axis("slope", _slope_limits(2 * usual, reach)),
+        Axis("slope", _slope_limits(2 * usual, HEADROOM * reach)),
     )
 
 
@@ -163,13 +164,14 @@ def channel_slopes(fit: Regression) -> Figure:
             layers.append(Band(grid, low, high, color=color, alpha=0.15))
         layers.append(Line(grid, spreads[at] * fit.slope[at, drawn], color=color, label=label))
     usual = np.abs(fit.path.coef(fit.path.best).reshape(-1, curves.m) / (1 if at_points else curves.weights))
-    now = np.abs((fit.value_coef if at_points else fit.slope) * spreads[:, None])
+    shown = bands or (fit.value_coef if at_points else fit.slope)
+    now = np.abs(np.array(shown) * spreads[:, None])
     return Figure(
         "slope",
         "The coefficient of each point" if at_points else "The slope β(t) of each channel",
         layers,
         t_axis(curves),
-        Axis("per standard deviation of the channel", _slope_limits(2 * usual.max(), 1.1 * now.max())),
+        Axis("per standard deviation of the channel", _slope_limits(2 * usual.max(), HEADROOM * now.max())),
         note="with 95% bands" * (bands is not None),
     )
 
@@ -185,7 +187,7 @@ def point_coefficients(fit: Regression, truth: Array | None) -> Figure:
     if truth is not None:
         layers.append(Line(fit.curves.grid, truth, width=2, dash="dashed", label="truth"))
     one_point = np.abs(fit.task.learner.path(Recipe(POINTS)).coef(1)).max()
-    limits = either_side(stepped(1.1 * np.abs(coef).max(), 2 * one_point))
+    limits = either_side(stepped(HEADROOM * np.abs(coef).max(), 2 * one_point))
     return Figure(
         "slope", "The coefficient of each point", layers, t_axis(fit.curves), Axis("coefficient", limits)
     )

@@ -204,7 +204,7 @@ class Regression(Result):
         def predict(values: Array) -> Array:
             return self.model.predict(values, np.zeros((len(values), cases.covariates.shape[1])))
 
-        return measure_reliance(predict, cases, self.curves)
+        return measure_reliance(predict, cases, self.curves, self.is_linear)
 
     @cached_property
     def path(self) -> LinearPath:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -13,9 +12,9 @@ import numpy as np
 from explorer.stats.axis_words import stretch_text
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves, centre
-from explorer.stats.grids import spread_indices
-from explorer.stats.memo import remembered
-from explorer.stats.prediction.cases import RANK_TOLERANCE, Cases
+from explorer.stats.grids import spread_indices, trapezoid_weights, unit_positions
+from explorer.stats.prediction.blanking import local_detail, signal_and_rest
+from explorer.stats.prediction.cases import Cases
 from explorer.stats.progress import report
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
@@ -28,15 +27,15 @@ CHANNELS_NAMED = 3
 MOST_VALUES = 2_000_000
 NARROW = 0.25  # of the stretches: if it takes more to hold half of the reliance, it has no main ones
 DESCRIPTION = (
-    f"To see where the model looks, each of up to {STRETCHES} stretches of the curves was in turn replaced by what its "
-    "neighbouring points predict, and the covariance between the predictions and their change was measured. "
-    "This device is FDA Explorer's own."
+    f"To see where the model looks, each of up to {STRETCHES} stretches of the curves in turn lost the part that goes "
+    "with the predictions, less a baseline, and whatever else its neighbouring points do not predict. The covariance "
+    "between the predictions and their change was measured. This device is FDA Explorer's own."
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Reliance(Result):
-    """How much a model's predictions change when one stretch of each curve is bridged over.
+    """How much a model's predictions change when one stretch of each curve is blanked out.
 
     Attributes
     ----------
@@ -120,42 +119,42 @@ def reliance_table(reliance: Callable[[], Reliance]) -> ResultTable:
 
     about = (
         "A row for each stretch. Its share measures how much of the predictions' variation is lost when the curves are "
-        "bridged over there. It describes the model: another stretch may hold the same information."
+        "blanked out there. It describes the model: another stretch may hold the same information."
     )
     return ResultTable("Reliance on each stretch", about, shares)
 
 
-def measure_reliance(predict: Callable[[Array], Array], cases: Cases, curves: Curves) -> Reliance:
+def measure_reliance(
+    predict: Callable[[Array], Array], cases: Cases, curves: Curves, is_linear: bool = False
+) -> Reliance:
     """`predict` maps curves' values to a row of numbers for each. The `curves` give only their names."""
+    m, width = len(cases.grid), cases.values.shape[1]
     stretches = np.clip(MOST_IN_ALL_CHANNELS // cases.n_channels, FEWEST_STRETCHES, STRETCHES)
-    cuts = spread_indices(len(cases.grid) + 1, stretches + 1)
-    size = max(MOST_VALUES // (stretches * cases.values.shape[1]), 5)
-    rows = cases.some_rows(min(CURVES_TRIED, size))
-    untouched, changes = predict(cases.values[rows]), []
+    cuts = spread_indices(m + 1, stretches + 1)
+    size = max(MOST_VALUES // (stretches * width), 5)
+    values = cases.values[cases.some_rows(min(CURVES_TRIED, size))]
+    untouched, changes = predict(values), []
+    weights = np.tile(trapezoid_weights(unit_positions(cases.grid)), cases.n_channels)
+    signal, rest = signal_and_rest(centre(values), centre(untouched), weights)
     for channel in range(cases.n_channels):
-        bridge = partial(_bridged, cases, rows, channel, cuts)
-        bridged = remembered(cases, "bridged", bridge, version=channel)
+        own = slice(channel * m, (channel + 1) * m)
+        blanked = np.repeat(values[None], len(cuts) - 1, axis=0)
+        for changed, (start, stop) in zip(blanked[..., own], pairwise(cuts), strict=True):
+            changed[:, start:stop] -= signal[:, own][:, start:stop]
+            if not is_linear:
+                changed[:, start:stop] -= local_detail(rest[:, own], start, stop)
         report()
-        predictions = predict(bridged.reshape(-1, bridged.shape[2])).reshape(len(bridged), *untouched.shape)
+        predictions = predict(blanked.reshape(-1, width)).reshape(len(blanked), *untouched.shape)
         # A stretch that only corrects for a baseline changes the predictions too, but not in step with them.
-        changes.append(((untouched - predictions) * centre(untouched)).sum(axis=(1, 2)).clip(0))
+        changes.append(_netted(((untouched - predictions) * centre(untouched)).sum(axis=(1, 2))))
     return Reliance(
         curves.t_name, cases.grid, cuts, curves.channels, np.array(changes) / (np.sum(changes) or 1)
     )
 
 
-def _bridged(cases: Cases, rows: Array, channel: int, cuts: Array) -> Array:
-    """These curves with each stretch of a channel in turn replaced by its regression on two points beside it.
+def _netted(changes: Array) -> Array:
+    """Each negative change is set against its neighbours, since a slope that oscillates makes pairs that cancel."""
+    from scipy.optimize import isotonic_regression
 
-    Putting in the mean curve would leave jumps, to which a model that reads derivatives reacts wherever they are.
-    """
-    m = len(cases.grid)
-    own = slice(channel * m, (channel + 1) * m)
-    centred = centre(cases.values[:, own])
-    bridged = np.repeat(cases.values[None, rows], len(cuts) - 1, axis=0)
-    for curves, (start, stop) in zip(bridged[..., own], pairwise(cuts), strict=True):
-        before, after = [start - 1, start - 1 - (stop - start)], [stop, stop + (stop - start)]
-        beside = np.clip(after if start == 0 else before if stop == m else [before[0], after[0]], 0, m - 1)
-        coef = np.linalg.lstsq(centred[:, beside], centred[:, start:stop], RANK_TOLERANCE)[0]
-        curves[:, start:stop] += centred[np.ix_(rows, beside)] @ coef - centred[rows, start:stop]
-    return bridged
+    running = np.r_[0, changes.cumsum()]
+    return np.diff(isotonic_regression(running).x.clip(0, max(running[-1], 0)))
