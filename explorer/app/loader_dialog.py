@@ -65,7 +65,7 @@ CONTROLS = {
     "grid": (
         "Grid",
         "Even steps in place of the file's own grid, from the first point to the last, as in 850..1050. "
-        "Of several files, 0..100 stretches each to 0–100% of its length, and the word own keeps their times.",
+        "Of trials of unequal length, 0..100 stretches each to 0–100% of its length, and the word own keeps their times.",
     ),
     "dates": ("Dates", "Whether 01/02/2024 has the day or the month first."),
     "spelling": (

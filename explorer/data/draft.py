@@ -32,9 +32,11 @@ class Draft:
     times: Sequence[int] = ()
     empty_ids: Sequence[object] = ()
     filled: Array | None = None
+    stretched_from: Sequence[int] = ()  # the trials' numbers of points, if they were stretched
     value_name = UNNAMED_VALUES
 
-    def __init__(self, edges: Edges, choices: Choices) -> None:
+    def __init__(self, edges: Edges, choices: Choices, wanted_grid: str) -> None:
+        self.wanted_grid = wanted_grid  # as the user set it; `choices` may have the grid of the file's format
         self.edges, self.outline, self.choices = edges, edges.outline, choices
         self.notes, self.left_out = list(self.outline.notes), list(self.outline.left_out)
         self.descriptors: list[Descriptor] = []

@@ -1,5 +1,6 @@
 """Curves in a long table: a row for each value, with its curve's id and its t."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import combinations
 
@@ -15,6 +16,7 @@ from explorer.data.options import FIRST_VISIT, HEADINGS, NONE, RANGE, Choices
 from explorer.data.outline import SAMPLE_ROWS, Outline, lines_text
 from explorer.data.pairing import require_channels
 from explorer.data.roles import merge_spellings
+from explorer.data.table_trials import Recordings, is_to_stretch, stretch
 from explorer.stats.checks import Array
 from explorer.stats.column_names import counts_trials, name_words
 from explorer.stats.naming import own_start_name
@@ -53,7 +55,7 @@ def curves_in_long_table(draft: Draft) -> None:
     whose = key
     if choices.channel_column:
         channel = beside[outline.find("channels", choices.channel_column)]
-        key = factorize(key * (channel.max() + 2) + channel + 1)[0]
+        key = _parted(key, [channel])
     if len(columns) > 1:  # each further channel's readings go below the first's, as curves of their own
         key = (key + (key.max() + 1) * np.arange(len(columns))[:, None]).ravel()
     t, y = _for_each(columns, t), measured.T.ravel()
@@ -67,7 +69,33 @@ def curves_in_long_table(draft: Draft) -> None:
         lines = lines_text(rows[np.unique(again % len(rows))])
         y[again], counted = np.nan, f"{len(again):,} of {len(y):,} readings ({lines})"
         draft.left_out.append(f"Averaged with an earlier one of the same curve at the same t: {counted}.")
-    curve = every_curve[: len(rows)]
+    seen, trials = ~np.isnan(y), [beside[at] for at in parting if counts_trials(outline.names[at])]
+
+    def whole(curves: Array) -> Array:
+        """One code for all the channels of a curve, which share its start and its end."""
+        own = curves[: len(rows)]
+        return _for_each(columns, _across_channels(own, channel, whose) if choices.channel_column else own)
+
+    # On a clock that runs on from trial to trial no t comes twice, so the trials have not been told apart yet.
+    by_trial = _parted(every_curve, [_for_each(columns, codes) for codes in trials])
+    is_numbered = bool(by_trial.max(initial=0) > every_curve.max(initial=0))
+    recordings = Recordings(whole(by_trial)[seen], t[seen], scale.name, numbered=is_numbered)
+    if is_stretched := is_to_stretch(draft, recordings):
+        every_curve = by_trial
+    _describe(draft, rows, every_curve[: len(rows)], ids, beside)
+    n = (int(every_curve[: len(rows)].max(initial=-1)) + 1) * len(columns)
+    draft.choices = replace(choices, ids=outline.titles[ids])
+    if is_stretched:
+        return stretch(draft, recordings, every_curve[seen], y[seen], n)
+    scale = Scale(t, scale.name)
+    if choices.origin == FIRST_VISIT:
+        scale = Scale(since_first_visit(whole(every_curve), t, seen), own_start_name(scale.name))
+    draft.gather(every_curve, scale, y, n)
+
+
+def _describe(draft: Draft, rows: Array, curve: Array, ids: int, beside: Mapping[int, Array]) -> None:
+    """By the ids, and by each other column that has one entry for a curve."""
+    outline, choices = draft.outline, draft.choices
     first = _first_rows(curve)
     draft.describe(rows[first], ids)
     for at, codes in beside.items():
@@ -80,15 +108,6 @@ def curves_in_long_table(draft: Draft) -> None:
         elif choices.labels in (title, str(at + 1)) or (not choices.labels and outline.role(at) == "labels"):
             name, line = outline.cells.text(clashes[-1], ids), lines_text(clashes[-1:])
             raise outline.question(f"The curve {name} has more than one {title} ({line}).", "labels")
-    draft.choices = replace(choices, ids=outline.titles[ids])
-    scale = Scale(t, scale.name)
-    if choices.origin == FIRST_VISIT:
-        # A curve's channels share its start.
-        starting = curve if not choices.channel_column else _across_channels(curve, channel, whose)
-        scale = Scale(
-            since_first_visit(_for_each(columns, starting), t, ~np.isnan(y)), own_start_name(scale.name)
-        )
-    draft.gather(every_curve, scale, y, len(first) * len(columns))
 
 
 def _across_channels(curve: Array, channel: Array, whose: Array) -> Array:
@@ -133,15 +152,20 @@ def _repeats(curve: Array, t: Array, y: Array) -> tuple[Array, Array]:
     return earlier[earlier != seen], seen[earlier != seen]
 
 
+def _parted(curve: Array, columns: Iterable[Array]) -> Array:
+    """Rows of one curve that differ in any of these codes get curves of their own."""
+    for codes in columns:
+        curve = factorize(curve * (codes.max() + 2) + codes + 1)[0]
+    return curve
+
+
 def _tell_apart(key: Array, t: Array, y: Array, beside: list[Array]) -> tuple[Array, Array, Array]:
     """Each row's curve, and its `_repeats`. Ids may start again in each group, or come back at each trial."""
     few, best = sorted(beside, key=np.max), (key, *_repeats(key, t, y))
     for columns in [*combinations(few, 1), *combinations(few[:5], 2), *combinations(few[:5], 3)]:
         if (y[best[1]] == y[best[2]]).all():
             break
-        curve = key
-        for codes in columns:
-            curve = factorize(curve * (codes.max() + 2) + codes + 1)[0]
+        curve = _parted(key, columns)
         earlier, again = _repeats(curve, t, y)
         enough = (y[earlier] == y[again]).all() or len(again) <= MOST_REPEATED * len(y) < len(best[2])
         if enough and np.median(np.bincount(curve)) > 1:
@@ -202,6 +226,7 @@ def _find_roles(outline: Outline, choices: Choices) -> tuple[int, int, list[int]
     times = settle("times", _possible_times(pattern, ids, changing, "channels" in found), "t")
 
     values = [at for at in changing if at in free and outline.numeric[at]]
+    values = [at for at in values if not _counts_frames(outline.names[at])] or values
     if not (listed or choices.values or choices.channel_column or choices.channels == NONE):
         named = [at for at in values if role(at) == "values"]
         is_settled = len([at for at in named if is_plain(outline.names[at])] or named) == 1
@@ -252,7 +277,12 @@ def _possible_times(pattern: _Pattern, ids: int, changing: list[int], has_channe
         timed = [at for at in timed if at in axes or not MEASURABLE & set(name_words(names[at]))]
         timed = [at for at in timed if at in axes or at in ordered or name_words(names[at]) != ["x"]]
     fitting = [at for at in timed if at in axes + ordered or is_plain(names[at]) or outline.holds_moments(at)]
-    return fitting or timed or [at for at in axes if at in ordered] or axes or able
+    frames = [at for at in ordered if _counts_frames(names[at])]
+    return fitting or timed or frames or [at for at in axes if at in ordered] or axes or able
+
+
+def _counts_frames(name: str) -> bool:
+    return set(name_words(name)) - {"no", "nr", "number", "index"} == {"frame"}
 
 
 def _are_even(counts: Array) -> bool:

@@ -21,7 +21,7 @@ READING_OPTIONS: dict[str, str] = {
     "values": "The column of values in a long table; otherwise the columns of values, as FIRST..LAST.",
     "channels": "The column that names each row's channel; headings or sheets, if those do; a list of a long table's "
     "columns or of sheets, with commas; or none.",
-    "grid": "Even steps in place of the file's own grid, as FIRST..LAST. If several files are trials of unequal "
+    "grid": "Even steps in place of the file's own grid, as FIRST..LAST. If the curves are trials of unequal "
     "length, 0..100 stretches each to that range, and own keeps their times.",
     "dates": "dmy or mdy: whether 01/02/2024 has the day or the month first.",
     "spelling": "merge or keep: whether labels that differ only in case, spaces or a full stop are one class.",
@@ -70,7 +70,7 @@ class WhichChannel(Unclear):
 
 
 def asks_about_trials(error: Exception | None) -> bool:
-    """Each file was read as curves, and only their common grid is in doubt."""
+    """The curves were found, and only their common grid is in doubt."""
     return isinstance(error, Unclear) and error.option == "grid" and PERCENT in error.answers
 
 

@@ -12,7 +12,7 @@ from explorer.data.files import DataFile, Source, naming_file, open_file
 from explorer.data.formats import file_cells
 from explorer.data.joining import joined_curves
 from explorer.data.one_file import first_outline, whole_reading
-from explorer.data.options import Choices
+from explorer.data.options import OWN_GRID, Choices, Unclear, asks_about_trials
 from explorer.data.outline import Outline, outline_of
 from explorer.data.packed import Contents, contents
 from explorer.data.reading import Reading, understand
@@ -24,6 +24,10 @@ from explorer.stats.curves import Curves, require_curves
 from explorer.stats.memo import remembered
 
 Column = str | int | None
+FRAME_OF_TRIALS = (
+    "The curves cover different times, which they keep. If they are trials to be stretched to 0–100%, "
+    "save the table as a file and read that with the option grid."
+)
 
 
 def read_curves(
@@ -69,7 +73,7 @@ def read_curves(
         The column that names each row's channel; "headings" or "sheets", if those name the channels; a list of a long
         table's columns, or of sheets; or "none".
     grid : pair of float or "own", optional
-        The ends of an even grid, in place of the file's own. If several files are trials of unequal length, (0, 100)
+        The ends of an even grid, in place of the file's own. If the curves are trials of unequal length, (0, 100)
         stretches each to 0–100% of its length, and "own" keeps their times.
     t_name, value_name : str, optional
         The names of the axes, with their units, as in "wavelength (nm)". `Curves.with_names` says how to name channels.
@@ -253,8 +257,14 @@ def _stack(file: DataFile, files: Sequence[DataFile], choices: Choices) -> Stack
 
 
 def frame_reading(frame: Any) -> Reading:
-    """A DataFrame is understood as its CSV file would be."""
-    return understand(outline_of(frame_cells(frame), Choices()), Choices())
+    """A DataFrame is understood as its CSV file would be. It takes no options, so trials keep their own times."""
+    outline = outline_of(frame_cells(frame), Choices())
+    try:
+        return understand(outline, Choices())
+    except Unclear as question:
+        if not asks_about_trials(question):
+            raise
+    return understand(outline, Choices(grid=OWN_GRID)).with_notes([FRAME_OF_TRIALS])
 
 
 Curves.from_frame = lambda frame: frame_reading(frame).curves

@@ -32,6 +32,8 @@ from explorer.data.pairing import part_into_channels
 from explorer.data.possible_channels import evident_channels, possible_channels
 from explorer.data.roles import Descriptor, as_ids, as_labels, assign
 from explorer.data.subjects import find_subjects
+from explorer.data.table_trials import stretch_ragged_ends
+from explorer.data.trials import stretched_name, stretching_note
 from explorer.data.wide import curves_in_columns, curves_in_rows
 from explorer.stats.checks import Array
 from explorer.stats.curves import LARGEST, Curves
@@ -58,7 +60,9 @@ class Reading:
     declined: Sequence[str] = ()  # the columns that the option `values` leaves out
     sheets: Sequence[str] = ()  # those that were read as channels
     possible_channels: str = ""  # the value of the option `channels` that the file's words suggest
-    has_own_grid: bool = True  # or else its points were spread evenly over a range that is not the file's
+    has_own_grid: bool = (
+        True  # or else its points were only renumbered, evenly over a range that is not the file's
+    )
 
     def with_notes(self, notes: Sequence[str], **changes: Any) -> "Reading":
         """`notes` go before the curves' own, and `changes` are to their other fields."""
@@ -69,7 +73,6 @@ class Reading:
 
 def understand(outline: Outline, choices: Choices) -> Reading:
     """A file that makes no sense as one quantity is tried as the channels that its words speak of."""
-    choices = replace(choices, grid="") if choices.grid == OWN_GRID else choices
     try:
         return _understood(outline, choices)
     except Unclear as question:
@@ -82,16 +85,20 @@ def understand(outline: Outline, choices: Choices) -> Reading:
 
 
 def _understood(outline: Outline, choices: Choices) -> Reading:
+    if (wanted_grid := choices.grid) == OWN_GRID:
+        choices = replace(choices, grid="")
     outline = with_line_of_points(outline) if choices.channels == HEADINGS else outline
     known, edges, titles = outline.cells.known, Edges(outline), outline.titles
     settled = {name: text for name, text in known.items() if not getattr(choices, name)}
     as_formatted = choices.layout in ("", known.get("layout"))
-    draft = Draft(edges, replace(choices, **settled) if as_formatted else choices)
+    draft = Draft(edges, replace(choices, **settled) if as_formatted else choices, wanted_grid)
     layout, reasons = find_layout(edges, draft.choices)
     if choices.origin == FIRST_VISIT and layout != "long":
         cause = "Only in a long table, with a value in each row, can t count from each curve's first visit."
         raise Unclear(cause, "origin", {"shared": ORIGINS["shared"]})
     ARRANGERS[layout](draft)
+    if layout != "long" and len(draft.times) < 2:
+        stretch_ragged_ends(draft)
     used = [*draft.columns, *draft.times, *(one.place for one in draft.descriptors if layout != "columns")]
     naming = _channel_column(draft, layout)
     if naming is not None:
@@ -127,7 +134,7 @@ def _understood(outline: Outline, choices: Choices) -> Reading:
         draft.empty_ids,
         unused if choices.values else (),
         possible_channels=possible_channels(draft, layout),
-        has_own_grid=draft.scale is not None and not choices.grid,
+        has_own_grid=bool(draft.stretched_from) or (draft.scale is not None and not choices.grid),
     )
 
 
@@ -162,6 +169,10 @@ def _curves(draft: Draft, roles: Mapping[str, Descriptor | None]) -> Curves:
     if outside.any():
         counted = f"{outside.sum():,} of {m:,} grid points"
         draft.left_out.append(f"Left out at the ends for having no values{somewhere}: {counted}.")
+    t_name = draft.scale.name if draft.scale and not choices.grid else "t"
+    if draft.stretched_from:
+        t_name = stretched_name(choices.grid)
+        draft.left_out.append(stretching_note("curve", draft.stretched_from, points))
     rows, columns = (np.flatnonzero(~gone) if gone.any() else slice(None) for gone in (empty, outside))
     whose = None if len(set(ids)) == n else np.arange(1, len(ids[rows]) + 1)  # None stands for the ids
     labels, notes = as_labels(classes, choices.spelling) if classes else (None, [])
@@ -180,7 +191,7 @@ def _curves(draft: Draft, roles: Mapping[str, Descriptor | None]) -> Curves:
             ids[rows],
             info={one.title: one.entries[rows] for one in described},
             subjects=subjects.title if subjects else whose,
-            t_name=draft.scale.name if draft.scale and not choices.grid else "t",
+            t_name=t_name,
             value_name=_value_name(name, draft.value_name),
             filled=made_up,
             notes=draft.left_out,

@@ -14,10 +14,10 @@ from explorer.data.file_names import grouping, short_names
 from explorer.data.joining import joined, table_columns
 from explorer.data.matching import curve_keys, matches
 from explorer.data.names import some_files, some_of
-from explorer.data.options import NONE, PERCENT, Choices, Unclear
+from explorer.data.options import NONE, OWN_GRID, Choices, Unclear
 from explorer.data.outline import Outline, outline_of
 from explorer.data.reading import Reading, understand
-from explorer.data.trials import stretching_note
+from explorer.data.trials import stretched_name, stretching_note
 from explorer.stats.checks import Array, InputError
 from explorer.stats.column_names import counts_trials
 from explorer.stats.curves import Curves
@@ -72,7 +72,7 @@ class Stack:
         ids, labels = ("" if choice.isdecimal() else choice for choice in (choices.ids, choices.labels))
         channels = NONE if "channels" in self.per_file else choices.channels
         own = replace(choices, ids=ids, labels=labels, channels=channels, **dict.fromkeys(SETTLED, ""))
-        reading = understand(self.outline, own)
+        reading = understand(self.outline, replace(own, grid=OWN_GRID))
         is_kept = self.subjects != reading.understood["labels"] and self.subjects in reading.curves.info
         whose = self.subjects if is_kept else ""
         subjects = whose or np.arange(1, reading.curves.n + 1)
@@ -99,8 +99,8 @@ def stack(
     values, grid, changes = on_one_grid(files)
     t_name = typical.curves.t_name
     if _were_stretched(readings):
-        changes = [stretching_note(files, grid)]
-        t_name = "t (%)" if typical.understood["grid"] == PERCENT else t_name
+        changes = [stretching_note("file", [curves.m for curves in files.values()], grid)]
+        t_name = stretched_name(typical.understood["grid"])
     cells = described_cells(
         description.columns, values, grid, ids=description.ids, labels=description.labels or NONE
     )

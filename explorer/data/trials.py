@@ -1,7 +1,7 @@
-"""Files that are trials of unequal length: the question whether to stretch them, and the note that they were."""
+"""Trials of unequal length: the question whether to stretch them, and the note that they were."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.gaps import DENSE_POINTS, LONGEST_GAP
 
-SAME_RANGE = 0.99  # the overlap of two grids
+SAME_RANGE = 0.99  # the overlap of two ranges
 UNEVEN = 0.5  # of a step
 STRETCH = {PERCENT: "Stretch each to 0–100%"}
 KEEP = {OWN_GRID: "Keep their own times"}
@@ -34,26 +34,39 @@ def require_comparable_times(files: Mapping[str, Curves], keep_own: bool) -> Non
         )
     if not keep_own:
         by_range = sorted(files.values(), key=lambda curves: (curves.grid[-1], curves.grid[0]))
-        raise Unclear(
-            f"The files cover different times, such as {span_text(by_range[0].grid)} and "
-            f"{span_text(by_range[-1].grid)}. If each is one whole trial, such as a stride, stretch each to 0–100% "
-            "of its length. If they keep their own times, what a file does not cover is cut from the others or "
-            f"filled in by a model.{_unevenness(files)}",
-            "grid",
-            STRETCH | KEEP,
+        cause = choice_of_grid(
+            "file", by_range[0].grid, by_range[-1].grid, "cut from the others or filled in"
         )
+        raise Unclear(cause + _unevenness(files), "grid", STRETCH | KEEP)
+
+
+def choice_of_grid(unit: str, one: Array, other: Array, fate: str) -> str:
+    return (
+        f"The {unit}s cover different times, such as {span_text(one)} and {span_text(other)}. If each is one whole "
+        "trial, such as a stride, stretch each to 0–100% of its length. If they keep their own times, what a "
+        f"{unit} does not cover is {fate} by a model."
+    )
 
 
 def _may_be_trials(files: Mapping[str, Curves], typical: Curves) -> bool:
-    """They are densely sampled, and their ranges differ clearly and as a rule, not in a stray file or two."""
     units = {unit_of_grid(curves.t_name) for curves in files.values()} - {""}
-    if len(units) > 1 or any(_SPECTRAL_AXIS.search(curves.t_name) for curves in files.values()):
+    if len(units) > 1 or any(is_spectrum(curves.t_name) for curves in files.values()):
         return False
     starts, ends = np.array([curves.grid[[0, -1]] for curves in files.values()]).T
-    shared = (ends.min() - starts.max()) / (ends.max() - starts.min())
-    alike = sum(overlap(curves.grid, typical.grid) >= SAME_RANGE for curves in files.values())
     dense = sum(curves.m >= DENSE_POINTS and not curves.sparse for curves in files.values())
-    return bool(shared < 1 - LONGEST_GAP and alike <= len(files) / 2 < dense)
+    return dense > len(files) / 2 and are_unequal(starts, ends, (typical.grid[0], typical.grid[-1]))
+
+
+def is_spectrum(t_name: str) -> bool:
+    return bool(_SPECTRAL_AXIS.search(t_name))
+
+
+def are_unequal(starts: Array, ends: Array, typical: tuple[float, float]) -> bool:
+    """Whether these ranges differ clearly and as a rule, not in a stray one or two."""
+    shared = (ends.min() - starts.max()) / (ends.max() - starts.min())
+    common = np.minimum(ends, typical[1]) - np.maximum(starts, typical[0])
+    joint = np.maximum(ends, typical[1]) - np.minimum(starts, typical[0])
+    return bool(shared < 1 - LONGEST_GAP and np.mean(common >= SAME_RANGE * joint) <= 1 / 2)
 
 
 def _unevenness(files: Mapping[str, Curves]) -> str:
@@ -67,9 +80,13 @@ def _is_even(grid: Array) -> bool:
     return bool(np.abs(grid - even).max() <= UNEVEN * step)
 
 
-def stretching_note(files: Mapping[str, Curves], grid: Array) -> str:
-    lengths = [curves.m for curves in files.values()]
+def stretching_note(unit: str, lengths: Sequence[int], grid: Array) -> str:
     return (
-        f"Each of the {len(files):,} files was stretched from its own length ({min(lengths):,} to "
+        f"Each of the {len(lengths):,} {unit}s was stretched from its own length ({min(lengths):,} to "
         f"{max(lengths):,} points) to run from {span_text(grid)}, on {len(grid):,} points."
     )
+
+
+def stretched_name(grid: str) -> str:
+    """Of t, for this value of the option."""
+    return "t (%)" if grid == PERCENT else "t"

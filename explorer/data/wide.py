@@ -13,6 +13,7 @@ from explorer.data.options import HEADINGS, NONE, RANGE, Choices, Unclear
 from explorer.data.outline import TITLE_NOTE, Outline, lines_text, stands_apart
 from explorer.data.pairing import part_into_channels, require_channels
 from explorer.data.roles import Descriptor, carried_down
+from explorer.data.table_trials import stretch_if_trials
 from explorer.stats.checks import Array
 from explorer.stats.column_names import role
 
@@ -155,7 +156,9 @@ def curves_in_columns(draft: Draft) -> None:
             raise outline.question(f"There are values but no t in {lines_text(body[lost])}.", "times")
         if len(blank := np.delete(body, row)):
             draft.left_out.append(f"Left out for having no values: {lines_text(blank)}.")
-        draft.gather(curve, Scale(t, scales[0].name), draft.values[curve, row], len(draft.columns))
+        readings = curve, Scale(t, scales[0].name), draft.values[curve, row], len(draft.columns)
+        if not stretch_if_trials(draft, *readings):
+            draft.gather(*readings)
     for line, texts in outline.headings.items():
         if len(outline.header) == 1 or not all(is_unit(texts[at]) for at in draft.columns):
             draft.descriptors.append(_describe_row(draft, line))

@@ -1,4 +1,4 @@
-"""Files that are trials of unequal length."""
+"""Trials of unequal length, in a file each."""
 
 import numpy as np
 import pytest
