@@ -291,3 +291,13 @@ def test_where_neither_direction_is_smooth_the_reader_asks():
 
 def test_a_small_matrix_of_whole_numbers_is_all_values():
     assert read("1,2,3\n4,5,7\n2,2,1\n").values.shape == (3, 3)
+
+
+@pytest.mark.parametrize("separator", [";", ",", "\t", "|"])
+@pytest.mark.parametrize("name", ["Probe {} ä", "plot {} of 9 in row 2"])
+def test_numbers_within_names_do_not_make_spaces_the_separator(separator, name):
+    ids = [name.format(number) for number in range(1, 5)]
+    rows = [["5 µm", one, t, 0.5 * t + row] for row, one in enumerate(ids) for t in range(3)]
+    curves = read("\n".join(separator.join(map(str, row)) for row in [["label", "id", "t", "value"], *rows]))
+    assert curves.ids.tolist() == ids
+    np.testing.assert_array_equal(curves.values, np.arange(4)[:, None] + [0, 0.5, 1])
