@@ -9,11 +9,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from explorer.app.amending import settings_to_show
 from explorer.app.loader_dialog import dialog, refusal
 from explorer.app.naming_boxes import as_options
 from explorer.app.opening import opening_settings
 from explorer.data.files import require_size
 from explorer.data.joining import names_curves
+from explorer.data.options import asks_about_trials
 from explorer.pages import PageModel
 from explorer.sources.axis_names import NAMING_OPTIONS
 from explorer.sources.contents import Contents
@@ -137,8 +139,11 @@ class Loader:
             shown = self.model.source.shown
             if setting != "data" or not (shown and shown.digest and shown.form == CURVES):
                 return None
-            with suppress(InputError):
+            try:
                 if is_plainly_curves(contents.reading()):
+                    return None
+            except InputError as error:
+                if asks_about_trials(error):
                     return None
             table = in_form(contents, TABLE)
             join = dict.fromkeys(DEPENDENTS["join"], "") | {"join": str(table.data_set)}
@@ -223,9 +228,13 @@ class Loader:
             self.workspace.note(Visit("", data_set, {}))  # so that the next page opens on it
         if data_set.form not in self._forms(setting) and TABLE not in self._forms(setting):
             told += " This page has no use for it, and those that do will open on it."
-        elif problems := self.model.apply({setting: str(data_set)}):
+        elif problems := self._show(data_set, setting):
             told = " ".join([told, *problems])
         return {"told": told, "data": str(data_set), "name": setting}
+
+    def _show(self, data_set: DataSet, setting: str) -> list[str]:
+        model, text = self.model, str(data_set)
+        return model.apply(settings_to_show(model, text) if setting == "data" else {setting: text})
 
     def _cancel(self, data_set: DataSet, setting: str) -> Reply:
         self.workspace.discard(data_set.digest)

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
-from explorer.data.options import READING_OPTIONS
+from explorer.app.amending import amended_settings
 from explorer.pages import PageModel
 from explorer.sources.data_sets import CURVES, DIGEST_LENGTH, DataSet
 from explorer.sources.workspace import Kept, Visit, Workspace
@@ -13,12 +14,11 @@ from explorer.stats.checks import InputError
 FOLLOWED = "with"
 # In a search result, it puts the visitor's latest data, if they have any, in place of the example.
 LATEST = "latest"
-BY_NAME = ("channel", "by", "response", "terms", "covariates")
 # What `data=own` means to a visitor who has no data.
 UNNAMED = DataSet("an uploaded file", "0" * DIGEST_LENGTH)
 
 
-def opening_settings(page: type[PageModel], workspace: Workspace, asked: Mapping[str, str]) -> dict[str, str]:
+def opening_settings(page: type[PageModel], workspace: Workspace, asked: Mapping[str, str]) -> dict[str, Any]:
     """A link that has settings means the page's example, or the file that the server was started with.
 
     A bare one goes on with the visitor's own data, as they last had them on this page.
@@ -60,21 +60,8 @@ def opening_data(
     return None
 
 
-def _resumed(page: type[PageModel], visit: Visit, data_set: DataSet | None) -> dict[str, str]:
-    """If the data have been read or prepared otherwise since, the settings that belong to them are dropped.
-
-    A choice of a column or a channel stays if the file is read as before, since it goes by name.
-    """
-    if data_set == visit.data_set:
+def _resumed(page: type[PageModel], visit: Visit, data_set: DataSet | None) -> dict[str, Any]:
+    """The data may have been amended since, on another page."""
+    if data_set is None or visit.data_set is None or data_set == visit.data_set:
         return dict(visit.settings)
-    if data_set and visit.data_set and data_set.unnamed == visit.data_set.unnamed:
-        return dict(visit.settings) | {"data": str(data_set)}
-    known = page.settings()
-    before = visit.data_set
-    read_alike = data_set and before and data_set.among(READING_OPTIONS) == before.among(READING_OPTIONS)
-    lasting = {
-        name: text
-        for name, text in visit.settings.items()
-        if name in known and ("data" not in known[name].reset_by or (read_alike and name in BY_NAME))
-    }
-    return lasting | {"data": str(data_set)}
+    return amended_settings(page, visit.settings, visit.data_set, data_set)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
 
+from explorer.app.amending import settings_to_show
 from explorer.app.opening import FOLLOWED, opening_data
 from explorer.data.samples import CURVE_SAMPLES
 from explorer.pages import PageModel
@@ -22,14 +23,17 @@ class Whereabouts:
     awaited: dict[str, str] = field(default_factory=dict)
     absent: set[str] = field(default_factory=set)  # digests
 
-    def go(self, model: PageModel, settings: Mapping[str, str], *, afresh: bool = False) -> list[str]:
+    def go(self, model: PageModel, settings: Mapping[str, Any], *, afresh: bool = False) -> list[str]:
         """Applies the settings, and gives a sentence about each bad one."""
+        if not afresh and settings.keys() == {"data"}:
+            settings = settings_to_show(model, settings["data"])
         problems = model.restore(settings) if afresh else model.apply(settings)
         if afresh or "data" in settings:
             self.awaited = {}
             self._find_absent(model)
             if self.lacks_data(model):
-                self.awaited, problems = dict(settings) | {"data": model.address()["data"]}, []
+                texts = {name: str(value) for name, value in settings.items()}
+                self.awaited, problems = texts | {"data": model.address()["data"]}, []
         return problems
 
     def follow_workspace(self, model: PageModel) -> list[str]:

@@ -6,6 +6,7 @@ import csv
 import io
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,10 +23,21 @@ MOST_NAMED = 20
 TRUTHS = dict.fromkeys(("true", "on", "yes", "1"), True) | dict.fromkeys(("false", "off", "no", "0"), False)
 
 
+@dataclass(frozen=True)
+class Earlier:
+    """The text of a choice that was made before the data were amended. If it is no longer offered, the default is used."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class Choice(Setting, param.Selector):
     """One of `options`, which maps each value to the words shown for it. Without a default, the first.
 
-    With `buttons`, the options are shown side by side.
+    With `buttons`, the options are shown side by side. Options that follow a rule, such as the data's columns or
+    classes, go by name.
     """
 
     objects = following("objects", lambda self, model: list(self.options(model)), otherwise=())
@@ -33,6 +45,7 @@ class Choice(Setting, param.Selector):
     def __init__(self, default: Any, options: Options, *, buttons: bool = False, **common: Any) -> None:
         super().__init__(default, check_on_set=True, **common)
         self.options_rule, self.buttons = options, buttons
+        self.goes_by_name = callable(options)
         self.objects = [] if callable(options) else list(options)
         param.Selector.objects.fset(self, [])  # type: ignore[attr-defined]
 
@@ -52,7 +65,7 @@ class Choice(Setting, param.Selector):
         return next(iter(options)) if default is None else default
 
     def checked(self, model: Model, value: Any) -> Any:
-        if str(value) not in self.options(model):
+        if not isinstance(value, Earlier) and str(value) not in self.options(model):
             raise self.refusal(model, value)
         return str(value)
 
@@ -81,6 +94,8 @@ class Several(Choice, param.ListSelector):
         return kept if kept or self.may_be_empty else self.evaluate(self.default_rule, model)
 
     def checked(self, model: Model, value: Any) -> Any:
+        if isinstance(value, Earlier):
+            return tuple(self.parse(value.text))
         if isinstance(value, str) or not isinstance(value, Iterable):
             raise self.refusal(model, value)
         items = tuple(dict.fromkeys(map(str, value)))

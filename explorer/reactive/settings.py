@@ -43,6 +43,7 @@ class Setting(_Base):
     name: Any
     owner: Any
     part: Part | None = None
+    goes_by_name = False  # whether its value names a part of the data, and so outlasts their being amended
     # The attributes that follow a rule, as watchers last heard of them.
     announced: dict[str, Any] = {}  # noqa: RUF012 (replaced, never changed)
 

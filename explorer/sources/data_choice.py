@@ -24,7 +24,7 @@ class DataChoice(Choice):
 
     def __init__(self, default: Any, built_in: Options, *, forms: Any, **common: Any) -> None:
         super().__init__(default, built_in, **common)
-        self.forms_rule = forms
+        self.forms_rule, self.goes_by_name = forms, False
 
     def forms(self, model: Any) -> tuple[str, ...]:
         return self.evaluate(self.forms_rule, model)

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 
 from tests.browser import Visitor, serving
 from tests.data.files import file, wide
+from tests.data.test_trials_in_a_table import strides
+from tests.workspace.test_amending import STUDY, SUBJECTS
 from tests.workspace.test_loader import CASES, DATED, LIST, STRAY, pairs
 from tests.workspace.test_project import VERSION_1
 from tests.workspace.visiting import as_file, study
@@ -190,3 +192,20 @@ def test_several_files_and_a_folder(visitor):
     with visitor.loading():
         chooser.value.set_files(folder)
     assert visitor.answer == answer
+
+
+def test_trials_in_one_long_table_are_asked_about(visitor, on_disk):
+    visitor.open("fpca").drop(on_disk(as_file("strides.csv", strides())))
+    expect(visitor.dialog.get_by_role("alert")).to_contain_text("stretch each to 0–100%")
+    visitor.answer_with("grid", "0..100")
+    visitor.press("Add")
+    expect(caption(visitor)).to_contain_text("stretched from its own length (95 to 120 points)")
+
+
+def test_groups_keeps_its_settings_when_a_table_is_joined(visitor, on_disk):
+    visitor.open("groups").drop(on_disk(STUDY)).choose("by", "site")
+    answer = visitor.finished().answer
+    visitor.drop(on_disk(SUBJECTS)).press("Join")
+    expect(visitor.control("by")).to_contain_text("smoker")
+    expect(visitor.control("by")).to_have_value("site")
+    assert visitor.finished().answer == answer
