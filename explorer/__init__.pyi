@@ -1,7 +1,12 @@
 # The public names. `lazy_loader` reads this file too, and imports each when it is first used.
 
 from .data.curve_table import table_of as table_of
-from .data.reader import join as join, read_curves as read_curves, read_table as read_table
+from .data.reader import (
+    join as join,
+    read_curves as read_curves,
+    read_table as read_table,
+    rename_columns as rename_columns,
+)
 from .data.samples import load_curves as load_curves, load_table as load_table
 from .display import dashboard as dashboard, plot as plot
 from .stats import kernels as kernels

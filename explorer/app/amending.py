@@ -5,9 +5,11 @@ from contextlib import suppress
 from typing import Any
 
 from explorer.pages import PageModel
-from explorer.reactive.choices import Earlier
+from explorer.reactive.choices import Earlier, Several
+from explorer.reactive.settings import Setting
 from explorer.sources.axis_names import NAMING_OPTIONS
 from explorer.sources.data_sets import CURVES, JOIN_OPTIONS, DataSet
+from explorer.sources.renaming import amended, new_names, renamed
 from explorer.stats.checks import InputError
 
 
@@ -21,15 +23,23 @@ def amended_settings(
     # A join gives a page for tables another table.
     describing = [*NAMING_OPTIONS, *(JOIN_OPTIONS if page.source.forms == (CURVES,) else ())]
     descriptions = {name: after.option(name) for name in describing}
-    has_same_numbers = before.with_options(descriptions) == after
+    has_same_numbers, names = amended(before, descriptions) == after, new_names(before, after)
     # What the page's own settings add to the data must not be in their name as well.
-    data_set = DataSet.parse(settings["data"]).with_options(descriptions) if has_same_numbers else after
+    data_set = amended(DataSet.parse(settings["data"]), descriptions) if has_same_numbers else after
     lasting: dict[str, Any] = {}
     for name, setting in page.settings().items():
         is_named = setting.goes_by_name and name not in page.source.decides
         if name in settings and (has_same_numbers or is_named or "data" not in setting.reset_by):
-            lasting[name] = Earlier(settings[name]) if setting.goes_by_name else settings[name]
+            lasting[name] = _carried(setting, settings[name], names)
     return lasting | {"data": str(data_set)}
+
+
+def _carried(setting: Setting, text: str, names: Mapping[str, str]) -> Earlier | str:
+    if not setting.goes_by_name:
+        return text
+    if isinstance(setting, Several):
+        return Earlier(setting.format([renamed(choice, names) for choice in setting.parse(text)]))
+    return Earlier(renamed(text, names))
 
 
 def settings_to_show(model: PageModel, text: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from explorer.app.amending import settings_to_show
+from explorer.app.amending import amended_settings, settings_to_show
 from explorer.app.loader_dialog import dialog, refusal
 from explorer.app.naming_boxes import as_options
 from explorer.app.opening import opening_settings
@@ -30,6 +30,7 @@ from explorer.sources.loading import (
     with_likely_form,
 )
 from explorer.sources.project import is_project, open_project
+from explorer.sources.renaming import amended
 from explorer.sources.rereading import DEPENDENTS, beside, other_part, still_prepared
 from explorer.sources.workspace import Visit, Workspace
 from explorer.stats.checks import InputError
@@ -74,7 +75,7 @@ class Loader:
         try:
             data_set = DataSet.parse(request.data_set)
             for name, text in as_options(data_set, request.changes).items():
-                data_set = data_set.with_options(dict.fromkeys(DEPENDENTS.get(name, ()), "") | {name: text})
+                data_set = amended(data_set, dict.fromkeys(DEPENDENTS.get(name, ()), "") | {name: text})
             return actions.get(request.action, self._cancel)(data_set, request.setting)
         except InputError as error:
             return refusal(str(error))
@@ -192,31 +193,30 @@ class Loader:
             elif part := other_part(contents, known.data_set):
                 reply = self._keep(beside(contents, part, self.workspace), setting)
             else:
-                amended, dropped = still_prepared(contents, known.data_set, self.workspace)
-                reply = self._keep(amended, setting)
+                reread, dropped = still_prepared(contents, known.data_set, self.workspace)
+                reply = self._keep(reread, setting)
         except InputError as error:
             return self._dialog(contents, setting, error)
         return reply | {"told": reply["told"] + dropped}
 
     def _is_renamed(self, data_set: DataSet) -> bool:
-        """Whether it differs from the data on show in nothing but the names of its axes."""
+        """Whether it differs from the data on show in nothing but names. A sample can differ in nothing else."""
         with suppress(InputError):
-            shown = self.model.source.shown
-            if not data_set.digest or (shown and shown != data_set and shown.unnamed == data_set.unnamed):
+            shown, names = self.model.source.shown, {name: data_set.option(name) for name in NAMING_OPTIONS}
+            if not data_set.digest or (shown and shown != data_set and amended(shown, names) == data_set):
                 return "data" in self.model.settings()
         return False
 
     def _rename(self, contents: Contents) -> Reply:
-        """The numbers stay the same, so the page keeps the settings that other data would reset."""
         data_set, kept, settings = contents.data_set, measured(contents), self.model.address()
         if data_set.digest:
             self.workspace.keep(kept)
         chosen = DataSet.parse(settings["data"])
         if (chosen.name, chosen.digest) != (data_set.name, data_set.digest):  # the page has moved on
-            chosen, settings = data_set, {}
-        renamed = chosen.unnamed.with_options(data_set.among(NAMING_OPTIONS))
-        problems = self.model.apply(settings | {"data": str(renamed)})
-        return {"told": " ".join([f"The axes of {data_set.name} have these names on every page.", *problems])}
+            chosen, settings = data_set, {"data": str(data_set)}
+        named = amended(chosen, {name: data_set.option(name) for name in NAMING_OPTIONS})
+        problems = self.model.apply(amended_settings(type(self.model), settings, chosen, named))
+        return {"told": " ".join([f"{data_set.name} has these names on every page.", *problems])}
 
     def _keep(self, contents: Contents, setting: str) -> Reply:
         data_set, kept = contents.data_set, measured(contents)

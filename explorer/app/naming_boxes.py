@@ -1,4 +1,4 @@
-"""The boxes of the loader's dialog in which the user names the axes."""
+"""The boxes of the loader's dialog in which the user names the axes and the columns."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,6 +18,7 @@ LABEL_OF = "label of "  # and a column's name
 NAME_OF = "name of "  # and a channel
 TITLES = {"t_name": "Name of t (unit)", "value_name": "Name of the values (unit)"}
 COLUMN_HELP = "What the axes call this column, with its unit in brackets, as in: weight (kg)."
+DESCRIPTION_HELP = "What every page calls this column, with any unit in brackets, as in: weight (kg)."
 
 
 def naming_boxes(contents: Contents) -> list[dict[str, Any]]:
@@ -32,14 +33,15 @@ def naming_boxes(contents: Contents) -> list[dict[str, Any]]:
             ]
             if curves.further_channels:
                 boxes[1:] = _channel_boxes(data_set, curves)
-            columns = [name for name, entries in curves.info.items() if entries.dtype.kind in NUMERIC_KINDS]
+            columns = list(curves.info)
         elif data_set.form == TABLE:
             numeric = [name for name, kind in unnamed.table().dtypes.items() if kind.kind in NUMERIC_KINDS]
             spectrum = set(spectrum_columns(numeric) if len(numeric) > MOST_COLUMNS else ())
-            columns = [name for name in numeric if name not in spectrum]
+            columns = [name for name in unnamed.table() if name not in spectrum]
     labels = parse_labels(data_set.option("column_labels"))
+    advice = DESCRIPTION_HELP if data_set.form == CURVES else COLUMN_HELP
     return boxes + [
-        _box(LABEL_OF + name, f"Column {name}", COLUMN_HELP, labels.get(name, ""), name)
+        _box(LABEL_OF + name, f"Column {name}", advice, labels.get(name, ""), name)
         for name in dict.fromkeys([*columns[:MOST_COLUMNS], *labels])
     ]
 

@@ -1,6 +1,7 @@
 """Descriptive columns beside values, as cells that the reader understands like those of any other table."""
 
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from itertools import chain, count
 from typing import Any
 
@@ -10,7 +11,8 @@ from explorer.data.cells import Cells, frame_cells, number_text, require_dimensi
 from explorer.data.options import NONE, Choices
 from explorer.data.outline import outline_of
 from explorer.data.reading import Reading, understand
-from explorer.stats.checks import Array
+from explorer.stats.checks import Array, InputError
+from explorer.stats.naming import axis_name
 
 Columns = Mapping[str, Array]
 MOST_DESCRIPTORS = 200
@@ -30,6 +32,14 @@ def as_texts(entries: Any) -> Array:
 def free_title(title: str, taken: Collection[str]) -> str:
     numbered = (f"{title} ({number})" for number in count(2))
     return next(one for one in chain([title], numbered) if one not in taken)
+
+
+def titles_under(names: Mapping[str, str], titles: Iterable[str]) -> list[str]:
+    """Each title, or the name that it is given. No two may be the same."""
+    new = [axis_name("A column's name", names.get(title, "")) or title for title in titles]
+    if repeated := [title for title, times in Counter(new).items() if times > 1]:
+        raise InputError(f"Two columns would be called {repeated[0][:40]!r}: choose another name.")
+    return new
 
 
 def described_cells(columns: Columns, values: Array, headings: Any, **known: str) -> Cells:

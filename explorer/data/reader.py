@@ -3,11 +3,13 @@
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from explorer.data.cells import frame_cells
 from explorer.data.curve_table import curves_frame
+from explorer.data.described import titles_under
 from explorer.data.files import DataFile, Source, naming_file, open_file
 from explorer.data.formats import file_cells
 from explorer.data.joining import joined_curves
@@ -190,6 +192,35 @@ def join(curves: Curves, table: Any, *, ids: str | None = None, labels: str | No
     if (added := result.notes[len(curves.notes) :]) and not isinstance(table, DataFile):
         warnings.warn(" ".join(added), stacklevel=2)
     return result
+
+
+def rename_columns(curves: Curves, names: Mapping[str, str]) -> Curves:
+    """Give other names to descriptive columns, for the sentences, figures and tables that mention them.
+
+    Parameters
+    ----------
+    curves : Curves
+        The curves whose `info` has the columns.
+    names : dict
+        From each column's name to its new one.
+
+    Returns
+    -------
+    Curves
+
+    Examples
+    --------
+    >>> "fat (%)" in ex.rename_columns(ex.load_curves("tecator"), {"fat": "fat (%)"}).info
+    True
+    """
+    require_curves(curves)
+    if not isinstance(names, Mapping):
+        raise InputError("names must be a dictionary, such as {'fat': 'fat (%)'}.")
+    if unknown := [name for name in names if name not in curves.info]:
+        raise InputError(f"These curves have no descriptive column {str(unknown[0])[:40]!r}.")
+    return replace(
+        curves, info=dict(zip(titles_under(names, curves.info), curves.info.values(), strict=True))
+    )
 
 
 def file_outline(file: DataFile, choices: Choices, *, of_curves: bool = True) -> Outline:

@@ -14,7 +14,8 @@ CURVE_NAMES = {
     "value_name": "The name of the values, with their unit in brackets, as in: height (cm).",
 }
 NAMING_OPTIONS = CURVE_NAMES | {
-    "column_labels": "What the axes call a table's columns, as in: accel=acceleration (g),times=time (ms)."
+    "column_labels": "What the axes call a table's columns, or new names for the descriptive columns of curves, as in: "
+    "accel=acceleration (g),times=time (ms)."
 }
 
 

@@ -1,9 +1,11 @@
 """A data set's curves or table. They are made by public calls, so that a script can repeat them."""
 
 import warnings
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+from explorer.data.described import titles_under
 from explorer.data.files import DataFile
 from explorer.data.options import READING_OPTIONS, TABLE_OPTIONS, Choices, Unclear
 from explorer.data.outline import Outline
@@ -17,6 +19,7 @@ from explorer.sources.axis_names import CURVE_NAMES, value_names
 from explorer.sources.data_sets import CURVES, DataSet
 from explorer.sources.kept_clusters import with_kept_clusters
 from explorer.sources.preparation import SIMULATION_OPTIONS, STEPS, prepared, simulated_paths
+from explorer.sources.renaming import column_names
 from explorer.sources.subjects import AS_GIVEN, subject_options, with_chosen_subjects
 from explorer.sources.workspace import Workspace
 from explorer.stats.checks import InputError
@@ -65,6 +68,15 @@ class Contents:
             return file_reading(self.origin, Choices.of(**self.data_set.among(READING_OPTIONS)))
 
     def unprepared(self) -> Curves:
+        curves = self._with_table()
+        names = self._names_among(plain(curves).info)
+        return ex.rename_columns(curves, names) if names else curves
+
+    def _names_among(self, columns: Collection[str]) -> dict[str, str]:
+        """A column may have gone since it was named, with a joined table or another way of reading."""
+        return {old: new for old, new in column_names(self.data_set).items() if old in columns}
+
+    def _with_table(self) -> Curves:
         curves = self._as_read()
         if self.joined is None:
             return curves
@@ -107,6 +119,13 @@ class Contents:
             # In a table, a method could not tell clusters from labels that were given.
             curves = self.unclustered()
             return ex.table_of(curves if channel is None else curves.channel(channel))
+        table = self._own_table()
+        if names := self._names_among(plain(table).columns):
+            titles_under(names, plain(table).columns)  # refuses a name that is taken
+            return table.rename(columns=names)
+        return table
+
+    def _own_table(self) -> Any:
         if not self.is_file:
             return given(self.origin.rename(columns=str), self.origin)
         with allowance(self.most_bytes):

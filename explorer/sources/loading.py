@@ -51,7 +51,8 @@ def load(
 
 def _require_labelled_columns(contents: Contents) -> None:
     labels = parse_labels(contents.data_set.option("column_labels"))
-    if labels and (unknown := labels.keys() - set(contents.table())):
+    unnamed = replace(contents, data_set=contents.data_set.unnamed)
+    if labels and (unknown := labels.keys() - set(unnamed.table())):
         raise InputError(f"column_labels names {min(unknown)[:40]!r}, which is no column of these data.")
 
 

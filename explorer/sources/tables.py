@@ -221,7 +221,8 @@ class TableSource(DataSource):
     @property
     def column_labels(self) -> dict[str, str]:
         if self.data_set is not None:
-            return parse_labels(self.data_set.option("column_labels"))
+            is_renamed = self.data_set.form == CURVES  # then the columns themselves have the names
+            return {} if is_renamed else parse_labels(self.data_set.option("column_labels"))
         return COLUMN_LABELS.get(self.data, {})
 
     @property

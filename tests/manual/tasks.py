@@ -24,7 +24,7 @@ ANALYSIS = [
         "Read and prepare",
         "data",
         DATA | {"Files": "files.md"},
-        """Curves read_curves read_table load_curves load_table join prepare subsample table_of as_numbers
+        """Curves read_curves read_table load_curves load_table join rename_columns prepare subsample table_of as_numbers
         as_cases table_cases labelled_rows""",
     ),
     Task(

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import explorer as ex
 from explorer.app.catalogue import find_page
 from explorer.app.opening import opening_settings
 from tests.workspace.visiting import Tab, as_file
@@ -105,3 +106,42 @@ def test_a_tab_that_picks_the_amended_data_keeps_its_choices():
 def test_another_file_with_the_same_columns_starts_afresh():
     tab = opened(*BY_NAME[0]).drop(as_file("other.csv", CURVES[:30].assign(id=range(100, 130))))
     assert settings_of(tab) == {"level": "0.1"}
+
+
+def rename(tab, **names):
+    return tab.open_dialog().dialog("use", **{f"label of {old}": new for old, new in names.items()})
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_descriptive_columns_take_new_names_and_the_choices_of_them_follow(elsewhere):
+    tab = opened("groups", {"view": "effects", "terms": "site,age", "interactions": "site:age", "by": "site"})
+    assert "label of site" in [box["name"] for box in tab.open_dialog().reply["names"]]
+    p_values = tab.model.results()["effects"]["age"]["p_values"]
+    names = {"site": "clinic, by region", "age": "age (years)"}
+    tab = rename(tab.go_to("fpca"), **names).go_to("groups") if elsewhere else rename(tab, **names)
+    assert (tab.model.by, tab.model.terms) == ("clinic, by region", ["clinic, by region", "age (years)"])
+    assert tab.model.interactions == ["clinic, by region:age (years)"]
+    np.testing.assert_array_equal(tab.model.results()["effects"]["age (years)"]["p_values"], p_values)
+    assert rename(tab, site="").reloaded().model.terms == ["site", "age (years)"]
+
+
+def test_a_renamed_column_of_subjects_still_says_whose_the_curves_are():
+    tab = rename(opened("fpca", {"subjects": "site"}), site="clinic")
+    assert tab.model.subjects == "clinic"
+    assert tab.go_to("clusters").model.source.curves.design.n_subjects == 3
+    assert tab.go_to("spline").model.subjects == "clinic"
+
+
+def test_two_columns_cannot_have_one_name_but_may_swap_theirs():
+    assert "Two columns would be called 'group'" in rename(opened("fpca", {}), site="group").reply["problem"]
+    curves = ex.read_curves(STUDY)
+    swapped = ex.rename_columns(curves, {"site": "group", "group": "site"})
+    assert swapped.info["group"].tolist() == CURVES.site.tolist()
+    with pytest.raises(ex.InputError, match="no descriptive column 'town'"):
+        ex.rename_columns(curves, {"town": "city"})
+
+
+def test_a_tables_text_column_gets_a_label_for_its_axis():
+    tab = Tab("anova").drop(as_file("people.csv", CURVES[["site", "age", "weight"]]))
+    assert "label of site" in [box["name"] for box in tab.set(variables="site").open_dialog().reply["names"]]
+    assert "clinic" in [figure.x.label for figure in rename(tab, site="clinic").frame.board.figures]
