@@ -69,7 +69,7 @@ def curves_in_long_table(draft: Draft) -> None:
         lines = lines_text(rows[np.unique(again % len(rows))])
         y[again], counted = np.nan, f"{len(again):,} of {len(y):,} readings ({lines})"
         draft.left_out.append(f"Averaged with an earlier one of the same curve at the same t: {counted}.")
-    seen, trials = ~np.isnan(y), [beside[at] for at in parting if counts_trials(outline.names[at])]
+    seen, counters = ~np.isnan(y), [beside[at] for at in parting if counts_trials(outline.names[at])]
 
     def whole(curves: Array) -> Array:
         """One code for all the channels of a curve, which share its start and its end."""
@@ -77,16 +77,20 @@ def curves_in_long_table(draft: Draft) -> None:
         return _for_each(columns, _across_channels(own, channel, whose) if choices.channel_column else own)
 
     # On a clock that runs on from trial to trial no t comes twice, so the trials have not been told apart yet.
-    by_trial = _parted(every_curve, [_for_each(columns, codes) for codes in trials])
-    is_numbered = bool(by_trial.max(initial=0) > every_curve.max(initial=0))
-    recordings = Recordings(whole(by_trial)[seen], t[seen], scale.name, numbered=is_numbered)
+    trials = [_for_each(columns, codes) for codes in counters if _varies(codes, every_curve[: len(rows)])]
+    by_trial = _parted(every_curve, trials)
+    recordings = Recordings(whole(by_trial), t, scale.name, numbered=bool(trials))
+    # Empty values are gaps within a trial, unless they pad all the trials to one length.
+    if is_padded := not (seen.all() or recordings.differ()):
+        recordings = Recordings(recordings.trial[seen], t[seen], scale.name, numbered=bool(trials))
     if is_stretched := is_to_stretch(draft, recordings):
         every_curve = by_trial
     _describe(draft, rows, every_curve[: len(rows)], ids, beside)
     n = (int(every_curve[: len(rows)].max(initial=-1)) + 1) * len(columns)
     draft.choices = replace(choices, ids=outline.titles[ids])
     if is_stretched:
-        return stretch(draft, recordings, every_curve[seen], y[seen], n)
+        recorded = seen if is_padded else slice(None)
+        return stretch(draft, recordings, every_curve[recorded], y[recorded], n)
     scale = Scale(t, scale.name)
     if choices.origin == FIRST_VISIT:
         scale = Scale(since_first_visit(whole(every_curve), t, seen), own_start_name(scale.name))
@@ -150,6 +154,10 @@ def _repeats(curve: Array, t: Array, y: Array) -> tuple[Array, Array]:
     cell = factorize((curve * len(distinct) + point)[seen])[0]
     earlier = seen[_first_rows(cell)][cell]
     return earlier[earlier != seen], seen[earlier != seen]
+
+
+def _varies(codes: Array, curve: Array) -> bool:
+    return bool((codes[_first_rows(curve)][curve] != codes).any())
 
 
 def _parted(curve: Array, columns: Iterable[Array]) -> Array:

@@ -112,7 +112,8 @@ def stretch(draft: Draft, recordings: Recordings, curve: Array, y: Array, n: int
     require_dimensions(n, len(grid))
     draft.values, draft.scale = np.full((n, len(grid)), np.nan), Scale(grid, "t")
     order = np.lexsort((share, curve))
-    for own in np.split(order, np.flatnonzero(np.diff(curve[order])) + 1):
+    order = order[~np.isnan(y[order])]
+    for own in filter(len, np.split(order, np.flatnonzero(np.diff(curve[order])) + 1)):
         draft.values[curve[own[0]]] = _at(grid, share[own], y[own])
     draft.stretched_from = points.tolist()
 

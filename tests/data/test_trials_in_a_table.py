@@ -172,3 +172,11 @@ def test_the_dialog_asks(page):
 
 def test_a_page_for_tables_takes_the_table_without_a_question():
     assert "a table of 1,272 rows" in Tab("spline").drop(as_file("strides.csv", strides())).reply["told"]
+
+
+def test_an_empty_value_at_the_end_of_a_trial_is_a_gap_and_does_not_shorten_it():
+    table = strides()
+    table.loc[[0, 93, 94], "knee"] = np.nan
+    curves = read(table, grid=(0, 100))
+    assert np.flatnonzero(curves.filled[0]).tolist() == [0, 103, 104]
+    np.testing.assert_allclose(curves.values[0, 2:102], curves.grid[2:102] / 100)
