@@ -13,6 +13,7 @@ from explorer.app.opening import opening_settings
 from explorer.cli import main
 from explorer.plots.covariance.effects import steady_limits
 from explorer.plots.gestures import CellPicked, Picked
+from explorer.reactive.choices import Earlier
 from tests.page_checks import assert_fit_for_a_worker, assert_numbers_are_exported
 from tests.sessions import assert_presentable, open_session
 from tests.workspace.test_report import prose
@@ -194,4 +195,4 @@ def test_a_channel_and_a_factor_stay_chosen_when_the_data_are_prepared_elsewhere
     groups.frame()
     prepared = groups.model.source.shown.with_options({"derivative": "1"})
     opening = opening_settings(find_page("groups"), groups.model.workspace, {"with": str(prepared)})
-    assert opening == {"data": str(prepared), "channel": "ankle", "by": "site"}
+    assert opening == {"data": str(prepared), "channel": Earlier("ankle"), "by": Earlier("site")}
