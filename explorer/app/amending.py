@@ -24,8 +24,10 @@ def amended_settings(
     describing = [*NAMING_OPTIONS, *(JOIN_OPTIONS if page.source.forms == (CURVES,) else ())]
     descriptions = {name: after.option(name) for name in describing}
     has_same_numbers, names = amended(before, descriptions) == after, new_names(before, after)
-    # What the page's own settings add to the data must not be in their name as well.
-    data_set = amended(DataSet.parse(settings["data"]), descriptions) if has_same_numbers else after
+    data_set = after
+    with suppress(KeyError, InputError):  # a project's settings may have been edited
+        if has_same_numbers:  # what the page's own settings add to the data must not be in their name as well
+            data_set = amended(DataSet.parse(settings["data"]), descriptions)
     lasting: dict[str, Any] = {}
     for name, setting in page.settings().items():
         is_named = setting.goes_by_name and name not in page.source.decides

@@ -106,8 +106,9 @@ def _parse(content: bytes, choices: Choices, headed: bool) -> Cells:
             known["header"] = str(header)  # what is left of it may not look like one
         stream.seek(rest.cuts[0])
         below = _only(used, _split(_lines(stream, separator), separator))
-        head, sample, width = list(_only(used, head)), list(_only(used, sample)), len(used)
+        head, sample = list(_only(used, head)), list(_only(used, sample))
         rest = Lines(as_text(below), 0, "\t")
+        width = max(len(used), rest.width)  # a tab within a cell counts towards the latter
     cells, verbatim = Cells.under(head, height, width, notation), _code_columns(sample, width, notation)
 
     def place(piece: tuple[int, int]) -> list[Words]:

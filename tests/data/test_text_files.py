@@ -301,3 +301,10 @@ def test_numbers_within_names_do_not_make_spaces_the_separator(separator, name):
     curves = read("\n".join(separator.join(map(str, row)) for row in [["label", "id", "t", "value"], *rows]))
     assert curves.ids.tolist() == ids
     np.testing.assert_array_equal(curves.values, np.arange(4)[:, None] + [0, 0.5, 1])
+
+
+def test_a_cell_may_hold_a_tab_in_a_table_that_is_mostly_empty():
+    rows = [f"s{row // 4},{row % 4},{row}.5,a" for row in range(6000)]
+    rows[5001] += "\tb"
+    table = ex.read_table(file("\n".join(["id,t,value,note" + "," * 3000, *rows])))
+    assert (table.shape, table.note.nunique()) == ((6000, 4), 2)
