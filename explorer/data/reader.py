@@ -3,16 +3,18 @@
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from explorer.data.cells import frame_cells
 from explorer.data.curve_table import curves_frame
+from explorer.data.described import titles_under
 from explorer.data.files import DataFile, Source, naming_file, open_file
 from explorer.data.formats import file_cells
 from explorer.data.joining import joined_curves
 from explorer.data.one_file import first_outline, whole_reading
-from explorer.data.options import Choices
+from explorer.data.options import OWN_GRID, Choices, Unclear, asks_about_trials
 from explorer.data.outline import Outline, outline_of
 from explorer.data.packed import Contents, contents
 from explorer.data.reading import Reading, understand
@@ -24,6 +26,10 @@ from explorer.stats.curves import Curves, require_curves
 from explorer.stats.memo import remembered
 
 Column = str | int | None
+FRAME_OF_TRIALS = (
+    "The curves cover different times, which they keep. If they are trials to be stretched to 0–100%, "
+    "save the table as a file and read that with the option grid."
+)
 
 
 def read_curves(
@@ -69,7 +75,7 @@ def read_curves(
         The column that names each row's channel; "headings" or "sheets", if those name the channels; a list of a long
         table's columns, or of sheets; or "none".
     grid : pair of float or "own", optional
-        The ends of an even grid, in place of the file's own. If several files are trials of unequal length, (0, 100)
+        The ends of an even grid, in place of the file's own. If the curves are trials of unequal length, (0, 100)
         stretches each to 0–100% of its length, and "own" keeps their times.
     t_name, value_name : str, optional
         The names of the axes, with their units, as in "wavelength (nm)". `Curves.with_names` says how to name channels.
@@ -188,6 +194,35 @@ def join(curves: Curves, table: Any, *, ids: str | None = None, labels: str | No
     return result
 
 
+def rename_columns(curves: Curves, names: Mapping[str, str]) -> Curves:
+    """Give other names to descriptive columns, for the sentences, figures and tables that mention them.
+
+    Parameters
+    ----------
+    curves : Curves
+        The curves whose `info` has the columns.
+    names : dict
+        From each column's name to its new one.
+
+    Returns
+    -------
+    Curves
+
+    Examples
+    --------
+    >>> "fat (%)" in ex.rename_columns(ex.load_curves("tecator"), {"fat": "fat (%)"}).info
+    True
+    """
+    require_curves(curves)
+    if not isinstance(names, Mapping):
+        raise InputError("names must be a dictionary, such as {'fat': 'fat (%)'}.")
+    if unknown := [name for name in names if name not in curves.info]:
+        raise InputError(f"These curves have no descriptive column {str(unknown[0])[:40]!r}.")
+    return replace(
+        curves, info=dict(zip(titles_under(names, curves.info), curves.info.values(), strict=True))
+    )
+
+
 def file_outline(file: DataFile, choices: Choices, *, of_curves: bool = True) -> Outline:
     """For several files, that of the one table which they make; or that of a file in question."""
     with _naming(file):
@@ -253,8 +288,14 @@ def _stack(file: DataFile, files: Sequence[DataFile], choices: Choices) -> Stack
 
 
 def frame_reading(frame: Any) -> Reading:
-    """A DataFrame is understood as its CSV file would be."""
-    return understand(outline_of(frame_cells(frame), Choices()), Choices())
+    """A DataFrame is understood as its CSV file would be. It takes no options, so trials keep their own times."""
+    outline = outline_of(frame_cells(frame), Choices())
+    try:
+        return understand(outline, Choices())
+    except Unclear as question:
+        if not asks_about_trials(question):
+            raise
+    return understand(outline, Choices(grid=OWN_GRID)).with_notes([FRAME_OF_TRIALS])
 
 
 Curves.from_frame = lambda frame: frame_reading(frame).curves
