@@ -1,4 +1,4 @@
-"""Several channels: each is aligned by itself, unless they are told to share a warp."""
+"""Several channels: they share a warp, or each is aligned by itself, as it is for the other pages."""
 
 from dataclasses import replace
 
@@ -40,7 +40,7 @@ def test_a_lag_in_one_channel_makes_a_difference_in_another_only_under_a_shared_
 
 @pytest.mark.parametrize("method", METHODS)
 def test_each_channel_is_aligned_as_if_it_were_alone(method):
-    fit = ex.align(LAGGED, method=method)
+    fit = ex.align(LAGGED, method=method, shared_warp=False)
     for name in LAGGED.channels:
         alone = ex.align(ex.Curves(LAGGED.channel(name).values, T), method=method)
         np.testing.assert_array_equal(fit.warps_of(name), alone.warps)
@@ -56,7 +56,7 @@ def test_each_channel_is_aligned_as_if_it_were_alone(method):
 
 
 def test_the_lag_is_found_in_its_own_channel():
-    fit = ex.align(LAGGED)
+    fit = ex.align(LAGGED, shared_warp=False)
     angle, moment = (fit.timing(channel=name) for name in LAGGED.channels)
     assert moment.differences - angle.differences == pytest.approx([0.05], abs=0.002)
     assert (moment.channel, moment.feature) == ("moment", "the peak of moment")
@@ -66,7 +66,7 @@ def test_the_lag_is_found_in_its_own_channel():
 
 
 def test_new_curves_get_each_channels_own_warp():
-    fit, some = ex.align(LAGGED), LAGGED.select([1, 4])
+    fit, some = ex.align(LAGGED, shared_warp=False), LAGGED.select([1, 4])
     reordered = ex.Curves.of_channels({name: some.channel(name) for name in ("moment", "angle")})
     np.testing.assert_allclose(
         fit.transform(reordered).warps_of("moment"), fit.warps_of("moment")[[1, 4]], atol=1e-6
@@ -79,18 +79,20 @@ def test_new_curves_get_each_channels_own_warp():
 
 
 def test_landmarks_by_hand_are_the_first_channels():
-    found, fit = (ex.align(LAGGED, method="landmarks", by_hand=own) for own in ([], [(2, 0.3)]))
+    found, fit = (
+        ex.align(LAGGED, method="landmarks", by_hand=own, shared_warp=False) for own in ([], [(2, 0.3)])
+    )
     assert fit.landmark_times[1] == pytest.approx([0.3])
     np.testing.assert_array_equal(fit.warps_of("moment"), found.warps_of("moment"))
 
 
 def test_a_flat_channel_stays_where_it_is():
     curves = ex.Curves({"flat": np.ones((LAGGED.n, len(T))), "angle": LAGGED.values}, T)
-    fit = ex.align(curves)
+    fit = ex.align(curves, shared_warp=False)
     np.testing.assert_allclose(fit.warps, np.tile(T, (curves.n, 1)), atol=1e-12)
     assert fit.leading_channel == fit.timing().channel == "angle"
     with pytest.raises(ex.InputError, match="The channel 'flat'"):
-        ex.align(curves, method="landmarks")
+        ex.align(curves, method="landmarks", shared_warp=False)
 
 
 @pytest.mark.parametrize("shared", [False, True])
@@ -114,6 +116,26 @@ def test_the_page_hands_on_what_it_shows(shared):
 
 
 def test_the_page_times_each_channel():
-    session = open_session("align", data="gait", view="timing", measure="delay-2")
+    session = open_session("align", data="gait", view="timing", measure="delay-2", shared_warp="false")
     assert "The mean delays of knee run from" in session.frame().answer
     assert_numbers_are_exported(session, ["Time of each curve"])
+
+
+def test_by_default_every_aligned_channel_is_read_at_the_one_warp():
+    fit = ex.align(LAGGED)
+    for name in LAGGED.channels:
+        expected = [
+            np.interp(*row)
+            for row in zip(fit.warps, [T] * LAGGED.n, LAGGED.channel(name).values, strict=True)
+        ]
+        np.testing.assert_allclose(fit.aligned.channel(name).values, expected)
+
+
+def test_the_page_parts_the_warps_when_it_hands_them_on_but_keeps_landmarks_set_for_one():
+    session = open_session("align", data="gait")
+    assert "in each channel" not in session.frame().answer
+    assert "in each channel" in session.frame([{"pass_on": "true"}]).answer
+    expected = ex.prepare(ex.load_curves("gait"), align="elastic").channel("knee").values
+    np.testing.assert_array_equal(handed_on(session).channel("knee").values, expected)
+    placed = open_session("align", data="gait", method="landmarks", landmarks="0.75")
+    assert "in each channel" not in placed.frame([{"pass_on": "true"}]).answer

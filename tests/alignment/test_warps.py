@@ -151,10 +151,7 @@ def test_channels_share_a_warp_whatever_their_units():
     shifts = np.linspace(-0.05, 0.05, 9)[:, None]
     early, late = bump(T, 0.25 + shifts, 0.05), bump(T, 0.75 - shifts, 0.05)
     fit, scaled = (
-        ex.align(
-            ex.Curves.of_channels({"a": ex.Curves(early, T), "b": ex.Curves(unit * late, T)}),
-            shared_warp=True,
-        )
+        ex.align(ex.Curves.of_channels({"a": ex.Curves(early, T), "b": ex.Curves(unit * late, T)}))
         for unit in (1, 1e5)
     )
     np.testing.assert_allclose(scaled.warps, fit.warps, atol=1e-4)

@@ -55,7 +55,7 @@ class AlignModel(PageModel):
         lambda model: None if model.is_chosen("landmarks") else model.source.preset("by_hand", "by_hand"),
         reset_by=("landmarks", "derivative", "channel", "n", "seed"),
     )
-    shared_warp = shared_warp_toggle(lambda model: bool(model.source.preset("shared_warp", "shared_warp")))
+    shared_warp = shared_warp_toggle(lambda model: model.shares_by_default)
     pass_on = Toggle(
         lambda model: bool(model.source.given("align")),
         reset_by=("data",),
@@ -92,6 +92,13 @@ class AlignModel(PageModel):
             seed=source.seed,
         )
 
+    @property
+    def shares_by_default(self) -> bool:
+        """Other pages compare groups, so they get separate warps, unless landmarks were set for the shared one."""
+        if self.pass_on and self.source.given("align"):
+            return bool(self.source.preset("shared_warp", "shared_warp"))
+        return not self.pass_on or self.is_chosen("landmarks") or self.is_chosen("by_hand")
+
     @stage
     def look_monotone(self) -> bool:
         if self.source.simulated:
@@ -120,13 +127,10 @@ class AlignModel(PageModel):
     @stage
     def fitting(self) -> Job[Alignment]:
         curves = plain(self.curves)
-        names = {
-            "warp_stiffness": "stiffness",
-            "landmarks": "landmarks",
-            "by_hand": "by_hand",
-            "shared_warp": "shared_warp",
-        }
+        names = {"warp_stiffness": "stiffness", "landmarks": "landmarks", "by_hand": "by_hand"}
         options = {names[name]: value for name, value in self.steps.items() if name in names}
+        if curves.further_channels and not self.shared_warp:
+            options["shared_warp"] = False
         aligned = curves.n * len(curves.channels)
         return background(
             partial(ex.align, self.curves, method=self.method, **options),

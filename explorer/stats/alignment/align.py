@@ -57,7 +57,8 @@ class Alignment(Result):
     curves, aligned : Curves
         Before and after. Aligned curve i is xᵢ(warpsᵢ(t)), and its timing scores are added to `info`.
     warps : ndarray
-        Curves × points, in t's units: where each curve has what the mean has at t. They are the first channel's.
+        Curves × points, in t's units: where each curve has what the mean has at t.
+        Without a shared warp, they are the first channel's.
     method : str
         "elastic", "shift" or "landmarks".
     stiffness : float
@@ -326,11 +327,11 @@ def align(
     stiffness: float | None = None,
     landmarks: ArrayLike | None = None,
     by_hand: ArrayLike = (),
-    shared_warp: bool = False,
+    shared_warp: bool = True,
 ) -> Alignment:
     """Warp each curve's t so that the curves' peaks and other features coincide.
 
-    Each channel is aligned by itself. The warps increase and average to the identity, and all but shifts keep both ends.
+    Several channels share one warp. The warps increase and average to the identity, and all but shifts keep both ends.
 
     Parameters
     ----------
@@ -347,8 +348,8 @@ def align(
     by_hand : sequence of pairs
         A row number (from 1) and a time, for each landmark of the curves whose landmarks you place yourself.
     shared_warp : bool
-        Give all channels one warp, which keeps simultaneous values together. A difference between groups in one
-        channel can then show in another.
+        One warp keeps simultaneous values together, but a difference between groups in one channel can then show in
+        another. Before comparing groups, set it to False, or use `prepare`: each channel is then aligned by itself.
 
     Returns
     -------

@@ -111,7 +111,8 @@ def prepare(
         Align the kept curves by this method of `align`, and add their timing scores to `info`. Only "centre"
         comes after it.
     warp_stiffness, landmarks, by_hand, shared_warp : optional
-        The `stiffness` of `align`, and its options of the same names. Rows count among the curves that are aligned.
+        The `stiffness` of `align`, and its options of the same names. Here each channel has its own warp by default.
+        Rows count among the curves that are aligned.
 
     Returns
     -------
