@@ -6,9 +6,9 @@ import { readFingers } from "fda-explorer/fingers.js"
 import { paging } from "fda-explorer/paging.js"
 import { addButton } from "fda-explorer/report_dialog.js"
 import { saveButtons } from "fda-explorer/saving.js"
+import { fitTable } from "fda-explorer/tables.js"
 
 const REST_MS = 700
-const FEW_ROWS = 5
 
 export function board(model, view, send) {
   const element = make("div", { className: "board" }), large = enlarging(element), pages = paging(element, large.close)
@@ -16,7 +16,10 @@ export function board(model, view, send) {
 
   const sizes = new ResizeObserver((changes) => {
     const isNewRoom = changes.some(({ target }) => target.matches(".plot") && target.knownHeight)
-    for (const { target, borderBoxSize } of changes) target.knownHeight = borderBoxSize[0].blockSize
+    for (const { target, borderBoxSize } of changes) {
+      target.knownHeight = borderBoxSize[0].blockSize
+      if (target.matches("figcaption")) fitTable(target)
+    }
     if (isNewRoom) view.compute_layout()
   })
   // A caption gives room back only once its words have rested, so that the plot does not jump under a dragged slider.
@@ -69,8 +72,7 @@ export function board(model, view, send) {
       const scrolled = captions[index].querySelector(".rows")?.scrollTop
       holdHeight(captions[index])
       showHtml(captions[index], caption)
-      const table = captions[index].querySelector("table")
-      table?.classList.toggle("short", table.tBodies[0].rows.length <= FEW_ROWS)
+      fitTable(captions[index])
       if (scrolled) captions[index].querySelector(".rows")?.scrollTo(0, scrolled)
     })
     if (wanted === arrangement) return

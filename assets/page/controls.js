@@ -64,6 +64,7 @@ export function build(control, send, explain, ...besideLabel) {
   const label = labelled ? [] : [make("label", { htmlFor: control.name, textContent: control.label })]
   const element = make("div", { className: "control" }, ...label, ...besideLabel, reset, ...parts)
   element.dataset.setting = control.name
+  element.classList.toggle("sliding", control.kind === "slider")
   element.onpointerenter = () => explain(control.help)
   element.addEventListener("focusin", element.onpointerenter)
   return { element, ...abilities, show(state) { reset.hidden = !(resets && state.changed); show(state) } }

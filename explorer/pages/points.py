@@ -13,7 +13,7 @@ def points_box(most: int) -> Numbers:
     return Numbers(
         None,
         most=most,
-        hint="such as 0.3, 0.7",
+        hint="values of t, with commas",
         reset_by=("data", "n_points"),
         label="Points by hand",
         doc="Your own points in place of the greedy ones, separated by commas.",

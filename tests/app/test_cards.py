@@ -18,6 +18,16 @@ FILLS_ITS_ROOM = f"""{PLOTS}.every((view) => {{
 }})"""
 X_LABEL = f"(label) => {PLOTS}.some((view) => view.model.below[0].axis_label == label)"
 
+COVERED_WORDS = """(cover, selector) => {
+  const box = cover.getBoundingClientRect(), range = document.createRange()
+  const meets = (line) => Math.min(line.right, box.right) - Math.max(line.left, box.left) > 1 &&
+    Math.min(line.bottom, box.bottom) - Math.max(line.top, box.top) > 1
+  return [...cover.getRootNode().querySelectorAll(selector)].filter((element) => {
+    range.selectNodeContents(element)
+    return [...range.getClientRects()].some(meets)
+  }).map((element) => element.textContent)
+}"""
+
 
 def saved(visitor, button):
     with visitor.page.expect_download() as download:
@@ -34,6 +44,28 @@ def test_long_names_wrap_and_the_plot_takes_the_rest(visitor):
     visitor.choose("data", "growth")
     expect(caption).to_have_css("height", "46px")
     page.wait_for_function(FILLS_ITS_ROOM)
+
+
+def test_the_buttons_of_a_figure_cover_no_title_or_legend(visitor):
+    page = visitor.open("fpca").painted().page
+    for card in page.locator(".card").all():
+        card.hover()
+        tools = card.locator(".tools")
+        expect(tools).to_be_in_viewport(ratio=1)
+        assert not tools.evaluate(COVERED_WORDS, "h2, .legend")
+
+
+def test_a_toast_leaves_the_figures_and_the_answer_in_view(visitor):
+    page = visitor.open("data").upload(CASES / "label_long.csv").ready().page
+    assert not page.locator(".toast:visible").evaluate(COVERED_WORDS, ".answer, .card")
+
+
+@pytest.mark.parametrize("link", ["outliers", "groups?view=effects&data=walking_force"])
+@pytest.mark.parametrize("size", [(1366, 768), (1280, 800)])
+def test_a_table_shows_all_its_columns(visitor, link, size):
+    visitor.open(link).finished().page.set_viewport_size({"width": size[0], "height": size[1]})
+    assert visitor.painted().page.locator(".card table").count()
+    assert not [part for part in visitor.cut_off() if part.startswith("rows")]
 
 
 def test_an_enlarged_figure_stays_live_and_takes_gestures(visitor):

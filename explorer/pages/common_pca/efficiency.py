@@ -17,6 +17,7 @@ PREVIEW_SAMPLES = 100
 
 class EfficiencyTab(CommonPcaTab):
     name, title, position = "efficiency", "Monte Carlo", 2
+    question = "How much precision does pooling lose?"
     random_parts = "the simulated samples"
     default_n = 400  # enough for the limits to hold
 

@@ -10,6 +10,7 @@ from explorer.stats.results import Result
 
 class ChainsTab(SurfaceTab):
     name, title, position = "chains", "Chains", 2
+    question = "Do the samplers agree on the posterior?"
 
     @property
     def available(self) -> bool:

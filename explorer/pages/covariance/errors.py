@@ -15,6 +15,7 @@ PREVIEW_SAMPLES = 3
 
 class ErrorsTab(CovarianceTab):
     name, title, position = "errors", "Errors", 5
+    question = "Which prior errs least over many samples?"
     random_parts = "the simulated samples"
     strength = "delta"  # the table has its own grids, and both kinds of degrees
     shows_posterior = False

@@ -23,6 +23,7 @@ from explorer.stats.words import count, number, paragraph, percent
 
 class PlaceTab(EmbedTab):
     name, title, position = "place", "Place", 2
+    question = "Where does a new object belong?"
     heading = "A new object in the embedding"
     controls = ("lam", "data", "square", "new", "noise", "missing", "subjects", "seed")
 

@@ -11,6 +11,7 @@ from explorer.stats.words import number, percent
 
 class AnglesTab(GeometryTab):
     name, title, position = "angles", "Angles", 4
+    question = "What shape has a sample in high dimensions?"
 
     @stage
     def simplex(self) -> SampleSimplex:

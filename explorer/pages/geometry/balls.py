@@ -15,6 +15,7 @@ from explorer.stats.words import number
 
 class BallsTab(GeometryTab):
     name, title, position = "balls", "Balls", 2
+    question = "How large is a unit ball in high dimensions?"
     default_d = 12
     default_p = 3
 

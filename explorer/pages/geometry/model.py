@@ -32,7 +32,7 @@ class Exponent(Number):
 
 
 class GeometryModel(PageModel):
-    question = "Where do the data lie in 100,000 dimensions?"
+    question = "Where do the data lie in high dimensions?"
     title = "Geometry"
     chapter = "High dimensions"
     position = 1

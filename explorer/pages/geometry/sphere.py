@@ -10,6 +10,7 @@ from explorer.stats.hdlss.balls import InscribedSphere
 
 class SphereTab(GeometryTab):
     name, title, position = "sphere", "Sphere", 3
+    question = "Can a sphere inside a cube stick out of it?"
     default_d = 12
 
     @stage

@@ -9,6 +9,7 @@ from explorer.plots.figures import Board
 from explorer.plots.text import rich
 from explorer.reactive import Integer, Job, background, ex, stage
 from explorer.stats.covariance.false_alarms import FalseAlarms
+from explorer.stats.headers import level_text
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.words import percent
 
@@ -48,7 +49,7 @@ class AlarmsTab(Tab[GroupsModel]):
             alarms.sizes[-1],
             percent(rates["westfall_young"][-1]),
             len(alarms.smallest),
-            percent(self.model.level),
+            level_text(self.model.level),
             percent(rates["bonferroni"][-1]),
             percent(rates["unadjusted"][-1]),
         )

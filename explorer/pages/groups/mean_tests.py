@@ -19,9 +19,10 @@ from explorer.stats.effects.inference import Effects
 from explorer.stats.effects.model import linear_model
 from explorer.stats.effects.tables import EFFECT_CURVES
 from explorer.stats.effects.words import band_description, trend_sentence
+from explorer.stats.headers import level_text
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
-from explorer.stats.words import p_value, p_value_text, paragraph, percent
+from explorer.stats.words import p_value, p_value_text, paragraph
 
 
 class MeanTestsTab(Tab[GroupsModel]):
@@ -103,14 +104,14 @@ class MeanTestsTab(Tab[GroupsModel]):
             return rich(
                 "<b>There are too few subjects to find any difference</b> at the {} level: however large it is, "
                 "no p-value can be below {}.",
-                percent(level),
+                level_text(level),
                 p_value(test.least_possible),
             )
         if overall is not None and overall.p_value <= level and not (test.p_values <= level).any():
             return self._only_as_wholes(overall, caution(test, level))
         text = rich(
             "At the {} level <b>{}</b>: Westfall–Young marks {} of {} points, Bonferroni {}, and unadjusted tests {}. ",
-            percent(level),
+            level_text(level),
             test.where(level),
             int((test.p_values <= level).sum()),
             test.curves.m,
@@ -140,7 +141,7 @@ class MeanTestsTab(Tab[GroupsModel]):
             "<b>The groups differ as whole curves{}</b> ({}), although at the {} level no single point{} shows it. {}",
             self.over_channels,
             p_value_text(overall.p_value, len(overall.permuted)),
-            percent(self.model.level),
+            level_text(self.model.level),
             f" of {plain(self.source.curves).channels[0]}" * bool(self.over_channels),
             paragraph(trend, warning),
         )

@@ -6,6 +6,7 @@ from explorer.stats.hdlss.ica import IndependentComponents
 
 class StartsTab(DirectionsTab):
     name, title, position = "search", "Starts and errors", 2
+    question = "Does the search find the same directions again?"
 
     @property
     def available(self) -> bool:

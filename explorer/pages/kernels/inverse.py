@@ -11,6 +11,7 @@ SMALLEST_EIGENVALUE_SHARE = 1e-3
 
 class InverseTab(KernelsTab):
     name, title, position = "operator", "Eigenpairs and K⁻¹", 2
+    question = "Can the smoothing by K be undone?"
     random_parts = "the noise that is added to g"
 
     @property

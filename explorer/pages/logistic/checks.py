@@ -20,6 +20,7 @@ from explorer.stats.words import count, paragraph, percent
 
 class ChecksTab(FitTab):
     name, title, position = "checks", "Checks", 2
+    question = "How far can the fit be trusted?"
     random_parts = "the folds and the random halves"
 
     @stage

@@ -13,6 +13,7 @@ from explorer.stats.words import count, percent
 
 class LearnedTab(Tab[NearPerfectModel]):
     name, title, position = "learned", "Learned rules", 2
+    question = "How near does a learned rule come?"
     random_parts = "the folds of the cross-validation"
     controls = ("n_points", "view", "gamma", "prior", "m", "data", "kernel", "class_a", "class_b")
     default_gamma_over_boundary = 1.8

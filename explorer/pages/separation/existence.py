@@ -14,6 +14,7 @@ from explorer.stats.words import count
 
 class ExistenceTab(Tab[SeparationModel]):
     name, title, position = "existence", "Chance", 3
+    question = "How often does an estimate exist?"
     heading = "Separation: How often an MLE exists"
     random_parts = "the samples of n curves"
 

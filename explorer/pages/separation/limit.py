@@ -15,6 +15,7 @@ from explorer.stats.words import number
 
 class LimitTab(MadeUpTab):
     name, title, position = "limit", "Limit", 4
+    question = "Do more curves bring the estimate back?"
     heading = "Separation in large samples"
     controls = ("ratio", "view", "signal", "data", "seed")
 

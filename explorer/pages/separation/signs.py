@@ -17,6 +17,7 @@ REACH = 0.4
 
 class SignsTab(MadeUpTab):
     name, title, position = "signs", "Paths", 2
+    question = "Can one instant separate any labelling?"
     controls = ("depth", "view", "n_paths", "data", "seed")
 
     n_paths = Integer(10, (2, MOST_PATHS), label="Paths n", doc="More paths need a deeper zoom.")

@@ -14,7 +14,7 @@ class PopulationTab(FittedTab):
     controls = ("k", "data", *SIMULATION)
 
     k = Integer(
-        3, (1, MOST_COMPONENTS), label="Components k", doc="How many are drawn. The paths always use all."
+        3, (1, MOST_COMPONENTS), label="Components drawn", doc="How many are drawn. The paths always use all."
     )
 
     def formula(self) -> str:

@@ -169,9 +169,12 @@ def composition_figure(found: Clusters, column: str | None) -> Figure:
         shade = (found.part[rows] + 0.5) / len(palette)
         dots = Points(across, as_numbers(entries)[rows], size=5, alpha=0.6, shade=shade, palette=palette)
         return Figure("composition", title, [dots], cluster_axis(found), Axis(name))
-    counts = composition(found, entries)
-    cells = np.column_stack(list(counts.values()))
-    table = Table(list(counts), [[f"{size:,}" if size else "" for size in row] for row in cells.tolist()])
+    # The levels' names are longer than the clusters' numbers, so they go down the side of the narrow card.
+    header, *lines = (
+        [level, *(f"{size:,}" if size else "" for size in sizes.tolist())]
+        for level, sizes in composition(found, entries).items()
+    )
+    table = Table(["cluster →", *header[1:]], lines)
     note = (
         f"adjusted Rand index {found.agreement(column):.2f}".replace("-", "−") if found.n_clusters > 1 else ""
     )

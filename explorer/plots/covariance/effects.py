@@ -165,7 +165,7 @@ def p_value_figure(model: LinearModel, fit: Effects | None, level: float) -> Fig
         )
         for term in model.terms
     ]
-    layers.append(Rules([1 - level], vertical=False))
+    layers.append(Rules([1 - level], vertical=False, label="level"))
     y = Axis("adjusted p-value", (floor / 1.5, 1.5), log=True)
     return Figure("p-values", "Each term's p-value at every point", layers, t_axis(model.curves), y)
 

@@ -21,7 +21,7 @@ from explorer.stats.covariance.permutation import PointwiseTest
 from explorer.stats.effects.inference import Effects
 from explorer.stats.headers import class_texts, level_text
 from explorer.stats.naming import with_unit
-from explorer.stats.words import class_name, p_value_text, percent
+from explorer.stats.words import class_name, p_value_text
 
 # Simulated curves move with the headline slider, and a denser tangle is slow to paint.
 MOST_VERTICES, FEWEST_CURVES = 6000, 30
@@ -183,7 +183,7 @@ def distance_figure(test: MeanTest | None) -> Figure:
 @plots_of(FalseAlarms)
 def alarms_board(alarms: FalseAlarms, level: float = 0.05) -> Board:
     rates, samples = alarms.rates(level), len(alarms.smallest)
-    by_size: list[Layer] = [Rules([level], vertical=False, label=f"level {percent(level)}")]
+    by_size: list[Layer] = [Rules([level], vertical=False, label=f"level {level_text(level)}")]
     by_level: list[Layer] = [Line([0, 0.25], [0, 0.25], width=1.5, dash="dashed", label="as promised")]
     errors, shares = alarms.standard_errors(level), alarms.rates_by_level()
     for name, (label, color) in CORRECTIONS.items():

@@ -171,7 +171,7 @@ def errors(posterior: ConjugatePosterior, truth: Array | None) -> Figure:
             13,
             "diamond",
             True,
-            label="2m",
+            label="dₘ = 2m",
         ),
     ]
     title = "Error of each blend" if truth is not None else "Estimated error of each blend"

@@ -66,8 +66,6 @@ def _panel(parts: SunGentonBoxplot, panel: Panel, name: str, row: int | None, no
     )
     if parts.box(label).peers.small:
         fences, note = fences[:0], "too few for fences"
-    elif row is not None and row in rows and not note:
-        note = f"orange: curve {curves.naming.short_text(row)}"
     outside = rows[parts.outside[rows]]
     layers: list[Layer] = [
         Band(grid, low, high, color=colors.SKY, alpha=0.55, label="central half"),
@@ -77,7 +75,8 @@ def _panel(parts: SunGentonBoxplot, panel: Panel, name: str, row: int | None, no
         Line(grid, lines["median curve"], width=2, label="median"),
     ]
     if row is not None:
-        layers.append(some_curves(curves, rows[rows == row], color=colors.ORANGE, width=2.5))
+        key = f"curve {curves.naming.short_text(row)}" * (row in rows)
+        layers.append(some_curves(curves, rows[rows == row], color=colors.ORANGE, width=2.5, label=key))
     # The axis holds the usual fences, and stays still while they are moved.
     margin, values = USUAL_FACTOR * (high - low), curves.values[np.ix_(rows, columns)]
     bottom, top = min(values.min(), (low - margin).min()), max(values.max(), (high + margin).max())

@@ -83,7 +83,7 @@ def permutation_test(result: DistanceCorrelation, waiting: bool) -> Figure:
     title = f"What chance gives when {result.shuffled} are shuffled"
     if not len(result.null):
         return Figure("null", title, message=PENDING if waiting else "No permutations were asked for.")
-    pearson = Rules([abs(result.pearson)], color=colors.ORANGE, label="|Pearson's r|")
+    pearson = Rules([abs(result.pearson)], color=colors.ORANGE, label=f"|{result.pearson_name}|")
     return chance_figure(title, result.null, result.statistic, pearson)
 
 

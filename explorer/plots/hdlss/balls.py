@@ -72,7 +72,7 @@ def solid_ball(p: float, azimuth: float, elevation: float) -> Figure:
     light = (1 + normals[front] @ [-0.6, 0.65, 0.45]) / 2
     return Figure(
         "solid",
-        rich("The {} ball in three", norm_name(p)),
+        rich("The {} ball in three dimensions", norm_name(p)),
         [Mesh(facets[front, :, 0], facets[front, :, 1], light**2, SHADING)],
         *square_axes(1.08 * 3 ** max(0.5 - 1 / p, 0)),
         hint="drag to turn",

@@ -177,6 +177,9 @@ def agreement(result: IndependentComponents, index: int) -> Figure:
     title = "Do other starts find the same directions?"
     if not starts:
         return Figure("agreement", title, message="The search was run from one start only.", width=3)
+    if not result.converged.any():
+        reason = "No direction converged, so there is none to compare."
+        return Figure("agreement", title, message=reason, width=3)
     matches = np.where(result.converged, result.matches.T, np.nan)
     return Figure(
         "agreement",

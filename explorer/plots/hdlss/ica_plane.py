@@ -14,6 +14,7 @@ from explorer.stats.checks import Array
 from explorer.stats.curves import centre
 from explorer.stats.hdlss.balls import heading
 from explorer.stats.hdlss.ica import IndependentComponents
+from explorer.stats.words import percent
 
 PCA, ICA, PROBE = colors.PURPLE, colors.GREEN, colors.INK
 ANGLES = np.linspace(0, 180, 121)
@@ -116,7 +117,7 @@ def strips(result: IndependentComponents) -> Figure:
     scores, names = np.c_[principal, result.scores][rows][:, shown], ["PC1", "PC2", "IC1", "IC2"]
     if errors is not None:
         rates = np.r_[result.pca_errors.each, errors.each]
-        names = [f"{name}: {rate:.0%}" for name, rate in zip(names, rates, strict=True)]
+        names = [f"{name}: {percent(rate)}" for name, rate in zip(names, rates, strict=True)]
     heights = 0.7 * jitter(cases.n)[rows, None] - np.flatnonzero(shown)
     palette, classes = palette_of(cases, None), np.repeat(cases.class_index[rows], shown.sum())
     return Figure(

@@ -51,5 +51,5 @@ def stretches(reliance: Reliance, width: int = 1) -> Figure:
         points_axis(reliance.t_name, (float(edges[0]), float(edges[-1]))),
         Axis("share of the influence", (0, top), percent=True),
         width=width,
-        note="the green bars hold half of the total" * bool(is_main.any() and not several),
+        note="the green bars hold half or more" * bool(is_main.any() and not several),
     )

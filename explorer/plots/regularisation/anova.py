@@ -90,7 +90,7 @@ def gains_figure(fit: AnovaFit) -> Figure:
         ]
         for term, df, lam, gain in zip(*fit.summary.values(), strict=True)
     ]
-    note = f"“adds” is the rise in {fit.criterion} without it"
+    note = f"“adds” is the rise in {fit.criterion} without it, at the best λ"
     return Figure("gains", "What each term adds", table=Table(["term", "df", "λ", "adds"], rows), note=note)
 
 
@@ -148,7 +148,7 @@ def whole_board(
     data = fit.data
     what = data.response if fit.event is None else fitted_quantity(fit)
     others = [name for name in fit.layout.margins if name not in names]
-    note = (f"{', '.join(others)} " + ("averaged over" if on_map else "at the median")) * bool(others)
+    note = ("averaged over {}" if on_map else "{} at the median").format(", ".join(others)) * bool(others)
     if not is_map(effect):
         y = value_axis(what, data.y)
         if len(names) == 2:

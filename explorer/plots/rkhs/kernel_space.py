@@ -81,7 +81,7 @@ def builder(space: KernelSpace, terms: int, s: float) -> Figure:
     truncated = space.spectrum.apply(space.values, 0, terms)
     reproduced = space.reproduce(s, terms)
     reach = 2 * np.sqrt(space.curves.mean_variance)
-    label = rich("⟨f, K(s, ·)⟩<sub>K</sub> = {}, f(s) = {}", reproduced, float(f(s)[0]))
+    label = rich("⟨f, K(s, ·)⟩<sub>K</sub> ≈ {}, f(s) = {}", reproduced, float(f(s)[0]))
     return Figure(
         "builder",
         _function_title(f),

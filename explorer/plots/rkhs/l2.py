@@ -57,12 +57,12 @@ def l2_slope(fit: L2LogisticFit, case: GaussianCase | None) -> Figure:
 
 
 def norms(case: GaussianCase) -> Figure:
-    """Each sum is divided by its value at ten terms, so that one axis serves both."""
+    """Each sum is divided by its value at ten terms, so that one axis serves both. They may coincide."""
     layers = [
-        Line(np.arange(1, len(sums) + 1), sums / sums[:10][-1], color=color, label=label)
-        for sums, color, label in (
-            (case.l2_sums, colors.PURPLE, rich("‖K⁻¹μ‖<sub>2</sub>², for L²")),
-            (case.rkhs_sums, colors.GREEN, rich("‖μ‖<sub>K</sub>², for RKHS")),
+        Line(np.arange(1, len(sums) + 1), sums / sums[:10][-1], color=color, width=width, label=label)
+        for sums, color, width, label in (
+            (case.l2_sums, colors.PURPLE, 4.5, rich("‖K⁻¹μ‖<sub>2</sub>², for L²")),
+            (case.rkhs_sums, colors.GREEN, 2, rich("‖μ‖<sub>K</sub>², for RKHS")),
         )
     ]
     y_axis = Axis("partial sum ÷ the tenth", (0.1, 100), log=True)

@@ -58,7 +58,7 @@ def stretches_figure(
     layers = [
         *crowd,
         *(replace(layer, alpha=0.45) for layer in flagged),
-        *_thickened(curves, channel, others, colors.PURPLE, "odd stretch"),
+        *_thickened(curves, channel, others, colors.PURPLE, "thick: odd stretch"),
         *(replace(layer, width=1.5) if isinstance(layer, Line) else layer for layer in followed),
         *_thickened(curves, channel, own, colors.ORANGE, ""),
     ]
