@@ -60,12 +60,20 @@ def test_a_toast_leaves_the_figures_and_the_answer_in_view(visitor):
     assert not page.locator(".toast:visible").evaluate(COVERED_WORDS, ".answer, .card")
 
 
-@pytest.mark.parametrize("link", ["outliers", "groups?view=effects&data=walking_force"])
+@pytest.mark.parametrize("link", ["outliers?data=gait", "groups?view=effects", "clusters?data=mayonnaise"])
 @pytest.mark.parametrize("size", [(1366, 768), (1280, 800)])
 def test_a_table_shows_all_its_columns(visitor, link, size):
     visitor.open(link).finished().page.set_viewport_size({"width": size[0], "height": size[1]})
     assert visitor.painted().page.locator(".card table").count()
     assert not [part for part in visitor.cut_off() if part.startswith("rows")]
+
+
+def test_a_slider_stays_put_when_its_reset_button_appears(visitor):
+    slider = visitor.open("common-pca").control("contrast")
+    before = slider.bounding_box()
+    visitor.slide("contrast", 0.2)
+    expect(visitor.page.get_by_label("Reset Contrast")).to_be_visible()
+    assert slider.bounding_box() == before
 
 
 def test_an_enlarged_figure_stays_live_and_takes_gestures(visitor):

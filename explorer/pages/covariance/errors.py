@@ -29,6 +29,11 @@ class ErrorsTab(CovarianceTab):
     )
 
     @property
+    def controls(self) -> tuple[str, ...]:
+        """The grid size is folded away, or it would pass for that of the table."""
+        return tuple(name for name in super().controls if name != "m")
+
+    @property
     def sample_size(self) -> int:
         return self.source.n if self.source.simulated else plain(self.source.curves).design.n_subjects
 

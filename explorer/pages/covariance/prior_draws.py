@@ -13,6 +13,7 @@ from explorer.stats.words import percent
 
 class PriorTab(CovarianceTab):
     name, title, position = "prior", "Prior", 1
+    question = "What covariances does this prior expect?"
 
     @property
     def available(self) -> bool:

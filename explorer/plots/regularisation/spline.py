@@ -135,6 +135,7 @@ def bayes_board(fit: SplineFit, tuned: SplineFit, axes: Axes, count: int, seed: 
     closing = [
         Line(numbers, spread / np.sqrt(numbers), color=INK, width=2, dash="dashed", label="posterior sd/√N"),
         Line(numbers, gaps, color=ORANGE, label="these draws"),
+        Points(numbers[-1:], gaps[-1:], color=ORANGE),
     ]
     return Board(
         [
@@ -145,7 +146,7 @@ def bayes_board(fit: SplineFit, tuned: SplineFit, axes: Axes, count: int, seed: 
                     "average",
                     "The average's distance from the spline",
                     closing,
-                    Axis("draws N", log=True),
+                    Axis("draws N", log=True, whole=True),
                     Axis("root mean square", log=True),
                 ),
             ],

@@ -45,7 +45,7 @@ def valley(label: str, values: Array, reach: float) -> Axis:
 
 
 def _choice(tuning: Tuning) -> Points:
-    label = f"chosen: {number(tuning.lam, 2)}"
+    label = f"chosen: {number(tuning.lam, 2)}" + ", kept from interpolating" * tuning.overruled
     return Points([tuning.lam], [tuning.score_at(tuning.lam)], color=BLUE, size=11, label=label)
 
 

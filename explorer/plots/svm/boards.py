@@ -15,6 +15,7 @@ from explorer.stats.svm.machines import margin_loss
 from explorer.stats.words import class_name
 
 LAM_SPAN = (1e-6, 0.3)
+MOST_COST_RATIO = 2  # to the least cost, or to the cost 1 of saying nothing
 MARGINS = np.linspace(-2, 3, 101)
 
 
@@ -104,4 +105,10 @@ def validation(tunings: Mapping[str, SvmTuning], lams: list[float], error: float
     x_axis = Axis(
         "λ", (min(tuning.lams[-1], LAM_SPAN[0]) / 1.3, 1.3 * max(tuning.lams[0], LAM_SPAN[1])), log=True
     )
-    return Figure("validation", title, layers, x_axis, Axis("held-out cost"), note=note)
+    title += ", at the best σ" * (len(tuning.widths) > 1)
+    figure = Figure("validation", title, layers, x_axis, Axis("held-out cost"), note=note)
+    # At a small λ the exponential loss explodes, which would flatten every valley.
+    highest = MOST_COST_RATIO * max(1, *(each.losses.min() for each in tunings.values()))
+    if figure.data_limits(1)[1] > highest:
+        return replace(figure, y=replace(figure.y, limits=(0, highest)))
+    return figure
