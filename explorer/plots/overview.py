@@ -14,7 +14,7 @@ from explorer.plots.common import curve_layers, t_axis
 from explorer.plots.covariance.groups import differences_figure
 from explorer.plots.data.components import mode
 from explorer.plots.figures import PENDING, Axis, Board, Figure, Link
-from explorer.plots.layers import Bars, Bundle, Layer
+from explorer.plots.layers import Band, Bundle, Layer
 from explorer.plots.prediction.regression import against_measured
 from explorer.plots.registry import plots_of
 from explorer.stats.checks import Array
@@ -152,15 +152,15 @@ def _numbers(check: PredictedNumbers, level: float) -> Figure:
 def _classes(check: PredictedClasses, level: float) -> Figure:
     counts, classes = check.classifier.confusion, check.classifier.curves.classes
     recognised, tints = counts.diagonal() / counts.sum(axis=1), colors.class_colors(classes)
+    # The bars lie flat, since names side by side would run into each other.
     bars: list[Layer] = [
-        Bars(np.array([place - 0.35, place + 0.35]), [share], color=tints[label])
+        Band([0, share], [-place - 0.35] * 2, [-place + 0.35] * 2, color=tints[label])
         for place, (label, share) in enumerate(zip(classes, recognised, strict=True))
     ]
-    names: dict[float, str] = (
-        dict(enumerate(map(class_name, classes))) if len(classes) <= MOST_NAMED_BARS else {}
-    )
-    x = Axis("" if names else check.name, (-0.6, len(classes) - 0.4), ticks=names)
-    return Figure("", "", bars, x, Axis("recognised", (0, 1.03), percent=True))
+    named = classes if len(classes) <= MOST_NAMED_BARS else ()
+    names: dict[float, str] = {-place: class_name(label) for place, label in enumerate(named)}
+    y = Axis("" if names else check.name, (0.4 - len(classes), 0.6), ticks=names)
+    return Figure("", "", bars, Axis("recognised", (0, 1.03), percent=True), y)
 
 
 @_figure.register

@@ -1,5 +1,7 @@
 """States in which a figure could be empty, flattened or at odds with the words beside it."""
 
+import re
+
 import numpy as np
 
 from explorer.plots.layers import Points
@@ -26,7 +28,9 @@ def test_a_single_draw_leaves_a_mark():
 
 def test_a_choice_away_from_the_lowest_score_says_why():
     def is_explained(**settings):
-        return any("interpolating" in layer.label for layer in figure_of("spline", "score", **settings).layers)
+        return any(
+            "interpolating" in layer.label for layer in figure_of("spline", "score", **settings).layers
+        )
 
     assert is_explained(curve="seasons", rho=0.7, noise_is="independent")
     assert not is_explained()
@@ -48,3 +52,9 @@ def test_the_clusters_table_has_a_row_for_each_level():
     assert table.rows[0][0] == "canola"
     assert table.header[1:] == ["1", "2"]
     assert counts.sum(axis=0).tolist() == list(session.model.results()["sizes"])
+
+
+def test_a_first_look_draws_the_pair_of_groups_that_it_names():
+    figure = figure_of("overview", "groups", data="mayonnaise", subjects="(none)")
+    named = re.search(r"where (\w+) lies up to .* above (\w+)", figure.sentence).groups()
+    assert [set(layer.label.split(" − ")) for layer in figure.layers if layer.label] == [set(named)]

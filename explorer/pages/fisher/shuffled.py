@@ -29,8 +29,8 @@ class ShuffledTab(RuleTab):
             return ""
         is_paired = self.model.cases.design.paired
         return rich(
-            "{} labels give a training error of {} on average. Held out, the true labels give {} and "
-            "shuffled ones {}: <b>{}</b>.",
+            "{} labels give a training error of {} on average. Held out, the true labels give {} over five "
+            "splits, and shuffled ones {}: <b>{}</b>.",
             "With each subject’s own level taken out, shuffled" if is_paired else "Shuffled",
             percent(test.training_errors.mean()),
             percent(test.cv_error),

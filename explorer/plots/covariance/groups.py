@@ -94,13 +94,14 @@ def curves_figure(test: PointwiseTest, level: float, palette: Colors, truth: Sim
 def differences_figure(
     test: PointwiseTest, bands: Effects | None, level: float, truth: Simulation | None
 ) -> Figure:
-    """Of more than three groups, only the two that are furthest apart."""
+    """Of more than three groups, only the two that are furthest apart, at a marked point if there is one."""
     curves, means = test.curves, test.compared_means
     pairs, groups = list(combinations(range(len(means)), 2)), class_texts(curves.naming, curves.classes)
     names = dict(zip(pairs, [""] * len(pairs) if bands is None else bands.estimates, strict=True))
     drawn = pairs
     if len(pairs) > len(PAIR_COLORS):
-        furthest = test.furthest_apart(int(test.widest_gaps.argmax()))
+        marked = test.p_values <= level
+        furthest = test.furthest_apart(int(np.where(marked | ~marked.any(), test.widest_gaps, 0).argmax()))
         drawn = [pair for pair in pairs if set(pair) == set(furthest)] or pairs[:1]
     layers: list[Layer] = [ZERO]
     for (base, to), color in zip(drawn, PAIR_COLORS, strict=False):
