@@ -13,12 +13,16 @@ const REST_MS = 700
 export function board(model, view, send) {
   const element = make("div", { className: "board" }), large = enlarging(element), pages = paging(element, large.close)
   let arrangement, captions, pointed
+  const everShown = new WeakSet() // plots
 
   const sizes = new ResizeObserver((changes) => {
     const isNewRoom = changes.some(({ target }) => target.matches(".plot") && target.knownHeight)
     for (const { target, borderBoxSize } of changes) {
       target.knownHeight = borderBoxSize[0].blockSize
       if (target.matches("figcaption")) fitTable(target)
+      // Bokeh drops the paint of a plot that is off the page, and does not make up for it when the plot returns.
+      if (target.returning) view.views.find_one(target.returning)?.request_repaint()
+      target.returning = null
     }
     if (isNewRoom) view.compute_layout()
   })
@@ -29,7 +33,7 @@ export function board(model, view, send) {
     caption.timer = setTimeout(() => caption.style.removeProperty("--held"), REST_MS)
   }
 
-  function card({ name, width, kind, gesture, explained, plot, id }, plots) {
+  function card({ name, width, kind, gesture, explained, plot, id }, plots, wasOnBoard) {
     const caption = make("figcaption"), save = make("div", { className: "save" })
     const figure = make("figure", { className: "card" }, caption)
     figure.style.setProperty("--width", width)
@@ -41,9 +45,11 @@ export function board(model, view, send) {
       if (cell) send({ kind: "cell", figure: name, row: cell.parentNode.sectionRowIndex, column: cell.cellIndex })
     }
     if (plots[plot]) {
-      figure.append(make("div", { className: "plot" }, plots[plot]))
-      sizes.observe(figure.lastChild)
       const drawn = view.model.document.get_model_by_id(id)
+      const returning = everShown.has(drawn) && !wasOnBoard.has(plots[plot]) ? drawn : null
+      everShown.add(drawn)
+      figure.append(make("div", { className: "plot", returning }, plots[plot]))
+      sizes.observe(figure.lastChild)
       fitAxisTitles(drawn)
       readFingers(figure.lastChild, drawn, gesture, () => view.views.find_one(drawn))
       save.append(...saveButtons(name, send))
@@ -58,11 +64,11 @@ export function board(model, view, send) {
   function show({ cards, heights }) {
     const wanted = JSON.stringify([heights, cards.map(({ caption, ...rest }) => rest)])
     if (wanted !== arrangement) {
-      const plots = model.get_child("plots")
+      const plots = model.get_child("plots"), wasOnBoard = new Set(plots.filter((plot) => element.contains(plot)))
       captions = []
       sizes.disconnect()
       element.replaceChildren(...heights.map((height, row) => {
-        const line = make("div", { className: "row" }, ...cards.filter((one) => one.row === row).map((one) => card(one, plots)))
+        const line = make("div", { className: "row" }, ...cards.filter((one) => one.row === row).map((one) => card(one, plots, wasOnBoard)))
         line.style.setProperty("--height", height)
         return line
       }))

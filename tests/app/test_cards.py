@@ -47,12 +47,13 @@ def test_long_names_wrap_and_the_plot_takes_the_rest(visitor):
 
 
 def test_the_buttons_of_a_figure_cover_no_title_or_legend(visitor):
-    page = visitor.open("fpca").painted().page
+    page = visitor.open("covariance").finished().painted().page
     for card in page.locator(".card").all():
         card.hover()
         tools = card.locator(".tools")
         expect(tools).to_be_in_viewport(ratio=1)
         assert not tools.evaluate(COVERED_WORDS, "h2, .legend")
+        tools.locator(".enlarge").hover(timeout=5000)  # no neighbour is in the way
 
 
 def test_a_toast_leaves_the_figures_and_the_answer_in_view(visitor):
@@ -60,7 +61,9 @@ def test_a_toast_leaves_the_figures_and_the_answer_in_view(visitor):
     assert not page.locator(".toast:visible").evaluate(COVERED_WORDS, ".answer, .card")
 
 
-@pytest.mark.parametrize("link", ["outliers?data=gait", "groups?view=effects", "clusters?data=mayonnaise"])
+@pytest.mark.parametrize(
+    "link", ["outliers?data=dti_visits&level=0.1", "groups?view=effects", "clusters?data=mayonnaise"]
+)
 @pytest.mark.parametrize("size", [(1366, 768), (1280, 800)])
 def test_a_table_shows_all_its_columns(visitor, link, size):
     visitor.open(link).finished().page.set_viewport_size({"width": size[0], "height": size[1]})
@@ -74,6 +77,20 @@ def test_a_slider_stays_put_when_its_reset_button_appears(visitor):
     visitor.slide("contrast", 0.2)
     expect(visitor.page.get_by_label("Reset Contrast")).to_be_visible()
     assert slider.bounding_box() == before
+
+
+def test_a_plot_that_returns_after_its_figure_was_awaited_shows_the_new_figure(visitor):
+    def picture():
+        visitor.finished().painted().painted().page.mouse.move(0, 0)
+        return visitor.page.locator("[data-name=validation] .plot").screenshot()
+
+    visitor.open("svm?lam=0.00001")
+    before = picture()
+    visitor.slide("width", 0)
+    after = picture()
+    assert after != before
+    visitor.page.evaluate(f"{PLOTS}.forEach((view) => view.request_repaint())")
+    assert picture() == after
 
 
 def test_an_enlarged_figure_stays_live_and_takes_gestures(visitor):

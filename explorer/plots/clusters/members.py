@@ -171,7 +171,7 @@ def composition_figure(found: Clusters, column: str | None) -> Figure:
         return Figure("composition", title, [dots], cluster_axis(found), Axis(name))
     # The levels' names are longer than the clusters' numbers, so they go down the side of the narrow card.
     header, *lines = (
-        [level, *(f"{size:,}" if size else "" for size in sizes.tolist())]
+        [level, *(f"{size:,}" if size else "" for size in np.asarray(sizes).tolist())]
         for level, sizes in composition(found, entries).items()
     )
     table = Table(["cluster →", *header[1:]], lines)
