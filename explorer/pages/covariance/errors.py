@@ -15,6 +15,7 @@ PREVIEW_SAMPLES, PREVIEW_CURVES = 3, 1000
 
 class ErrorsTab(CovarianceTab):
     name, title, position = "errors", "Errors", 5
+    question = "Which prior errs least over many samples?"
     random_parts = "the simulated samples"
     strength = "delta"  # the table has its own grids, and both kinds of degrees
     shows_posterior = False
@@ -26,6 +27,11 @@ class ErrorsTab(CovarianceTab):
         label="Samples",
         doc="How many are simulated for the table.",
     )
+
+    @property
+    def controls(self) -> tuple[str, ...]:
+        """The grid size is folded away, or it would pass for that of the table."""
+        return tuple(name for name in super().controls if name != "m")
 
     @property
     def sample_size(self) -> int:

@@ -21,7 +21,7 @@ from explorer.stats.covariance.permutation import PointwiseTest
 from explorer.stats.effects.inference import Effects
 from explorer.stats.headers import class_texts, level_text
 from explorer.stats.naming import with_unit
-from explorer.stats.words import class_name, p_value_text, percent
+from explorer.stats.words import class_name, p_value_text
 
 # Simulated curves move with the headline slider, and a denser tangle is slow to paint.
 MOST_VERTICES, FEWEST_CURVES = 6000, 30
@@ -94,13 +94,14 @@ def curves_figure(test: PointwiseTest, level: float, palette: Colors, truth: Sim
 def differences_figure(
     test: PointwiseTest, bands: Effects | None, level: float, truth: Simulation | None
 ) -> Figure:
-    """Of more than three groups, only the two that are furthest apart."""
+    """Of more than three groups, only the two that are furthest apart, at a marked point if there is one."""
     curves, means = test.curves, test.compared_means
     pairs, groups = list(combinations(range(len(means)), 2)), class_texts(curves.naming, curves.classes)
     names = dict(zip(pairs, [""] * len(pairs) if bands is None else bands.estimates, strict=True))
     drawn = pairs
     if len(pairs) > len(PAIR_COLORS):
-        furthest = test.furthest_apart(int(test.widest_gaps.argmax()))
+        marked = test.p_values <= level
+        furthest = test.furthest_apart(int(np.where(marked | ~marked.any(), test.widest_gaps, 0).argmax()))
         drawn = [pair for pair in pairs if set(pair) == set(furthest)] or pairs[:1]
     layers: list[Layer] = [ZERO]
     for (base, to), color in zip(drawn, PAIR_COLORS, strict=False):
@@ -183,7 +184,7 @@ def distance_figure(test: MeanTest | None) -> Figure:
 @plots_of(FalseAlarms)
 def alarms_board(alarms: FalseAlarms, level: float = 0.05) -> Board:
     rates, samples = alarms.rates(level), len(alarms.smallest)
-    by_size: list[Layer] = [Rules([level], vertical=False, label=f"level {percent(level)}")]
+    by_size: list[Layer] = [Rules([level], vertical=False, label=f"level {level_text(level)}")]
     by_level: list[Layer] = [Line([0, 0.25], [0, 0.25], width=1.5, dash="dashed", label="as promised")]
     intervals, shares = alarms.intervals(level), alarms.rates_by_level()
     for name, (label, color) in CORRECTIONS.items():
