@@ -43,7 +43,7 @@ from explorer.ui.assets import asset_text
 from explorer.ui.components import Page
 from explorer.ui.formula import font_route
 from explorer.ui.live_page import LivePage
-from explorer.ui.private_api import request_cookies, route_first, send_without_delay
+from explorer.ui.private_api import ignore_imports, request_cookies, route_first, send_without_delay
 from explorer.ui.requests import Request
 
 DEFAULT_PORT = 5006
@@ -123,6 +123,7 @@ def serve(serving: Serving, open_browser: bool) -> None:
     favour_replies()
     _allow_many_connections()
     pn.extension("katex")
+    ignore_imports()
     bokeh_settings.perform_document_validation.set_value(False)
     bokeh_settings.simple_ids.set_value(True)  # or the environment is searched for every new model
     bokeh_settings.compression_level.set_value(0)  # measured numbers do not shrink

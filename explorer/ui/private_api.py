@@ -3,6 +3,7 @@
 from typing import Any
 
 from panel.custom import JSComponent
+from panel.io import reload
 from panel.io.state import state
 
 
@@ -35,3 +36,11 @@ def request_cookies(document: Any) -> dict[str, str]:
 def route_first(server: Any, rule: tuple[Any, ...]) -> None:
     """Put a Tornado routing rule before all of Panel's and Bokeh's."""
     server._tornado.add_handlers(r".*", [rule])
+
+
+def ignore_imports() -> None:
+    """For its autoreload, Panel looks up each module that appears while a page opens.
+
+    One that another thread is importing may have gone again by then, and the request would fail.
+    """
+    reload.IGNORED_MODULES[:] = [""]

@@ -1,6 +1,7 @@
 import asyncio
 import socket
 import struct
+from types import SimpleNamespace
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
@@ -8,10 +9,11 @@ import pytest
 from bokeh.application import Application
 from bokeh.server.server import Server
 from bokeh.util.token import generate_jwt_token
+from panel.io import reload
 from tornado.websocket import websocket_connect
 
 from explorer.app.visitors import COOKIE
-from explorer.ui.private_api import send_without_delay
+from explorer.ui.private_api import ignore_imports, send_without_delay
 from tests.browser import run_async
 from tests.student import Student
 
@@ -71,3 +73,19 @@ def test_a_page_reads_its_visitors_cookie(server):
 def test_our_rule_comes_before_bokehs_routes(server):
     with pytest.raises(HTTPError, match="404"):
         urlopen(server[0] + "kernels/metadata")
+
+
+def test_a_module_that_comes_and_goes_while_a_page_opens_does_no_harm(monkeypatch):
+    class Vanishing(dict):
+        def __getitem__(self, name):
+            raise KeyError(name)
+
+    def open_page():
+        monkeypatch.setattr(reload, "sys", SimpleNamespace(modules=(modules := Vanishing())))
+        with reload.record_modules():
+            modules["half_imported"] = None
+        return "opened"
+
+    monkeypatch.setattr(reload, "IGNORED_MODULES", list(reload.IGNORED_MODULES))
+    ignore_imports()
+    assert open_page() == "opened"
