@@ -17,6 +17,7 @@ NOTHING_NEW = (
 class NewTab(AlignedTab):
     position = 3
     title = "New curves"
+    question = "How do new curves compare in timing?"
     controls = ("stiffness", "new_curves", "method", "data", "view")
     always_shown = ("new_curves",)
 

@@ -10,6 +10,7 @@ from explorer.stats.result_tables import ResultTable
 class CompareTab(FitTab):
     name, title, position = "compare", "Three λ", 2
     heading = "Splines with three values of λ"
+    draws_band = False
 
     def figures(self, axes: tuple[Axis, Axis], truth: Any) -> Board:
         return spline.comparison_board(self.model.fit, self.model.tuned.result, axes, truth)

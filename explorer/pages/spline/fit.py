@@ -40,6 +40,7 @@ class FitTab(Tab[SplineModel]):
     """The other tabs with a penalty build on this one."""
 
     name, title, position = "fit", "The fit", 1
+    draws_band = True
     controls: tuple[str, ...] = (
         "lam",
         "data",
@@ -73,11 +74,13 @@ class FitTab(Tab[SplineModel]):
         model, fit, text = self.model, self.model.fit, rich("")
         if self.source.simulated:
             accuracy = model.accuracy
+            coverage = rich(
+                ", and the band holds the truth at <b>{}</b> of the points", percent(accuracy["coverage"])
+            )
             text += rich(
-                " Its squared error is <b>{} times</b> that of the best λ, "
-                "and the band holds the truth at <b>{}</b> of the points.",
+                " Its squared error is <b>{} times</b> that of the best λ{}.",
                 number(max(accuracy["risk"] / accuracy["least_risk"], 1 if model.shape == "free" else 0)),
-                percent(accuracy["coverage"]),
+                coverage if self.draws_band else "",
             )
         elif fit.data.event is not None:
             text += rich(" The curve is the probability that {} = {}.", model.names[1], fit.data.event)

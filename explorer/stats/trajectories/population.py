@@ -17,7 +17,7 @@ from explorer.stats.results import Result
 from explorer.stats.spectrum import spectrum
 from explorer.stats.trajectories.cohort import Cohort
 from explorer.stats.trajectories.paths import Paths
-from explorer.stats.words import count, paragraph, percent
+from explorer.stats.words import paragraph, percent
 
 MOST_POINTS = 200
 MOST_COMPONENTS = 8
@@ -109,10 +109,11 @@ class Population(Result):
         cohort, enough = self.cohort, self.n_components
         start, stop = (cohort.time_text(t) for t in self.grid[[0, -1]])
         first, last = cohort.amounts(*self.means[0, [0, -1]])
+        leading = "component holds" if enough == 1 else f"{enough} components hold"
         return paragraph(
             f"The mean {cohort.quantity} goes from {first} at {start} to {last} at {stop}."
             * (not cohort.classes),
-            f"{count(enough, 'component')} hold{'s' * (enough == 1)} {percent(self.explained[:enough].sum())} of the "
+            f"The first {leading} {percent(self.explained[:enough].sum())} of the "
             f"variance between paths{' within a class' * bool(cohort.classes)}.",
             f"A visit strays from its path with a standard deviation of {cohort.amounts(self.noise)[0]}, and that "
             f"noise makes up {percent(self.noise_share)} of its variance.",
