@@ -88,7 +88,7 @@ class LiveFigure:
             background_fill_color=None,
             border_fill_color=None,
             min_border_top=6,
-            min_border_right=14,
+            min_border_right=17,  # for half of a four-digit label
             min_border_left=14 if figure.y.hidden else round(50 * look.scale),
             sizing_mode="stretch_both",
             styles={
