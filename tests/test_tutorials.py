@@ -73,7 +73,7 @@ def test_from_spectra_to_a_calibration(visitor, tmp_path):
     reader.choose("Method", "Automatic")
     reader.press("Fit")
     reader.sees(
-        "from 910.6 to 918.7 nm and from 930.8 to 938.9 nm",
+        "from 910.6 to 938.9 nm",
         "RMSE of 0.557, with a 95% interval from 0.466 to 0.665",
     )
     reader.press("Predict")

@@ -48,9 +48,13 @@ const KINDS = {
   },
   text(first, send) {
     const box = textBox({ className: "wide" }, send)
-    function show({ text, hint }) {
+    let accepted
+    // Text that was refused stays in the box to be corrected, until the visitor does something else.
+    function show({ text, hint, hasProblem }) {
+      const isRefused = hasProblem && text === accepted
       box.placeholder = hint
-      box.show(text)
+      setAria(box, { invalid: isRefused })
+      if (!isRefused) box.show((accepted = text))
     }
     return { parts: [box], input: box, show, resets: true }
   },
@@ -85,7 +89,7 @@ export function controls(send, explain, loaderButtons) {
     if (fresh) built.set(key, build(control, set, explain, ...(kind === "data" && name !== "data" ? [loaderButtons(control)] : [])))
     const found = built.get(key)
     // A frame for an older value must not pull the slider back from under the pointer.
-    if (fresh || (lastSent.get(name) ?? 0) <= state.serial) found.show(control)
+    if (fresh || (lastSent.get(name) ?? 0) <= state.serial) found.show({ ...control, hasProblem: lastSent.get(name) === state.serial && state.problems.length > 0 })
     found.element.classList.toggle("headline", index === 0 && kind === "slider")
     return found
   }

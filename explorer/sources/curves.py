@@ -11,6 +11,7 @@ from explorer.sources.omissions import Omission, omitted_classes
 from explorer.sources.preparation import FINEST_SIMULATED, MOST_SIMULATED
 from explorer.sources.source import SIMULATED, DataSource, subjects_choice
 from explorer.sources.subjects import subject_options, told_design
+from explorer.stats.alignment.step import Align
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.kernels import Kernel
@@ -159,7 +160,8 @@ class CurveSource(DataSource):
     def summary(self) -> str:
         curves = self.curves
         channels = f", in {plain(curves).channels_text}" if plain(curves).further_channels else ""
-        parts = [f"{curves.n:,} curves at {curves.m:,} points{channels}"]
+        aligned = "aligned " * any(isinstance(step, Align) for step in plain(curves).preparation)
+        parts = [f"{curves.n:,} {aligned}curves at {curves.m:,} points{channels}"]
         if curves.n_filled:
             parts.append(filling_text(plain(curves)))
         if mostly := np.count_nonzero(curves.mostly_filled):

@@ -139,3 +139,16 @@ def test_the_page_parts_the_warps_when_it_hands_them_on_but_keeps_landmarks_set_
     np.testing.assert_array_equal(handed_on(session).channel("knee").values, expected)
     placed = open_session("align", data="gait", method="landmarks", landmarks="0.75")
     assert "in each channel" not in placed.frame([{"pass_on": "true"}]).answer
+
+
+@pytest.mark.parametrize("part", [{"channel": "knee"}, {"n": "20"}, {"m": "10"}])
+def test_looking_at_a_part_does_not_take_the_alignment_from_the_other_pages(part):
+    session = open_session("align", data="gait", pass_on="true")
+    frame = session.frame([part])
+    expected = ex.prepare(ex.load_curves("gait"), align="elastic").channel("knee").values
+    np.testing.assert_array_equal(handed_on(session).channel("knee").values, expected)
+    assert "get all the curves, points and channels" in frame.caption
+    assert "pass_on" in [control["name"] for control in frame.controls]
+    frame = session.frame([{"method": "landmarks", "landmarks": "0.75"}])
+    assert "do not get this alignment" in frame.caption
+    assert session.model.source.shown is None  # the sample as it came

@@ -169,7 +169,8 @@ def two_channels():
 
 def test_a_test_over_all_channels_is_not_told_as_the_first_channels():
     answer = open_session("groups", two_channels()).frame().answer
-    assert "differ as whole curves, over all 2 channels" in answer
+    assert "differ as whole curves, over both channels" in answer
+    assert "may lie in another channel" in answer
     assert "no single point of hip shows it" in answer
 
 
@@ -179,6 +180,14 @@ def test_a_shared_warp_is_told_of(view):
         curves = ex.prepare(two_channels(), align="shift", shared_warp=is_told)
         answer = open_session("groups", curves, view=view, channel="hip").frame().answer
         assert ("confirm a finding on the unaligned curves" in answer) == is_told
+        assert "were aligned, so differences in their timing do not show" in answer
+
+
+@pytest.mark.parametrize("page", ["groups", "fpca", "outliers"])
+def test_a_page_says_that_its_curves_were_aligned(page):
+    for method in "none", "shift":
+        caption = open_session(page, ex.prepare(two_channels(), align=method)).frame().caption
+        assert ("40 aligned curves" in caption) == (method == "shift")
 
 
 def test_crossed_factors_are_not_suspected_of_one_cause():

@@ -53,4 +53,11 @@ def test_dense_curves_have_no_trends():
 def test_the_page_leads_with_what_it_found(view):
     answer = open_session("groups", trial(0), view=view).frame().answer
     assert answer.startswith("<b>")
-    assert "When label is placebo rather than drug, the mean curve trends downwards by a further" in answer
+    assert "When label is placebo rather than drug, the mean curve falls more or rises less" in answer
+
+
+def test_the_key_figures_have_the_trend_and_its_interval():
+    fit, what = ex.effects(trial(0), draws=199), "difference in change over the range, for label"
+    found = [fit.key_figures()[what + end] for end in (": lower limit", "", ": upper limit")]
+    low, high = fit.trends.band("label")
+    assert found == [low[0], fit.trends.estimates["label"][0], high[0]]

@@ -76,3 +76,12 @@ def test_a_long_answer_is_whole_on_opening_and_in_a_narrower_window(visitor, tmp
         assert answer_is_whole(visitor)
     finally:
         visitor.page.set_viewport_size(usual)
+
+
+def test_refused_text_stays_in_its_box_to_be_corrected(visitor):
+    box = visitor.open("trajectories?view=new").finished().control("visits")
+    for typed, is_refused in ("0:800, 6 700", "true"), ("0:800, 6:700", "false"):
+        box.fill(typed)
+        with visitor.redrawing():
+            box.press("Enter")
+        assert (box.input_value(), box.get_attribute("aria-invalid")) == (typed, is_refused)

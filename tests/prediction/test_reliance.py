@@ -6,7 +6,7 @@ import pytest
 import explorer as ex
 from explorer.plots.layers import Band
 from explorer.plots.prediction.regression import model_figure
-from explorer.stats.prediction.reliance import measure_reliance
+from explorer.stats.prediction.reliance import Reliance, measure_reliance
 from tests.alignment.known_warps import bump
 
 T = np.linspace(0, 1, 200)
@@ -70,3 +70,10 @@ def test_the_band_of_the_slope_lies_inside_its_plot(lam, channels):
     bands = [layer for layer in figure.layers if isinstance(layer, Band)]
     assert len(bands) == channels
     assert max(np.abs([band.low, band.high]).max() for band in bands) < 0.95 * figure.y.limits[1]
+
+
+def test_a_peak_that_straddles_two_stretches_is_named_whole():
+    shares = np.zeros((1, 20))
+    shares[0, [6, 7, 12, 16]] = 0.28, 0.37, 0.04, 0.31
+    found = Reliance("t", np.arange(200.0), np.arange(0, 201, 10), ("x",), shares)
+    assert found.main_stretches == [(60, 79), (160, 169)]

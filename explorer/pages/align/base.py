@@ -42,9 +42,19 @@ class AlignedTab(WaitingTab[AlignModel]):
         return paragraph(slopes * bool(steps), super().caption())
 
     def hint(self) -> str:
-        if self.source.can_pass_on and self.model.pass_on:
-            return "The other pages get the aligned curves."
-        return ""
+        source = self.source
+        if source.simulated or not self.model.pass_on:
+            return ""
+        if source.obstacle:
+            return f"The other pages do not get this alignment: {source.obstacle}."
+        is_by_channel = plain(source.loaded).further_channels and not self.model.shared_warp
+        return paragraph(
+            "The other pages get the aligned curves."
+            if source.is_whole
+            else "The other pages get all the curves, points and channels, aligned by this method.",
+            "Each channel has its own warps, so that a difference in one cannot pass into another."
+            * bool(is_by_channel),
+        )
 
     def method_description(self) -> str:
         curves = plain(self.model.curves)

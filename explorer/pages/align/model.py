@@ -115,7 +115,10 @@ class AlignModel(PageModel):
     @stage
     def steps(self) -> dict[str, Any]:
         """The options of `prepare` that do what this page does."""
-        steps = alignment_steps(self, self.method, "stiffness", plain(self.source.curves))
+        source = self.source
+        steps = alignment_steps(
+            self, self.method, "stiffness", plain(source.curves if source.simulated else source.loaded)
+        )
         return self.slope_steps | {name: value for name, value in steps.items() if value is not None}
 
     @stage

@@ -41,19 +41,24 @@ class UnalignedSource(CurveSource):
             undone["normalise"] = ""
         return replace(self.contents, data_set=self.data_set.with_options(undone)).curves()
 
-    @stage
-    def can_pass_on(self) -> bool:
-        """Whether a preparation can give just what the page shows."""
-        if self.simulated:
-            return False
+    @property
+    def is_whole(self) -> bool:
         whole, curves = plain(self.whole), plain(self.curves)
-        is_whole = (curves.n, curves.m) == (whole.n, whole.m) and self.picked_channel is None
-        return is_whole and not (self.model.slope_steps and any(map(self.given, LATER_OPTIONS)))
+        return (curves.n, curves.m) == (whole.n, whole.m) and self.picked_channel is None
+
+    @stage
+    def obstacle(self) -> str:
+        """Why no preparation can align all the real curves as the page does, if none can."""
+        if self.model.slope_steps and any(map(self.given, LATER_OPTIONS)):
+            return "take the slopes on the page Data, with the rest of the preparation"
+        if not self.is_whole and self.model.steps.keys() & {"landmarks", "by_hand"}:
+            return "its landmarks were set on a part of the curves, points or channels"
+        return ""
 
     @stage
     def shown(self) -> DataSet | None:  # type: ignore[override]
         model, data_set = self.model, super().shown
-        if not self.can_pass_on:
+        if self.simulated or self.obstacle:
             return data_set
         texts = dict.fromkeys(ALIGNMENT_OPTIONS, "")
         if not model.pass_on:

@@ -7,6 +7,7 @@ from explorer.plots.gestures import Picked
 from explorer.plots.text import rich
 from explorer.reactive import Choice, Number, plain, stage
 from explorer.stats.alignment.timing import DELAY, Timing
+from explorer.stats.words import paragraph
 
 FEATURE = "feature"
 
@@ -73,7 +74,11 @@ class TimingTab(AlignedTab):
 
     def ready_answer(self) -> str:
         found = self.found
-        return rich("{} <b>{}</b> {}", found.overall_sentence(), found.comparison_sentence(), found.caveats())
+        several = bool(plain(self.source.curves).further_channels)
+        remarks = paragraph(
+            found.caveats(), "Another channel's timing may differ: pick it under Measure." * several
+        )
+        return rich("{} <b>{}</b> {}", found.overall_sentence(), found.comparison_sentence(), remarks)
 
     def ready_board(self) -> Board:
         return timing.feature_board(self.found, self.fit)

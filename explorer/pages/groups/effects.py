@@ -177,7 +177,7 @@ class EffectsTab(Tab[GroupsModel]):
         return paragraph(
             told_design(curves.design, "curve"),
             self.source.override_sentence(),
-            self.source.shared_warp_sentence(),
+            self.source.alignment_sentences(),
         )
 
     def board(self) -> Board:

@@ -24,6 +24,8 @@ from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
 from explorer.stats.words import p_value, p_value_text, paragraph
 
+ELSEWHERE = "The difference may lie in another channel: pick it under Channel to see where."
+
 
 class MeanTestsTab(Tab[GroupsModel]):
     name, title, position = "tests", "Tests", 1
@@ -132,7 +134,7 @@ class MeanTestsTab(Tab[GroupsModel]):
     @property
     def over_channels(self) -> str:
         channels = len(plain(self.source.curves).channels)
-        return f", over all {channels} channels" * (channels > 1)
+        return f", over {'both' if channels == 2 else f'all {channels}'} channels" * (channels > 1)
 
     def _only_as_wholes(self, overall: MeanTest, warning: str) -> str:
         bands, confidence = self.bands, self.model.confidence
@@ -143,7 +145,7 @@ class MeanTestsTab(Tab[GroupsModel]):
             p_value_text(overall.p_value, len(overall.permuted)),
             level_text(self.model.level),
             f" of {plain(self.source.curves).channels[0]}" * bool(self.over_channels),
-            paragraph(trend, warning),
+            paragraph(ELSEWHERE * bool(self.over_channels), trend, warning),
         )
 
     def board(self) -> Board:

@@ -8,6 +8,8 @@ from explorer.stats.curves import Curves
 from explorer.stats.effects.terms import class_column, factor_columns
 from explorer.stats.words import paragraph
 
+TIMING_REMOVED = "The curves were aligned, so differences in their timing do not show here."
+
 
 class OptionalGroupSource(GroupSource):
     """While the classes play no part in the analysis, the curves need none, and none is left out for its class."""
@@ -39,8 +41,14 @@ class OptionalGroupSource(GroupSource):
         return super().whole if self.option("compares_classes") else self.real_curves
 
     def design_sentence(self) -> str:
-        return paragraph(super().design_sentence(), self.shared_warp_sentence())
+        return paragraph(super().design_sentence(), self.alignment_sentences())
 
-    def shared_warp_sentence(self) -> str:
-        steps = () if self.simulated else plain(self.curves).preparation
-        return SHARED_WARP * any(isinstance(step, Align) and step.joins_channels for step in steps)
+    def alignment_sentences(self) -> str:
+        steps = (
+            []
+            if self.simulated
+            else [step for step in plain(self.curves).preparation if isinstance(step, Align)]
+        )
+        return paragraph(
+            TIMING_REMOVED * bool(steps), SHARED_WARP * any(step.joins_channels for step in steps)
+        )

@@ -166,6 +166,11 @@ class Effects(Result):
         if model.design.paired:
             figures["correlation within subjects"] = model.correlation
         figures["confidence of the bands"] = level
+        if (trends := self.trends) is not None:
+            for name, (size, *_) in trends.estimates.items():
+                (low, *_), (high, *_) = trends.band(name, level)
+                what = f"difference in change over the range, for {name}"
+                figures |= {what: size, f"{what}: lower limit": low, f"{what}: upper limit": high}
         return figures | {
             f"least adjusted p-value of {term.title}": self.p_values[term.name].min() for term in model.terms
         }

@@ -42,9 +42,10 @@ def trend_sentence(fit: Effects, term: Term, level: float) -> str:
     contrast, curves = trends.model.largest(term.name, among=marked), fit.curves
     size, (low, high) = trends.estimates[contrast.name][0], trends.band(contrast.name, level)
     return (
-        f"{_condition(contrast.steps[0])}, {_outcome(contrast.steps[1:], curves.value_name)} trends "
-        f"{'upwards' if size > 0 else 'downwards'} by a further {size_text(abs(size), curves.value_name)} "
-        f"{range_text(curves.t_name, curves.grid)} ({level_text(level)} interval: "
+        f"{_condition(contrast.steps[0])}, {_outcome(contrast.steps[1:], curves.value_name)} "
+        f"{'rises more or falls less' if size > 0 else 'falls more or rises less'} "
+        f"{range_text(curves.t_name, curves.grid)}, by {size_text(abs(size), curves.value_name)} "
+        f"({level_text(level)} interval: "
         f"{' to '.join(map(number, sorted(np.abs([low[0], high[0]]))))}; "
         f"{p_value_text(trends.p_values[contrast.name][0], trends.draws)})."
     )

@@ -26,6 +26,7 @@ FEWEST_STRETCHES, MOST_IN_ALL_CHANNELS = 4, 60
 CHANNELS_NAMED = 3
 MOST_VALUES = 2_000_000
 NARROW = 0.25  # of the stretches: if it takes more to hold half of the reliance, it has no main ones
+SAME_PEAK = 2 / 3  # of a main stretch's share: a neighbour with as much is named with it
 DESCRIPTION = (
     f"To see where the model looks, each of up to {STRETCHES} stretches of the curves in turn lost the part that goes "
     "with the predictions, less a baseline, and whatever else its neighbouring points do not predict. The covariance "
@@ -46,7 +47,8 @@ class Reliance(Result):
     channel_shares : dict
         Each channel's share, the largest first.
     main_stretches : list of (float, float)
-        The first and last points of the few stretches that hold half of the change; none, if it is spread widely.
+        The first and last points of the few stretches that hold half of the change, with any neighbour that holds
+        nearly as much; none, if it is spread widely.
     """
 
     t_name: str
@@ -76,7 +78,10 @@ class Reliance(Result):
     def is_main(self) -> Array:
         order = np.argsort(-self.shares, kind="stable")
         needed = np.count_nonzero(np.cumsum(self.shares[order]) < 0.5) + 1
-        return np.isin(np.arange(len(order)), order[:needed]) & (needed <= max(NARROW * len(order), 1))
+        largest = np.isin(np.arange(len(order)), order[:needed]) & (needed <= max(NARROW * len(order), 1))
+        # A peak may straddle two stretches, and naming only one of them would misplace it.
+        beside = np.pad(np.where(largest, self.shares, np.inf), 1, constant_values=np.inf)
+        return largest | (self.shares >= SAME_PEAK * np.minimum(beside[:-2], beside[2:]))
 
     @property
     def main_stretches(self) -> list[tuple[float, float]]:

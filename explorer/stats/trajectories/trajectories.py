@@ -25,9 +25,10 @@ from explorer.stats.trajectories.slips import slips_sentence
 from explorer.stats.trajectories.subject import SubjectPath
 from explorer.stats.trajectories.validation import TrajectoryValidation
 from explorer.stats.visits import require_raw_visits, visits
-from explorer.stats.words import count, paragraph
+from explorer.stats.words import count, listing, paragraph
 
 FEWEST_SUBJECTS = 8  # with two visits or more
+MOST_CLASSES_NAMED = 6
 MOST_MEMORY = 0.3  # the correlation between the residuals of successive visits
 
 
@@ -88,7 +89,10 @@ class Trajectories(Paths):
         cohort, unused = self._cohort_for(ready.labels), int(ready.observed.sum() - used.sum())
         remark = paragraph(
             f"Left out, as outside the model's range: {count(unused, 'visit')}." * bool(unused),
-            "Not all have one of the model's classes, so classes play no part." * (cohort is not self.cohort),
+            f"Not all have one of the model's classes ({listing(map(str, self.cohort.classes[:MOST_CLASSES_NAMED]))}"
+            f"{', …' * (len(self.cohort.classes) > MOST_CLASSES_NAMED)}), spelt just so, and so classes play no part."
+            if cohort is not self.cohort
+            else "",
         )
         return Paths(cohort, ready, used, remark)
 
