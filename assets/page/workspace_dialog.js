@@ -3,7 +3,7 @@ import { build } from "fda-explorer/controls.js"
 import { make, place, setAria, showHtml, showList, showText } from "fda-explorer/dom.js"
 
 const INVITATION = "Drop files anywhere on a page: text, Excel, NumPy, JCAMP-DX, MATLAB or R; several at once, a folder or a zip; or a saved project."
-const FEW_NAMES = 6 // more boxes are folded away
+const FEW_NAMES = 9 // more boxes are folded away
 
 export function workspaceDialog(send, { pickFiles, pickFolder }) {
   let shown = {}, entries = [], turns = [], wantsNames = false
