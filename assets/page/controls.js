@@ -50,7 +50,7 @@ const KINDS = {
     const box = textBox({ className: "wide" }, send)
     let accepted
     // Text that was refused stays in the box to be corrected, until the visitor does something else.
-    function show({ text, hint, hasProblem }) {
+    function show({ text, hint, hasProblem = false }) {
       const isRefused = hasProblem && text === accepted
       box.placeholder = hint
       setAria(box, { invalid: isRefused })

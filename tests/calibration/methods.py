@@ -274,7 +274,7 @@ def _(study):
     return alignment(study).timing().p_value <= LEVEL
 
 
-@checked("`align`: classes differ in delay", FALSE_ALARMS, slow=True, refuses=("sparse",))
+@checked("`align`: classes differ in delay", FALSE_ALARMS, refuses=("sparse",))
 def _(study):
     return alignment(study).timing("delay").p_value <= LEVEL
 

@@ -214,7 +214,6 @@ def test_groups_keeps_its_settings_when_a_table_is_joined(visitor, on_disk):
 def test_a_text_column_can_be_renamed(visitor, on_disk):
     visitor.open("groups").drop(on_disk(STUDY)).choose("by", "site")
     visitor.page.get_by_role("button", name="Your data…").click()
-    visitor.dialog.get_by_text("Names and units").click()
     with visitor.redrawing():
         visitor.dialog.get_by_label("Column site", exact=True).fill("clinic")
         visitor.page.keyboard.press("Tab")
