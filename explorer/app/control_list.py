@@ -6,6 +6,7 @@ from explorer.pages import PageModel
 from explorer.stats.checks import InputError
 
 Control = dict[str, Any]
+FEWEST_OPTIONS = {"tabs": 2, "several": 1}  # with fewer, there is nothing to choose
 
 
 def list_controls(model: PageModel, shown: set[str], before: list[Control]) -> list[Control]:
@@ -62,4 +63,5 @@ def _control(model: PageModel, name: str) -> Control | None:
         control = setting.control(model)
     except InputError:
         return None if chosen is None else {"kind": "text", "text": setting.format(chosen), "hint": ""}
-    return None if control["kind"] == "tabs" and len(control["options"]) < 2 else control
+    fewest = FEWEST_OPTIONS.get(control["kind"])
+    return None if fewest and len(control["options"]) < fewest else control

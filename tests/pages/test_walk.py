@@ -6,10 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import explorer as ex
 from explorer.app.catalogue import all_pages
 from explorer.pages.fpca.components import ComponentsTab
 from explorer.plots.layers import Points
+from explorer.plots.regularisation.tuning import lam_sentence
+from explorer.plots.studies.study import Series, dots_figure, means_figure
 from explorer.sources.curves import CurveSource
+from tests.sessions import open_session
 from tests.walk.awkward import contents
 from tests.walk.walker import Walk
 
@@ -58,3 +62,28 @@ def test_the_walk_finds_a_planted_fault(spoil, complaint, monkeypatch):
     monkeypatch.setattr("tests.walk.walker.random_move", lambda *_, **__: {"k": "5"})
     with pytest.raises((AssertionError, ZeroDivisionError), match=complaint):
         Walk("fpca", "", 0, patience=0).run(1)
+
+
+def test_a_page_has_no_empty_list_of_boxes_to_tick():
+    session = open_session("groups", ex.load_curves("pinch"), view="effects")
+    assert all(control["options"] for control in session.frame().controls if control["kind"] == "several")
+
+
+def test_an_automatic_lam_is_told_as_such_when_its_fit_was_made_again():
+    x = np.linspace(0, 1, 30)
+    first, again = (ex.smoothing_spline(x, np.sin(9 * x) + np.cos(99 * x) / 5) for _ in range(2))
+    assert "chooses λ" in lam_sentence(first, again)
+    assert "chooses λ" not in lam_sentence(first, again.at(first.lam))
+
+
+def test_a_step_at_which_every_replicate_fails_has_no_mean_drawn():
+    def error(n, seed):
+        if n == 2:
+            raise ex.InputError("Too few.")
+        return seed % 7 / n
+
+    result = ex.study(error, grid={"n": [2, 4]}).run(replicates=5, workers=1)
+    for figure in (means_figure(Series(result), 0), dots_figure(Series(result), 0)):
+        assert all(
+            np.isfinite(layer.vertices()).all() for layer in figure.layers if isinstance(layer, Points)
+        )

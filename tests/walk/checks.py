@@ -36,9 +36,12 @@ def assert_no_nan(frame):
 
 
 def assert_exportable(model):
+    """A study always has the columns `failure` and `theory`, although there may be neither."""
     for table in model.tables():
         empty = [
-            header for header, entries in table.columns().items() if not any(column_texts(entries[:5000]))
+            header
+            for header, entries in table.columns().items()
+            if header not in ("failure", "theory") and not any(column_texts(entries[:5000]))
         ]
         assert not empty, f"{empty[:3]} in the table {table.title!r} are empty"
     assert_cites_known_works(model.method_description())

@@ -101,7 +101,7 @@ def lam_sentence(tuned: PenalisedFit, fit: PenalisedFit) -> Markup:
     short, guard = tuned.tuning.criterion, ", kept from interpolating," * tuned.tuning.overruled
     criterion = CRITERIA.get(short, f"Cross-validation ({short})") + guard
     df = f"{fit.df:,.1f}"
-    if fit is tuned:
+    if not fit.lam_given:
         return rich(
             "{} chooses λ = <b>{}</b>, with <b>{}</b> degrees of freedom.", criterion, number(fit.lam, 2), df
         )

@@ -86,10 +86,9 @@ def means_figure(series: Series, step: int) -> Figure:
             framed=result.replicates >= FIRST_FRAMED,
         ),
     ]
-    layers += [
-        Points(x[:, index], series.mean[:, index], 9, color=color, label=name)
-        for index, (name, color) in enumerate(zip(series.names, series.palette, strict=True))
-    ]
+    for index, (name, color) in enumerate(zip(series.names, series.palette, strict=True)):
+        has_mean = ~np.isnan(series.mean[:, index])  # a method may fail in every replicate
+        layers.append(Points(x[has_mean, index], series.mean[has_mean, index], 9, color=color, label=name))
     named = len(at) <= MOST_NAMED_TICKS or result.x is None
     ticks = dict(zip(at.tolist(), series.steps, strict=True)) if named else None
     return Figure(
@@ -179,7 +178,7 @@ def dots_figure(series: Series, step: int) -> Figure:
     size, result = len(series.names), series.result
     values = series.by_step(result.values)[: max(MOST_DOTS // size, 1), step]
     replicate, index = np.nonzero(~np.isnan(values))
-    rows = -np.arange(size, dtype=float)
+    rows, has_mean = -np.arange(size, dtype=float), ~np.isnan(series.mean[step])
     # A dot keeps its place as others join it.
     heights = rows[index] + 0.6 * ((replicate * GOLDEN + 0.5) % 1 - 0.5)
     layers = [
@@ -197,7 +196,7 @@ def dots_figure(series: Series, step: int) -> Figure:
             width=1.8,
             dash="dashed",
         ),
-        Points(series.mean[step], rows, 13, "diamond", label="mean"),
+        Points(series.mean[step, has_mean], rows[has_mean], 13, "diamond", label="mean"),
     ]
     return Figure(
         "dots",
