@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.data.notation import DECIMAL_ANSWERS, Notation, begin_as_words, tidy
+from explorer.data.notation import DECIMAL_ANSWERS, Notation, begin_as_words, remedy_for_mark, tidy
 from explorer.data.options import Unclear
 from explorer.data.room import require_room
 from explorer.stats.checks import Array, InputError
@@ -15,6 +15,7 @@ MOST_CURVES = 100_000
 MOST_POINTS = 20_000
 MOST_CELLS = 50_000_000
 MOST_COLUMNS = MOST_CURVES + 100
+MOST_SEARCHED = 50  # columns, and words in each
 # What Python takes for a text, apart from its letters.
 TEXT_BYTES = 50
 
@@ -204,13 +205,27 @@ class Cells:
         down, across = as_slice(rows), as_slice(columns)
         if (words := self.is_word[down][:, across]).any():
             first = np.unravel_index(words.argmax(), words.shape)
-            row, column = int(rows[first[0]]), int(columns[first[1]])
-            text = self.text(row, column)
-            place = f"Line {row + 1}, column {column + 1} holds {text[:40]!r}"
-            if any(Notation(mark, grouped=True).number(text) is not None for mark in ".,"):
-                raise Unclear(f"{place}, which can be read two ways.", "decimal", DECIMAL_ANSWERS)
-            raise InputError(f"{place}, which is not a number: correct it, or empty the cell.")
+            raise self._not_a_number(int(rows[first[0]]), int(columns[first[1]]))
         return self.numbers[down][:, across]
+
+    def refuse_marked_numbers(self, rows: Array, columns: Sequence[int] | Array, share: float = 0) -> None:
+        """If more than this share of the columns hold entries such as <0.05 or 12%, and so could pass for text."""
+        searched, places = columns[:MOST_SEARCHED], []
+        for column in searched:
+            words = rows[self.is_word[rows, column]][:MOST_SEARCHED]
+            marked = [row for row in words if remedy_for_mark(self.text(row, column))]
+            if len(marked) > len(words) / 2:
+                places.append((marked[0], column))
+        if len(places) > share * len(searched):
+            raise self._not_a_number(*min(places))
+
+    def _not_a_number(self, row: int, column: int) -> InputError:
+        text = self.text(row, column)
+        place = f"Line {row + 1}, column {column + 1} holds {text[:40]!r}"
+        if any(Notation(mark, grouped=True).number(text) is not None for mark in ".,"):
+            return Unclear(f"{place}, which can be read two ways.", "decimal", DECIMAL_ANSWERS)
+        remedy = remedy_for_mark(text) or "correct it, or empty the cell"
+        return InputError(f"{place}, which is not a number: {remedy}.")
 
 
 def as_slice(positions: Array) -> Any:

@@ -57,6 +57,8 @@ def find_layout(edges: Edges, choices: Choices) -> tuple[str, list[str]]:
             return "long", [CHOSEN]
         if blocks and edges.column_look not in POINTS:
             return "rows", [f"The header has the same points for each of {some_of(list(blocks.columns))}."]
+    if not (choices.values or repeated_times(outline)):
+        outline.refuse_marked_numbers(outline.columns, share=0.5)
     holds = _test_rules(edges)
     numeric = [at for at in outline.columns.tolist() if outline.numeric[at]]
     wide = len(numeric) > 1 or (numeric and edges.column_look in POINTS and edges.column not in numeric)

@@ -234,6 +234,10 @@ def _find_roles(outline: Outline, choices: Choices) -> tuple[int, int, list[int]
     times = settle("times", _possible_times(pattern, ids, changing, "channels" in found), "t")
 
     values = [at for at in changing if at in free and outline.numeric[at]]
+    if not (listed or choices.values):
+        worded = [at for at in changing if at in free and not outline.numeric[at]]
+        outline.refuse_marked_numbers([at for at in worded if role(at) == "values" or not values])
+    values = values or [at for at in changing if at in free and len(outline.numbers_in(at))]
     values = [at for at in values if not _counts_frames(outline.names[at])] or values
     if not (listed or choices.values or choices.channel_column or choices.channels == NONE):
         named = [at for at in values if role(at) == "values"]

@@ -28,6 +28,15 @@ _GROUPED = {
 }
 _SPACED = re.compile(r"[+-]?[1-9]\d{0,2}([ '’]\d{3})+([.,]\d*)?")
 _WITH_COMMA = re.compile(r"[+-]?[\d.]*,\d+([eE][+-]?\d+)?")
+_DIGITS = r"[+\-−]?[\d.,]*\d"
+# Numbers that are written with a mark, and what to do about each kind.
+_MARKED = {
+    re.compile(rf"\({_DIGITS}\)|{_DIGITS}-"): "write a negative number with a minus sign before it",
+    re.compile(rf"[<>≤≥]=? ?{_DIGITS}"): "give a number for each value beyond a limit, or empty those cells",
+    re.compile(
+        rf"-?[$€£¥] ?{_DIGITS}|{_DIGITS}( ?[%‰€°].?| [^\W\d]\S*)"
+    ): "save the values without their unit",
+}
 _CODE = re.compile(r"0\d+|\d{16,}")
 _WORD_INITIALS = set(string.ascii_lowercase) - {text[:1] for text in (*NO_NUMBER, "inf")}
 _BEGINS_WORD = np.array([chr(code).lower() in _WORD_INITIALS for code in range(128)])
@@ -48,6 +57,11 @@ def folded(text: str) -> str:
 def are_codes(texts: Iterable[str]) -> bool:
     """Leading zeros and very long whole numbers mark a code, such as 007, which would not survive as a number."""
     return any(map(_CODE.fullmatch, texts))
+
+
+def remedy_for_mark(text: str) -> str:
+    """What to do about a number that is written with a mark, such as <0.05 or 12%. Empty for any other text."""
+    return next((remedy for marked, remedy in _MARKED.items() if marked.fullmatch(text[:40])), "")
 
 
 def begin_as_words(texts: Array) -> Array:

@@ -103,6 +103,9 @@ class Outline:
             return is_monotone(self.numbers_in(column))
         return self.holds_moments(column) and self.kinds(column, rows := self.body[JUDGED]) == len(rows)
 
+    def refuse_marked_numbers(self, columns: Sequence[int] | Array, share: float = 0) -> None:
+        self.cells.refuse_marked_numbers(self.body[JUDGED], columns, share)
+
     def is_index(self, column: int) -> bool:
         """Whether the column only counts the rows, as R and pandas do."""
         numbers = self.cells.numbers[self.body[:SAMPLE_ROWS], column]
@@ -127,6 +130,7 @@ def outline_of(cells: Cells, choices: Choices, *, of_curves: bool = True) -> Out
     columns = np.flatnonzero(filled[as_slice(body)].any(axis=0) | filled[header[-1:]].any(axis=0))
     wordy = (of_curves or len(columns) < 2) and np.isnan(cells.numbers[body[:enough]]).all()
     if wordy or not len(body) or (len(body) == 1 and not header and role(cells.text(body[0], 0))):
+        cells.refuse_marked_numbers(body[JUDGED], columns)
         found = some_of([repr(text[:30]) for row in rows[:6] for text in cells.row(row) if text][:5])
         raise InputError(f"It holds no table of numbers, only text that begins {found}.")
     titles = np.setdiff1d(rows[:start], header)

@@ -12,12 +12,13 @@ from explorer.data.names import is_plain, is_split, some_of
 from explorer.data.notation import MISSING, are_codes
 from explorer.data.options import NONE, Choices, pick
 from explorer.stats.checks import Array
-from explorer.stats.column_names import counts_trials, role
+from explorer.stats.column_names import counts_trials, name_words, role
 from explorer.stats.design import UNLABELLED
 from explorer.stats.memo import cached_property
 
 MOST_CLASSES = 60
 MOST_NUMBERED = 6  # classes in a long table's column of whole numbers, whatever its name
+_COUNTER = re.compile(r"[^\d]{0,12}\d{1,4}(\.0)?|[A-Za-z]")
 _GENOTYPE = re.compile(r"(?:([a-z])/?\1){1,4}")
 
 
@@ -59,6 +60,13 @@ class Descriptor:
     @property
     def could_be_key(self) -> bool:
         return self.role in ("", "index", "ids") and not (self.measured or counts_trials(self.title))
+
+    @property
+    def numbers_trials(self) -> bool:
+        """As 1, 2 or T1, T2 do. Words such as pre and post name conditions, and sessions are often compared."""
+        if not counts_trials(self.title) or self.role == "labels" or "session" in name_words(self.title):
+            return False
+        return all(_COUNTER.fullmatch(text) for text in self.texts if text.casefold() not in MISSING)
 
     @property
     def entries(self) -> Array:
@@ -132,13 +140,14 @@ def assign(descriptors: Sequence[Descriptor], choices: Choices, layout: str) -> 
     if not ids:
         names = max((one for one in free if one.role == "ids"), key=lambda one: one.kinds, default=None)
     if not labels:
-        able = [one for one in free if one is not names and not is_split(one.texts)]
+        able = [one for one in free if one is not names and not (is_split(one.texts) or one.numbers_trials)]
         few = [one for one in able if 1 < one.kinds <= min(MOST_CLASSES, (n + 1) / 2)]
         likely = [one for one in able if one.role == "labels" and (one in few or not one.measured)]
         likely += [one for one in few if not one.numeric]
         likely += [one for one in few if one.kinds == 2 or one.title.startswith(("column ", "line "))]
         likely += [one for one in few if layout == "long" and one.kinds <= MOST_NUMBERED and one.could_be_key]
-        classes = next((_in_words(one, few) for one in likely if not _keys_another(one, likely)), None)
+        coarser = [one for one in likely if not one.numeric] + [one for one in free if one.numbers_trials]
+        classes = next((_in_words(one, few) for one in likely if not _keys_another(one, coarser)), None)
     if not ids and names is None:
         rest = [one for one in free if one is not classes and not one.measured and one.kinds > n / 2]
         named = [one for one in rest if not one.numeric] or [one for one in rest if one.kinds == n]
@@ -150,7 +159,7 @@ def assign(descriptors: Sequence[Descriptor], choices: Choices, layout: str) -> 
 def _keys_another(column: Descriptor, others: Sequence[Descriptor]) -> bool:
     """Many codes with a few curves each, beside a column of far fewer kinds, name subjects and not classes."""
     many = column.could_be_key and column.kinds**2 >= len(column.codes)
-    return many and any(2 * other.kinds <= column.kinds and not other.numeric for other in others)
+    return many and any(2 * other.kinds <= column.kinds for other in others)
 
 
 def _in_words(column: Descriptor, others: Sequence[Descriptor]) -> Descriptor:

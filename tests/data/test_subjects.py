@@ -130,3 +130,28 @@ def test_a_coarser_grid_moves_visits_and_drops_none():
     assert coarse.values[coarse.observed].mean() == pytest.approx(
         visits.values[visits.observed].mean(), rel=0.01
     )
+
+
+@pytest.mark.parametrize(
+    ("title", "entries", "classes"),
+    [
+        ("trial", [1, 2], (0, 1)),
+        ("Trial no", ["T1", "T2"], (0, 1)),
+        ("replicate", ["a", "b"], (0, 1)),
+        ("trial", ["run", "walk"], ("run", "walk")),
+        ("session", [1, 2], (1, 2)),
+    ],
+)
+def test_the_numbers_of_two_trials_are_no_classes(tmp_path, title, entries, classes):
+    columns = {"subject": np.repeat(list("ABCDEFGHIJKLMNO"), 2), title: entries * 15}
+    path = saved(tmp_path, columns | {"injured": np.repeat([0, 1], [14, 16])})
+    assert ex.read_curves(path).classes == classes
+    assert ex.read_curves(path, labels=title).classes == tuple(entries)
+
+
+@pytest.mark.parametrize("trials", [[1, 2], ["T1", "T2"]])
+def test_codes_beside_numbered_trials_are_subjects_under_any_heading(tmp_path, trials):
+    curves = ex.read_curves(
+        saved(tmp_path, {"Wer": np.repeat(list("ABCDEFGHIJKLMNO"), 2), "trial": trials * 15})
+    )
+    assert (curves.classes, curves.design.n_subjects) == ((), 15)

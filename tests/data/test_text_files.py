@@ -308,3 +308,38 @@ def test_a_cell_may_hold_a_tab_in_a_table_that_is_mostly_empty():
     rows[5001] += "\tb"
     table = ex.read_table(file("\n".join(["id,t,value,note" + "," * 3000, *rows])))
     assert (table.shape, table.note.nunique()) == ((6000, 4), 2)
+
+
+MARKS = {
+    "({})": "minus sign",
+    "{}-": "minus sign",
+    "<{}": "beyond a limit",
+    "{}%": "without their unit",
+    "{} mV": "without their unit",
+    "${}": "without their unit",
+}
+
+
+@pytest.mark.parametrize("mark", MARKS)
+@pytest.mark.parametrize("share", [0.1, 0.7, 1])
+@pytest.mark.parametrize("layout", ["rows", "columns", "long"])
+def test_numbers_with_a_mark_are_named_however_many_there_are(mark, share, layout):
+    values = VALUES.astype(object)
+    is_marked = np.random.default_rng(0).random(values.shape) < share
+    values[is_marked] = [mark.format(value) for value in VALUES[is_marked]]
+    rows = wide(values=values)
+    content = {"rows": rows, "columns": turned(rows), "long": long(values)}[layout]
+    with pytest.raises(ex.InputError, match=rf"Line \d+, column \d+ holds .* not a number: .*{MARKS[mark]}"):
+        read(content)
+
+
+def test_a_long_table_whose_values_are_mostly_a_word_names_the_word():
+    values = np.where(np.quantile(VALUES, 0.7) < VALUES, VALUES.astype(object), "BDL")
+    with pytest.raises(ex.InputError, match="holds 'BDL', which is not a number"):
+        read(long(values))
+
+
+def test_values_below_a_limit_do_not_give_way_to_another_column():
+    header, *body = long(np.where(np.quantile(VALUES, 0.7) < VALUES, VALUES.astype(object), "<0.5"))
+    with pytest.raises(ex.InputError, match=r"holds '<0\.5'"):
+        read([[*header, "weight"], *([*row, 60 + at / 7] for at, row in enumerate(body))])
