@@ -11,7 +11,7 @@ from explorer.sources.omissions import Omission, omitted_classes
 from explorer.sources.preparation import FINEST_SIMULATED, MOST_SIMULATED
 from explorer.sources.source import SIMULATED, DataSource, subjects_choice
 from explorer.sources.subjects import subject_options, told_design
-from explorer.stats.alignment.step import Align
+from explorer.stats.alignment.step import alignments
 from explorer.stats.checks import Array
 from explorer.stats.curves import Curves
 from explorer.stats.kernels import Kernel
@@ -102,6 +102,11 @@ class CurveSource(DataSource):
         """The real curves that the page works on, before n and m thin them."""
         return self.real_curves
 
+    @property
+    def is_unthinned(self) -> bool:
+        """Whether the page has every curve and point of real data."""
+        return not self.simulated and (self.n, self.m) == (self.whole.n, self.whole.m)
+
     @stage
     def curves(self) -> Curves:
         if self.simulated:
@@ -160,7 +165,7 @@ class CurveSource(DataSource):
     def summary(self) -> str:
         curves = self.curves
         channels = f", in {plain(curves).channels_text}" if plain(curves).further_channels else ""
-        aligned = "aligned " * any(isinstance(step, Align) for step in plain(curves).preparation)
+        aligned = "aligned " * bool(alignments(plain(curves)))
         parts = [f"{curves.n:,} {aligned}curves at {curves.m:,} points{channels}"]
         if curves.n_filled:
             parts.append(filling_text(plain(curves)))

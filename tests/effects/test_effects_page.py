@@ -170,8 +170,16 @@ def two_channels():
 def test_a_test_over_all_channels_is_not_told_as_the_first_channels():
     answer = open_session("groups", two_channels()).frame().answer
     assert "differ as whole curves, over both channels" in answer
-    assert "may lie in another channel" in answer
-    assert "no single point of hip shows it" in answer
+    assert "no single point of hip shows it. Channel by channel, they differ in ankle." in answer
+
+
+def test_each_channel_is_tested_alone_with_an_adjustment():
+    both = two_channels()
+    values = {name: both.channel(name).values for name in both.channels} | {"flat": np.ones((40, 30))}
+    found = ex.mean_test(ex.Curves(values, both.grid, both.labels), permutations=199).channel_p_values
+    alone = {name: ex.mean_test(both.channel(name), permutations=199).p_value for name in both.channels}
+    assert found == pytest.approx({name: min(3 * p, 1) for name, p in alone.items()} | {"flat": 1})
+    assert found["ankle"] < 0.05 < found["hip"]
 
 
 @pytest.mark.parametrize("view", ["tests", "effects"])

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from explorer.reactive import ex, plain, stage
+from explorer.reactive import ex, stage
 from explorer.sources.curves import CurveSource
 from explorer.sources.data_sets import DataSet
 from explorer.stats.curves import Curves
@@ -43,8 +43,7 @@ class UnalignedSource(CurveSource):
 
     @property
     def is_whole(self) -> bool:
-        whole, curves = plain(self.whole), plain(self.curves)
-        return (curves.n, curves.m) == (whole.n, whole.m) and self.picked_channel is None
+        return self.is_unthinned and self.picked_channel is None
 
     @stage
     def obstacle(self) -> str:

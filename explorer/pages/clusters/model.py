@@ -146,7 +146,7 @@ class ClustersModel(PageModel):
     @stage
     def kept(self) -> KeptClusters | None:
         """None unless there are clusters to keep, and the visitor wants them."""
-        if self.source.simulated or not self.keep or not self.source.is_whole:
+        if not self.keep or not self.source.is_unthinned:
             return None
         if (found := plain(self.fitting.value)) is None or found.n_clusters < 2:
             return None

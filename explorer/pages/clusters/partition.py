@@ -55,7 +55,7 @@ class PartitionTab(Tab[ClustersModel]):
             return ""
         if self.model.kept is not None:
             return "The other pages get them as labels."
-        if not self.source.is_whole:
+        if not self.source.is_unthinned:
             return "Nothing is kept while n or m leaves a part of the data out."
         return "There are no clusters to keep."
 

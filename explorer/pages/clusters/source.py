@@ -11,11 +11,6 @@ class ClusterSource(CurveSource):
     decides = (*CurveSource.decides, "clusters")
 
     @property
-    def is_whole(self) -> bool:
-        """Whether the page has all of a real data set, whose every curve then has a cluster to keep."""
-        return not self.simulated and (self.n, self.m) == (self.whole.n, self.whole.m)
-
-    @property
     def analysed(self) -> DataSet | None:
         return super().shown
 

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from explorer.pages import Tab
@@ -22,9 +23,11 @@ from explorer.stats.effects.words import band_description, trend_sentence
 from explorer.stats.headers import level_text
 from explorer.stats.result_tables import ResultTable
 from explorer.stats.results import Result
-from explorer.stats.words import p_value, p_value_text, paragraph
+from explorer.stats.words import p_value, p_value_text, paragraph, some_listed
 
-ELSEWHERE = "The difference may lie in another channel: pick it under Channel to see where."
+BY_CHANNEL = (
+    "Each channel was then tested alone in the same way, with Bonferroni's adjustment for their number."
+)
 
 
 class MeanTestsTab(Tab[GroupsModel]):
@@ -58,6 +61,26 @@ class MeanTestsTab(Tab[GroupsModel]):
         return background(
             partial(ex.mean_test, source.curves, permutations=self.model.permutations, seed=source.seed)
         )
+
+    @stage
+    def by_channel(self) -> Job[dict[str, float]]:
+        return background(partial(attrgetter("channel_p_values"), plain(self.overall.result)))
+
+    @property
+    def channel_p_values(self) -> dict[str, float]:
+        """Empty until the groups are known to differ over several channels together."""
+        overall = self.overall.value
+        is_asked = self.over_channels and overall is not None and overall.p_value <= self.model.level
+        return (self.by_channel.value or {}) if is_asked else {}
+
+    def channels_sentence(self) -> str:
+        p_values = self.channel_p_values
+        differing = [
+            name for name in sorted(p_values, key=p_values.__getitem__) if p_values[name] <= self.model.level
+        ]
+        if differing:
+            return f"Channel by channel, they differ in {some_listed(differing)}."
+        return "No channel shows it by itself." * bool(p_values)
 
     @stage
     def differences(self) -> Job[Effects]:
@@ -125,10 +148,11 @@ class MeanTestsTab(Tab[GroupsModel]):
         if overall is None:
             return text
         return text + rich(
-            "As whole curves{}, the means are {} apart in Mahalanobis distance (<b>{}</b>).",
+            "As whole curves{}, the means are {} apart in Mahalanobis distance (<b>{}</b>).{}",
             self.over_channels,
             overall.distance,
             p_value_text(overall.p_value, len(overall.permuted)),
+            f" {self.channels_sentence()}".rstrip(),
         )
 
     @property
@@ -145,7 +169,7 @@ class MeanTestsTab(Tab[GroupsModel]):
             p_value_text(overall.p_value, len(overall.permuted)),
             level_text(self.model.level),
             f" of {plain(self.source.curves).channels[0]}" * bool(self.over_channels),
-            paragraph(ELSEWHERE * bool(self.over_channels), trend, warning),
+            paragraph(self.channels_sentence(), trend, warning),
         )
 
     def board(self) -> Board:
@@ -181,6 +205,7 @@ class MeanTestsTab(Tab[GroupsModel]):
             pointwise,
             "" if (bands := self.bands) is None else band_description(bands),
             "" if overall is None else overall.method_description(after=pointwise),
+            BY_CHANNEL * bool(self.channel_p_values),
         )
 
     def results(self) -> dict[str, Any]:

@@ -3,7 +3,7 @@ from typing import Any
 from explorer.reactive import NONE, Choice, plain, stage
 from explorer.sources.classes import GroupSource
 from explorer.stats.alignment.description import SHARED_WARP
-from explorer.stats.alignment.step import Align
+from explorer.stats.alignment.step import alignments
 from explorer.stats.curves import Curves
 from explorer.stats.effects.terms import class_column, factor_columns
 from explorer.stats.words import paragraph
@@ -44,11 +44,7 @@ class OptionalGroupSource(GroupSource):
         return paragraph(super().design_sentence(), self.alignment_sentences())
 
     def alignment_sentences(self) -> str:
-        steps = (
-            []
-            if self.simulated
-            else [step for step in plain(self.curves).preparation if isinstance(step, Align)]
-        )
+        steps = [] if self.simulated else alignments(plain(self.curves))
         return paragraph(
             TIMING_REMOVED * bool(steps), SHARED_WARP * any(step.joins_channels for step in steps)
         )

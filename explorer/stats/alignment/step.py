@@ -212,7 +212,7 @@ class Align(Step):
     def own_channel(self, new: Curves) -> Curves:
         aligner = self.aligner
         index = aligner.channels.index(self.channel)
-        if any(isinstance(step, Align) for step in new.preparation):
+        if alignments(new):
             return aligner.stacking.channels_of(new)[index]
         channels = aligner.stacking.prepared_channels(new)
         warped = remembered(new, "warped", lambda: aligner.warp(channels), version=aligner)
@@ -230,7 +230,10 @@ class Align(Step):
         return curves
 
 
+def alignments(curves: Curves) -> list[Align]:
+    return [step for step in curves.preparation if isinstance(step, Align)]
+
+
 def stiffness_used(aligned: Curves) -> float:
     """That of the curves' last alignment, or 1 if they had none."""
-    steps = (step for step in reversed(aligned.preparation) if isinstance(step, Align))
-    return next((step.aligner.matcher.stiffness for step in steps), 1)
+    return steps[-1].aligner.matcher.stiffness if (steps := alignments(aligned)) else 1

@@ -20,6 +20,7 @@ from explorer.stats.covariance.relabelling import (
 from explorer.stats.curves import Curves
 from explorer.stats.design import Design, means_by
 from explorer.stats.grids import trapezoid_weights
+from explorer.stats.memo import cached_property
 from explorer.stats.progress import part
 from explorer.stats.result_tables import Columns, ResultTable
 from explorer.stats.results import Result
@@ -48,6 +49,8 @@ class MeanTest(Result):
         The distance under each draw, rescaled to the observed spread.
     ceiling : float
         No groups of these sizes can be further apart.
+    channel_p_values : dict
+        The same test on each channel alone, adjusted for the number of channels by Bonferroni's method.
     """
 
     distance: float
@@ -59,6 +62,18 @@ class MeanTest(Result):
     alpha_was_given: bool
     bootstrapped: bool
     seed: int
+
+    @cached_property
+    def channel_p_values(self) -> dict[str, float]:
+        if not self.curves.further_channels:
+            return {self.curves.channels[0]: self.p_value}
+        p_values = dict.fromkeys(self.curves.channels, 1.0)
+        for at, (name, own) in enumerate(zip(p_values, self.curves.each_channel, strict=True)):
+            if np.ptp(own.values, axis=0).any():
+                with part(at, len(p_values)):
+                    alone = mean_test(own, permutations=len(self.permuted), seed=self.seed)
+                p_values[name] = min(len(p_values) * alone.p_value, 1.0)
+        return p_values
 
     def conclusion(self) -> str:
         channels = f" of {some_listed(self.curves.channels)} together" * bool(self.curves.further_channels)
