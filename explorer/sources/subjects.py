@@ -79,8 +79,8 @@ def _options(curves: Curves) -> dict[str, str]:
         if _repeats_subjects_with_gaps(entries, curves):
             continue
         design = Design.of(curves.n, entries, curves.labels)
-        if not own and not design.independent and np.array_equal(design.subject, curves.design.subject):
-            own[name] = f"{name} ({design.n_subjects:,})"
+        if not design.independent and np.array_equal(design.subject, curves.design.subject):
+            own = own or {name: f"{name} ({design.n_subjects:,})"}
         elif len(curves.classes) < design.n_subjects < curves.n and design.n_subjects > 2:
             others[name] = f"{name} ({design.n_subjects:,})"
         if design.paired and design.repeated and (name in own or name in others):

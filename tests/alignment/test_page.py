@@ -147,6 +147,13 @@ def test_new_children_and_new_curves_that_do_not_fit(children, tmp_path):
 
 
 @pytest.mark.integration
+def test_the_reason_for_a_warp_in_each_channel_is_in_view(visitor):
+    visitor.open("align?data=gait&pass_on=True").finished().painted()
+    assert "Each channel has its own warps" in visitor.page.locator("aside").inner_text()
+    assert not visitor.cut_off()
+
+
+@pytest.mark.integration
 def test_from_a_dropped_file_to_a_dragged_landmark_and_the_next_page(visitor, children):
     visitor.open("align").drop(children).finished()
     visitor.choose("method", "landmarks")

@@ -145,3 +145,10 @@ def test_a_sample_that_the_table_lacks_is_named_once_and_counted_once(names):
     with pytest.warns(UserWarning, match=rf"3 of 15 \({names[-1]}\)"):
         joined = ex.join(curves, pd.DataFrame({"Sample": names[:-1], "fat": [1.5, 2.5, 3.5, 4.5]}))
     assert list(subject_options(joined).values()) == ["Sample ID (5)", "None: independent curves"]
+
+
+def test_the_tables_own_heading_for_the_subjects_is_not_offered_beside_the_curves():
+    whose = ["p", "p", "q", "q", "r", "r"]
+    own = curves(info={"subject": whose}, subjects="subject")
+    joined = ex.join(own, pd.DataFrame({"Subject": ["r", "q", "p"], "age": [31.5, 40.5, 52.5]}))
+    assert list(subject_options(joined)) == list(subject_options(own))

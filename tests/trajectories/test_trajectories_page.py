@@ -120,6 +120,8 @@ def test_a_file_of_new_patients_with_one_visit_or_more(clinic, rest):
     )
     assert_presentable(frame := session.frame())
     assert "subject N1" in frame.answer
+    crowd = session.model.tab.board().rows[1][0]
+    assert {layer.label for layer in crowd.layers} - {""} == ({"drug", "placebo"} if rest else {"drug"})
     typed = session.model.fitting.result.new_subject([0], [400], label="drug")
     assert session.model.results()["forecasts"]["expected"][0] == pytest.approx(typed.forecast)
     assert_numbers_are_exported(

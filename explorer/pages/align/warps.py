@@ -38,7 +38,8 @@ class WarpsTab(AlignedTab):
     @property
     def controls(self) -> tuple[str, ...]:
         own = "curve" if self.by_landmarks else "stiffness"
-        more = ("noise",) if self.source.simulated else ("derivative", "pass_on")
+        slopes = () if self.source.channel_names else ("derivative",)  # Channel takes its room
+        more = ("noise",) if self.source.simulated else (*slopes, "pass_on")
         return "amount", own, "method", "data", "view", *more
 
     @property

@@ -110,5 +110,5 @@ def true_errors(
             Points([chosen], [by_count[chosen]], color=colors.ORANGE, size=14),
         ],
         Axis("number of points", (0.5, len(by_count) + 0.5), whole=True),
-        Axis("RMSE on all new curves", (0.9 * truth.noise, 1.3 * max(smooth, min(by_count.values())) + 0.1)),
+        Axis("RMSE on all new curves", padded(np.array([truth.noise, smooth, *by_count.values()]), 0.08)),
     )

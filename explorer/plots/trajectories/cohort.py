@@ -71,7 +71,11 @@ def _drawn_paths(paths: Paths) -> Bundle:
 def all_paths(paths: Paths, row: int | None = None) -> Figure:
     """With a `row`, that path stands out, and a click picks another."""
     crowd, cohort, n = _drawn_paths(paths), paths.cohort, paths.curves.n
-    layers: list[Layer] = [crowd, *class_keys(cohort.classes, class_tints(cohort)[: len(cohort.classes)])]
+    tints, drawn = class_tints(cohort), [at for at in range(len(cohort.classes)) if at in paths.group]
+    layers: list[Layer] = [
+        crowd,
+        *class_keys([cohort.classes[at] for at in drawn], [tints[at] for at in drawn]),
+    ]
     if row is not None:
         layers.append(
             Line(crowd.x, paths.posterior.on(np.asarray(crowd.x), row).expected(), color=colors.INK)

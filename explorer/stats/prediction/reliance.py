@@ -30,7 +30,8 @@ SAME_PEAK = 2 / 3  # of a main stretch's share: a neighbour with as much is name
 DESCRIPTION = (
     f"To see where the model looks, each of up to {STRETCHES} stretches of the curves in turn lost the part that goes "
     "with the predictions, less a baseline, and whatever else its neighbouring points do not predict. The covariance "
-    "between the predictions and their change was measured. This device is FDA Explorer's own."
+    "between the predictions and their change was measured, and a negative one was set against its neighbours. "
+    "This device is FDA Explorer's own."
 )
 
 
