@@ -146,7 +146,7 @@ def assign(descriptors: Sequence[Descriptor], choices: Choices, layout: str) -> 
         likely += [one for one in few if not one.numeric]
         likely += [one for one in few if one.kinds == 2 or one.title.startswith(("column ", "line "))]
         likely += [one for one in few if layout == "long" and one.kinds <= MOST_NUMBERED and one.could_be_key]
-        coarser = [one for one in likely if not one.numeric] + [one for one in free if one.numbers_trials]
+        coarser = likely + [one for one in free if one.numbers_trials]
         classes = next((_in_words(one, few) for one in likely if not _keys_another(one, coarser)), None)
     if not ids and names is None:
         rest = [one for one in free if one is not classes and not one.measured and one.kinds > n / 2]
@@ -159,7 +159,7 @@ def assign(descriptors: Sequence[Descriptor], choices: Choices, layout: str) -> 
 def _keys_another(column: Descriptor, others: Sequence[Descriptor]) -> bool:
     """Many codes with a few curves each, beside a column of far fewer kinds, name subjects and not classes."""
     many = column.could_be_key and column.kinds**2 >= len(column.codes)
-    return many and any(2 * other.kinds <= column.kinds for other in others)
+    return many and any(2 * other.kinds <= column.kinds and not other.numeric for other in others)
 
 
 def _in_words(column: Descriptor, others: Sequence[Descriptor]) -> Descriptor:

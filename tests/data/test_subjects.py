@@ -149,9 +149,12 @@ def test_the_numbers_of_two_trials_are_no_classes(tmp_path, title, entries, clas
     assert ex.read_curves(path, labels=title).classes == tuple(entries)
 
 
-@pytest.mark.parametrize("trials", [[1, 2], ["T1", "T2"]])
-def test_codes_beside_numbered_trials_are_subjects_under_any_heading(tmp_path, trials):
-    curves = ex.read_curves(
-        saved(tmp_path, {"Wer": np.repeat(list("ABCDEFGHIJKLMNO"), 2), "trial": trials * 15})
-    )
+def test_codes_beside_named_trials_are_subjects_under_any_heading(tmp_path):
+    columns = {"Wer": np.repeat(list("ABCDEFGHIJKLMNO"), 2), "trial": ["T1", "T2"] * 15}
+    curves = ex.read_curves(saved(tmp_path, columns))
     assert (curves.classes, curves.design.n_subjects) == ((), 15)
+
+
+def test_treatments_with_numbered_replicates_are_classes(tmp_path):
+    columns = {"Soil": np.repeat(list("ABCDEFGHIJ"), 3), "rep": [1, 2, 3] * 10}
+    assert len(ex.read_curves(saved(tmp_path, columns)).classes) == 10
