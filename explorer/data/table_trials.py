@@ -8,8 +8,9 @@ from explorer.data.cells import require_dimensions
 from explorer.data.draft import Draft
 from explorer.data.moments import Scale
 from explorer.data.options import FIRST_VISIT, OWN_GRID, PERCENT, Unclear
-from explorer.data.trials import KEEP, STRETCH, UNEVEN, are_unequal, choice_of_grid, is_spectrum
+from explorer.data.trials import KEEP, STRETCH, UNEVEN, are_unequal, choice_of_grid
 from explorer.stats.checks import Array
+from explorer.stats.column_names import is_spectral
 from explorer.stats.gaps import DENSE_POINTS
 from explorer.stats.grids import nearest_indices
 from explorer.stats.memo import cached_property
@@ -56,7 +57,7 @@ class Recordings:
         return trial[1:][within], steps[within]
 
     def may_be_trials(self) -> bool:
-        if not len(self.starts) or is_spectrum(self.t_name) or _FOLLOW_UP.search(self.t_name):
+        if not len(self.starts) or is_spectral(self.t_name) or _FOLLOW_UP.search(self.t_name):
             return False
         typical = np.argsort(self.starts + self.ends)[len(self.starts) // 2]
         if not are_unequal(self.starts, self.ends, (self.starts[typical], self.ends[typical])):

@@ -1,6 +1,5 @@
 """Trials of unequal length: the question whether to stretch them, and the note that they were."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -9,6 +8,7 @@ from explorer.data.common_grid import overlap, span_text, typical_file, unit_of_
 from explorer.data.names import some_files
 from explorer.data.options import OWN_GRID, PERCENT, Unclear
 from explorer.stats.checks import Array
+from explorer.stats.column_names import is_spectral
 from explorer.stats.curves import Curves
 from explorer.stats.gaps import DENSE_POINTS, LONGEST_GAP
 
@@ -16,7 +16,6 @@ SAME_RANGE = 0.99  # the overlap of two ranges
 UNEVEN = 0.5  # of a step
 STRETCH = {PERCENT: "Stretch each to 0–100%"}
 KEEP = {OWN_GRID: "Keep their own times"}
-_SPECTRAL_AXIS = re.compile(r"wave|raman|cm\W*1|1/cm|m/z|\b([nµμ]m|ppm|k?hz|k?ev)\b", re.IGNORECASE)
 
 
 def require_comparable_times(files: Mapping[str, Curves], keep_own: bool) -> None:
@@ -50,15 +49,11 @@ def choice_of_grid(unit: str, one: Array, other: Array, fate: str) -> str:
 
 def _may_be_trials(files: Mapping[str, Curves], typical: Curves) -> bool:
     units = {unit_of_grid(curves.t_name) for curves in files.values()} - {""}
-    if len(units) > 1 or any(is_spectrum(curves.t_name) for curves in files.values()):
+    if len(units) > 1 or any(is_spectral(curves.t_name) for curves in files.values()):
         return False
     starts, ends = np.array([curves.grid[[0, -1]] for curves in files.values()]).T
     dense = sum(curves.m >= DENSE_POINTS and not curves.sparse for curves in files.values())
     return dense > len(files) / 2 and are_unequal(starts, ends, (typical.grid[0], typical.grid[-1]))
-
-
-def is_spectrum(t_name: str) -> bool:
-    return bool(_SPECTRAL_AXIS.search(t_name))
 
 
 def are_unequal(starts: Array, ends: Array, typical: tuple[float, float]) -> bool:

@@ -27,7 +27,7 @@ _SPLIT = re.compile(
 
 _SPECTRAL = re.compile(
     r"wave.?(length|number)|wellen(länge|zahl)|longueur d.onde|raman|chemical.shift|frequency"
-    r"|(?<![a-z])(wl|freq|nm|ppm|[kmgt]?hz|k?ev|m/z|1/cm|cm\^?[-−]1)(?![a-z])"
+    r"|(?<![a-z])(wl|wave|freq|[nμ]m|ppm|[kmgt]?hz|k?ev|m/z|1/cm|cm\W*1)(?![a-z])"
 )
 
 

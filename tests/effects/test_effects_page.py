@@ -173,6 +173,13 @@ def test_a_test_over_all_channels_is_not_told_as_the_first_channels():
     assert "no single point of hip shows it. Channel by channel, they differ in ankle." in answer
 
 
+def test_a_channel_that_is_the_same_in_a_subjects_conditions_does_not_differ():
+    both, subjects = two_channels(), np.arange(40) // 2
+    values = {"ankle": both.channel("ankle").values, "limb": both.values[2 * subjects]}
+    paired = ex.Curves(values, both.grid, both.labels, subjects=subjects)
+    assert ex.mean_test(paired, permutations=199).channel_p_values == {"ankle": 0.01, "limb": 1}
+
+
 def test_each_channel_is_tested_alone_with_an_adjustment():
     both = two_channels()
     values = {name: both.channel(name).values for name in both.channels} | {"flat": np.ones((40, 30))}

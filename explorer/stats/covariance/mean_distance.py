@@ -1,11 +1,12 @@
 """A test of equal group means for whole curves, by their Mahalanobis distance."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from explorer.stats.checks import Array
+from explorer.stats.checks import Array, InputError
 from explorer.stats.covariance.comparison import Comparison
 from explorer.stats.covariance.design_words import groups_in_words, resampling_sentences
 from explorer.stats.covariance.group_moments import GroupMoments, ratio
@@ -69,9 +70,8 @@ class MeanTest(Result):
             return {self.curves.channels[0]: self.p_value}
         p_values = dict.fromkeys(self.curves.channels, 1.0)
         for at, (name, own) in enumerate(zip(p_values, self.curves.each_channel, strict=True)):
-            if np.ptp(own.values, axis=0).any():
-                with part(at, len(p_values)):
-                    alone = mean_test(own, permutations=len(self.permuted), seed=self.seed)
+            with suppress(InputError), part(at, len(p_values)):  # a channel that does not vary has no test
+                alone = mean_test(own, permutations=len(self.permuted), seed=self.seed)
                 p_values[name] = min(len(p_values) * alone.p_value, 1.0)
         return p_values
 
