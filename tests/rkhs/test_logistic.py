@@ -159,3 +159,22 @@ def test_the_three_cases_of_the_gaussian_theorem():
     assert np.corrcoef(fit.slope, case.l2_slope)[0, 1] > 0.98
     assert fit.true_error(BROWNIAN, case.shift) == pytest.approx(case.bayes_error, abs=0.002)
     np.testing.assert_allclose(fit.rkhs_slope, case.shift, atol=0.15)
+
+
+def test_a_search_that_fails_only_by_rounding_still_gives_its_interval(monkeypatch):
+    from scipy import optimize
+
+    def giving_up(iterations):
+        def search(*arguments, options, **others):
+            found = minimize(*arguments, options=options | {"maxiter": iterations}, **others)
+            return optimize.OptimizeResult(found, success=False)
+
+        return search
+
+    fit, minimize = ex.logistic(ex.load_curves("growth"), points=[12, 18]), optimize.minimize
+    expected = fit.intervals()
+    monkeypatch.setattr(optimize, "minimize", giving_up(500))
+    np.testing.assert_allclose(fit.intervals(), expected)
+    monkeypatch.setattr(optimize, "minimize", giving_up(1))
+    with pytest.raises(ex.InputError, match="too flat"):
+        fit.intervals()

@@ -8,6 +8,9 @@ from explorer.stats.checks import Array, InputError
 from explorer.stats.progress import report
 from explorer.stats.rkhs.firth import DesignMatrix, objectives
 
+EDGE_TOLERANCE = 1e-5  # of the log-likelihood
+TILT_TOLERANCE = 1e-3  # radians; an end errs by about its square
+
 
 def profile_intervals(design: DesignMatrix, coef: Array, *, firth: bool, confidence: float) -> Array:
     """A row (low, high) for the intercept and each coefficient.
@@ -35,6 +38,13 @@ def profile_intervals(design: DesignMatrix, coef: Array, *, firth: bool, confide
 
     floor = objective(np.zeros(len(best)))[0] - z**2 / 2
     inside = {"type": "ineq", "fun": lambda at: objective(at)[0] - floor, "jac": lambda at: objective(at)[1]}
+
+    def is_extreme(at: Array, unit: Array) -> bool:
+        """On the region's edge, where that faces along `unit`. Rounding can make the search report a failure there."""
+        value, gradient = objective(at)
+        tilt = np.linalg.norm(gradient + unit * np.linalg.norm(gradient))
+        return bool(abs(value - floor) < EDGE_TOLERANCE and tilt < TILT_TOLERANCE * np.linalg.norm(gradient))
+
     ends = np.empty((len(best), 2))
     for row, slope in enumerate(design.in_data_units(to_basis).T):
         for column, side in enumerate((-1, 1)):
@@ -44,7 +54,7 @@ def profile_intervals(design: DesignMatrix, coef: Array, *, firth: bool, confide
             found = minimize(
                 linear(unit), unit / 2, jac=True, method="SLSQP", constraints=inside, options=options
             )
-            if not found.success:
+            if not (found.success or is_extreme(found.x, unit)):
                 raise InputError("The profile likelihood is too flat to give intervals: use fewer points.")
             ends[row, column] = coef[row] + slope @ found.x
     return ends
