@@ -32,7 +32,9 @@ _DIGITS = r"[+\-−]?[\d.,]*\d"
 # Numbers that are written with a mark, and what to do about each kind.
 _MARKED = {
     re.compile(rf"\({_DIGITS}\)|{_DIGITS}-"): "write a negative number with a minus sign before it",
-    re.compile(rf"[<>≤≥]=? ?{_DIGITS}"): "give a number for each value beyond a limit, or empty those cells",
+    re.compile(
+        rf"[<>≤≥]=? ?{_DIGITS}"
+    ): "give a number for each value beyond a limit, since leaving those out would bias the results",
     re.compile(
         rf"-?[$€£¥] ?{_DIGITS}|{_DIGITS}( ?[%‰€°].?| [^\W\d]\S*)"
     ): "save the values without their unit",

@@ -70,3 +70,33 @@ def test_rare_outliers_raise_no_false_alarms(sizes):
             [ex.pointwise_test(curves, **options).p_values.min(), ex.mean_test(curves, **options).p_value]
         )
     assert (np.array(alarms) <= 0.05).mean(axis=0).max() <= 0.07
+
+
+def dropping_out(groups):
+    """Visits of groups that differ throughout. The first group is hardly seen after t = 20."""
+    random, labels = np.random.default_rng(0), np.repeat(list("abc")[:groups], 60)
+    values = random.normal(size=(len(labels), 1)) + random.normal(0, 0.2, (len(labels), 40))
+    values += 3 * (labels == "b")[:, None]
+    values[random.random(values.shape) > 0.15] = np.nan
+    values[2:60, 20:] = np.nan
+    values[:, 0] = random.normal(size=len(labels))
+    return ex.Curves(values, np.arange(40), labels)
+
+
+def test_where_a_group_was_hardly_seen_nothing_is_said_to_be_tested():
+    test = ex.pointwise_test(dropping_out(2), permutations=199)
+    assert test.tested[:12].all()
+    assert not test.tested[20:].any()
+    assert "Too few subjects of a were measured from t = " in test.conclusion()
+    assert "to 39, so nothing could be tested there" in test.conclusion()
+    assert f"at {test.tested.sum()} of 40 points" in test.method_description()
+    table = test.to_frame("p-values")
+    np.testing.assert_array_equal(table["unadjusted p-value"].notna(), test.tested)
+    for line in p_value_figure(test, 0.05).layers[:3]:
+        np.testing.assert_array_equal(np.isfinite(line.y), test.tested)
+
+
+def test_the_other_groups_are_still_compared_where_one_is_lacking():
+    test = ex.pointwise_test(dropping_out(3), permutations=199)
+    assert (test.p_values[25:] <= 0.05).all()
+    assert "so the test lacks a group there" in test.conclusion()

@@ -149,12 +149,18 @@ def p_value_figure(test: PointwiseTest, level: float) -> Figure:
     grid, floor = test.curves.grid, 1 / (len(test.maxima) + 1)
     found = {"unadjusted": test.unadjusted, "bonferroni": test.bonferroni, "westfall_young": test.p_values}
     lines = [
-        Line(grid, p_values.clip(floor), width=width, label=CORRECTIONS[name][0], color=CORRECTIONS[name][1])
+        Line(
+            grid,
+            np.where(test.tested, p_values.clip(floor), np.nan),
+            width=width,
+            label=CORRECTIONS[name][0],
+            color=CORRECTIONS[name][1],
+        )
         for (name, p_values), width in zip(found.items(), (2, 2, 3.5), strict=True)
     ]
     layers = [*lines, Rules([level], vertical=False, label=f"level {level:g}")]
     y = Axis("p-value", (min(floor, level) / 1.5, 1.5), log=True)
-    note = f"{SHADING}; drawn down to {floor:.2g}"
+    note = f"{SHADING}; drawn down to {floor:.2g}" + "; gaps: not tested" * (not test.tested.all())
     figure = Figure("p-values", "A p-value at every point", layers, y=y, width=3, note=note)
     return shaded(test.curves, test.p_values <= level, figure)
 

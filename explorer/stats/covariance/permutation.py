@@ -71,6 +71,9 @@ class PointwiseTest(Result):
         20 groups, or if a group was hardly measured at some point.
     least_possible : float
         No p-value can be smaller, since few subjects have few relabellings.
+    compared : ndarray
+        Groups × points: whether enough of a group was measured there to take part. Where fewer than two groups did,
+        nothing was tested, and the p-values are 1.
     window : int
         Sparse visits are pooled over so many neighbouring points, and a point is as weak as its weakest window.
 
@@ -85,6 +88,7 @@ class PointwiseTest(Result):
     statistic: Array
     unadjusted: Array
     maxima: Array
+    compared: Array
     window: int
     bootstrapped: bool
     seed: int
@@ -133,6 +137,10 @@ class PointwiseTest(Result):
                 found.append(next(own for own in pieces if own.first <= stretch.peak <= own.last))
                 marked[found[-1].points] = False
         return sorted(found)
+
+    @property
+    def tested(self) -> Array:
+        return self.compared.sum(axis=0) > 1
 
     @property
     def sizes(self) -> Array:
@@ -242,6 +250,7 @@ def pointwise_test(curves: Curves, *, permutations: int = 9999, seed: int = 0) -
         statistic=_windows_of_each_point(moments.statistic, window).min(axis=1),
         unadjusted=_windows_of_each_point(unadjusted, window).max(axis=1),
         maxima=np.max([np.sort(maxima) for _, maxima in found], axis=0),
+        compared=np.array([_windows_of_each_point(own > 0, window).all(axis=1) for own in moments.sizes]),
         window=window,
         bootstrapped=doubtful,
         seed=seed,

@@ -31,8 +31,9 @@ def pointwise_tables(test: PointwiseTest, level: float) -> list[ResultTable]:
             f"{ADJUSTED} (Westfall–Young)": test.p_values,
             f"{ADJUSTED} (Bonferroni)": test.bonferroni,
             "unadjusted p-value": test.unadjusted,
-            f"significant {significant}": test.p_values <= level,
         }
+        columns = {name: np.where(test.tested, own, np.nan) for name, own in columns.items()}
+        columns[f"significant {significant}"] = test.p_values <= level
         return naming.per_point(curves.grid, columns)
 
     def regions() -> Columns:
@@ -64,7 +65,9 @@ def pointwise_tables(test: PointwiseTest, level: float) -> list[ResultTable]:
         ResultTable(
             "p-values",
             "A row for each point. Significance is judged by Westfall and Young's p-value, which cannot be below "
-            f"1 in {len(test.maxima) + 1:,}.",
+            f"1 in {len(test.maxima) + 1:,}."
+            + " A point at which too few subjects were measured has no p-value."
+            * (not test.tested.all()),
             p_values,
         ),
         *([where] if (test.p_values <= level).any() else []),

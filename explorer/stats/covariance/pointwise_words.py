@@ -12,14 +12,15 @@ from explorer.stats.covariance.group_moments import FEWEST_SEEN
 from explorer.stats.curves import Curves
 from explorer.stats.headers import class_texts, classed_by
 from explorer.stats.naming import split_unit
-from explorer.stats.stretches import Stretch, size_text
-from explorer.stats.words import count, listing, paragraph
+from explorer.stats.stretches import Stretch, runs, size_text
+from explorer.stats.words import count, listing, paragraph, some_listed
 
 if TYPE_CHECKING:
     from explorer.stats.covariance.permutation import PointwiseTest
 
 MOST_GROUPS_NAMED = 3
 MOST_REGIONS_NAMED = 4
+MOST_THIN_NAMED = 2
 
 
 def where_words(test: PointwiseTest, level: float) -> str:
@@ -50,11 +51,14 @@ def pointwise_description(test: PointwiseTest) -> str:
     resampling = resampling_sentences(
         curves, len(test.maxima), test.seed, permuted=not curves.sparse, bootstrapped=test.bootstrapped
     )
+    points = "each" if test.tested.all() else f"{test.tested.sum():,}"
     return paragraph(
-        f"The means of {groups_in_words(curves)} were compared at each of {curves.m:,} points by {_statistic(curves)}.",
+        f"The means of {groups_in_words(curves)} were compared at {points} of {curves.m:,} points by {_statistic(curves)}.",
         "The p-values were adjusted for testing every point by the step-down method of Westfall and Young (1993), "
         "as in Cox and Lee (2008), which bounds the chance of any false alarm along the curve.",
         _gaps(test),
+        f"A group took part only where at least {FEWEST_SEEN} of its subjects were measured, or all of a smaller group."
+        * (not test.compared.all()),
         *resampling,
         _f_law(test),
     )
@@ -93,6 +97,25 @@ def _f_law(test: PointwiseTest) -> str:
 
 
 def caution(test: PointwiseTest, level: float) -> str:
+    return paragraph(thin_stretches(test), _lost_power(test, level))
+
+
+def thin_stretches(test: PointwiseTest) -> str:
+    """Without it, a stretch where a group was hardly seen would pass for one where the groups agree."""
+    curves, is_thin = test.curves, test.compared.sum(axis=0) < len(test.compared)
+    if not is_thin.any():
+        return ""
+    names = class_texts(curves.naming, curves.classes)
+    lacking = some_listed([name for name, own in zip(names, test.compared, strict=True) if not own.all()])
+    found = runs(is_thin, curves.grid)
+    where = listing(stretch_text(curves.t_name, curves.grid, *ends) for ends in found)
+    if len(found) > MOST_THIN_NAMED:
+        where = f"at {is_thin.sum():,} of the {curves.m:,} points"
+    outcome = "the test lacks a group" if test.tested[is_thin].any() else "nothing could be tested"
+    return f"Too few subjects of {lacking} were measured {where}, so {outcome} there."
+
+
+def _lost_power(test: PointwiseTest, level: float) -> str:
     """Empty unless the test marks under half as many points as a rule with more assumptions does."""
     marked, by_bonferroni, by_permutations = (
         int((p_values <= level).sum()) for p_values in (test.p_values, test.bonferroni, test.permuted)

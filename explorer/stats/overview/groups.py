@@ -11,12 +11,13 @@ from explorer.stats.column_names import counts_trials
 from explorer.stats.covariance.grouping import require_groups
 from explorer.stats.covariance.mean_distance import MeanTest, mean_test
 from explorer.stats.covariance.permutation import PointwiseTest, pointwise_test
+from explorer.stats.covariance.pointwise_words import thin_stretches
 from explorer.stats.curves import Curves
 from explorer.stats.effects.terms import class_column, factor_columns
 from explorer.stats.headers import class_texts
 from explorer.stats.overview.check import LEVEL_SHARES, Check, column_word, either, quick_part
 from explorer.stats.stretches import size_text
-from explorer.stats.words import listing, p_value_text, some_listed
+from explorer.stats.words import listing, p_value_text, paragraph, some_listed
 
 MOST_FACTORS, MOST_CHANNELS = 4, 3
 PERMUTATIONS = 1999
@@ -132,4 +133,7 @@ class GroupDifferences(Check):
             also += ", perhaps for the same reason"
         alike = [factor.word for factor in self.factors if factor not in differing]
         not_by = f"; no clear difference shows by {either(alike)}" if alike else ""
-        return f"The means differ by {first.word} {first.where(level)}{also}{not_by}."
+        return paragraph(
+            f"The means differ by {first.word} {first.where(level)}{also}{not_by}.",
+            thin_stretches(first.clearest),
+        )
