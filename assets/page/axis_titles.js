@@ -46,7 +46,7 @@ function fitted(title, room, pixels, font) {
   return [kept.map((line) => shortened(line, room)), pixels * SIZES.at(-1)]
 }
 
-function keepFitted(plot, axis, side) {
+function keepFitted(plot, axis, side, repaint) {
   const pixels = parseFloat(axis.axis_label_text_font_size)
   let title = axis.axis_label, shown = title
   function fit() {
@@ -60,12 +60,14 @@ function keepFitted(plot, axis, side) {
   const fitSoon = () => queueMicrotask(fit)
   plot.properties[side].change.connect(fitSoon)
   axis.properties.axis_label.change.connect(fitSoon)
+  // Bokeh takes up a new title a moment late, so a paint within the same patch still shows the old one.
+  axis.properties.axis_label.change.connect(() => setTimeout(repaint))
   fit()
 }
 
-export function fitAxisTitles(plot) {
+export function fitAxisTitles(plot, repaint) {
   if (watched.has(plot)) return
   watched.add(plot)
-  keepFitted(plot, plot.below[0], "inner_width")
-  keepFitted(plot, plot.left[0], "inner_height")
+  keepFitted(plot, plot.below[0], "inner_width", repaint)
+  keepFitted(plot, plot.left[0], "inner_height", repaint)
 }

@@ -50,7 +50,7 @@ export function board(model, view, send) {
       everShown.add(drawn)
       figure.append(make("div", { className: "plot", returning }, plots[plot]))
       sizes.observe(figure.lastChild)
-      fitAxisTitles(drawn)
+      fitAxisTitles(drawn, () => view.views.find_one(drawn)?.request_repaint())
       readFingers(figure.lastChild, drawn, gesture, () => view.views.find_one(drawn))
       save.append(...saveButtons(name, send))
     }

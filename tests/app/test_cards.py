@@ -157,3 +157,30 @@ def test_the_save_dialog_leads_to_the_names_and_a_quick_press_loses_none(visitor
     page.wait_for_function(X_LABEL, arg="时间 (s)")
     assert "force" in visitor.settled_url()
     visitor.go_to("fpca").page.wait_for_function(X_LABEL, arg="时间 (s)")
+
+
+NOTE_PAINTED_TEXTS = """() => {
+  const pen = CanvasRenderingContext2D.prototype, { clearRect, fillText } = pen
+  pen.clearRect = function (...box) { this.canvas.texts = []; clearRect.apply(this, box) }
+  pen.fillText = function (text, ...place) { this.canvas.texts?.push(text); fillText.call(this, text, ...place) }
+}"""
+TITLES_ARE_PAINTED = f"""{PLOTS}.every(({{ model, canvas_view }}) => [...model.below, ...model.left].every((axis) =>
+  !axis.visible || !axis.axis_label || axis.axis_label.split("\\n").every((line) =>
+    canvas_view.overlays.ctx.canvas.texts?.includes(line) ?? true)))"""
+
+
+@pytest.mark.parametrize("name", ["groups", "fpca", "outliers"])
+def test_other_data_leave_no_axis_with_its_old_title(visitor, name):
+    visitor.open(name).finished().page.evaluate(NOTE_PAINTED_TEXTS)
+    for sample in "walking_force", "tecator", "growth":
+        visitor.choose("data", sample)
+        visitor.finished().painted().page.wait_for_function(TITLES_ARE_PAINTED, timeout=10_000)
+
+
+def test_a_refusal_is_in_view_from_the_foot_of_the_panel(visitor):
+    visitor.open("regression?data=tecator").finished()
+    with visitor.redrawing():
+        visitor.control("selected").fill("abc")
+        visitor.control("selected").press("Enter")
+    visitor.page.locator("aside").evaluate("(panel) => panel.scrollTo(0, panel.scrollHeight)")
+    expect(visitor.page.locator("aside .problems")).to_be_in_viewport(ratio=1)
