@@ -9,6 +9,7 @@ import pytest
 
 import explorer as ex
 from explorer.app.export import export
+from explorer.app.export.data_account import data_accounts
 from explorer.plots.gestures import Edited, Picked
 from explorer.sources.contents import Contents
 from tests.page_checks import assert_fit_for_a_worker, assert_numbers_are_exported
@@ -168,3 +169,12 @@ def test_from_a_dropped_file_to_a_dragged_landmark_and_the_next_page(visitor, ch
     visitor.go_to("data")
     assert "smoothed monotonically, differentiated, aligned" in visitor.answer
     assert visitor.control("by_hand").input_value().startswith("1:1")
+
+
+@pytest.mark.parametrize("pass_on", [False, True])
+def test_a_report_tells_of_the_curves_before_their_alignment(pass_on):
+    model = open_session("align", "gait", pass_on=pass_on, channel="knee").model
+    model.apply({"data": str(model.source.shown or "gait"), "channel": "knee"})
+    [account] = data_accounts(model, set())
+    assert not account.preparation
+    assert "curves of knee" in model.tab.fit.conclusion()

@@ -182,3 +182,15 @@ def test_visits_that_were_moved_onto_a_grid_are_not_called_missing(tmp_path):
     assert "each visit was moved" in caption
     assert re.search(r"On average a curve was measured at (5\.9|5\.8|6) of the points", caption)
     assert "missing" not in f"{caption} {account.about}".lower()
+
+
+@pytest.mark.parametrize("name", ["classify", "regression"])
+def test_a_model_that_only_guesses_shows_no_finding(name):
+    noise, random = ex.simulate(ex.kernels.Brownian(), n=60, m=20), np.random.default_rng(1)
+    curves = ex.Curves(noise.values, noise.grid, np.arange(60) % 2, info={"yield": random.normal(size=60)})
+    figures = {figure.name: figure for figure in open_session(name, curves).frame().board.figures}
+    assert figures["reliance"].note.startswith("no finding")
+    if name == "classify":
+        undecided, error = figures["deciding"].layers[:2]
+        assert undecided.y[-1] == 1
+        np.testing.assert_array_equal(np.isnan(error.y), undecided.y == 1)

@@ -32,14 +32,22 @@ class UnalignedSource(CurveSource):
         text = self.given(option)
         return setting_type.checked(self.model, setting_type.parse(text)) if text else None
 
+    def _unaligned(self, data_set: DataSet) -> DataSet:
+        undone = dict.fromkeys(ALIGNMENT_OPTIONS, "")
+        if self.given("align") and self.given("normalise") == "centre":  # it follows the alignment
+            undone["normalise"] = ""
+        return data_set.with_options(undone)
+
     @stage
     def loaded(self) -> Curves:
         if self.data_set is None:
             return ex.load_curves(self.data)
-        undone = dict.fromkeys(ALIGNMENT_OPTIONS, "")
-        if self.given("align") and self.given("normalise") == "centre":  # it follows the alignment
-            undone["normalise"] = ""
-        return replace(self.contents, data_set=self.data_set.with_options(undone)).curves()
+        return replace(self.contents, data_set=self._unaligned(self.data_set)).curves()
+
+    @property
+    def analysed(self) -> DataSet | None:
+        data_set = super().shown
+        return data_set and self._unaligned(data_set)
 
     @property
     def is_whole(self) -> bool:

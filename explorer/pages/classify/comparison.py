@@ -156,7 +156,7 @@ class ComparisonTab(Tab[ClassifyModel]):
                 true, called = self.cell.split(":")
                 cell = int(true) - 1, int(called) - 1
             matrix, below = classify.confusion(fit, cell), classify.linked_curves(fit, cell)
-            below.append(stretches(fit.reliance, width=3))
+            below.append(stretches(fit.reliance, fit.beats_guessing, width=3))
             if self.has_new:
                 below.append(replace(or_message("new", "The new curves", self.predictions), width=3))
             elif not fit.curves.design.independent:
@@ -217,11 +217,14 @@ class ComparisonTab(Tab[ClassifyModel]):
     def key_figures(self) -> dict[str, Any]:
         fit = self.model.fit
         decided, error = fit.deciding(self.certainty)
-        return fit.key_figures() | {
-            "certainty asked for": self.certainty,
-            "share of curves decided": decided,
-            "held-out error among the decided": error,
-        }
+        return (
+            fit.key_figures()
+            | {
+                "certainty asked for": self.certainty,
+                "share of curves decided": decided,
+            }
+            | ({"held-out error among the decided": error} if decided else {})
+        )
 
     def method_description(self) -> str:
         predicts_new = self.has_new and not self.shortfall

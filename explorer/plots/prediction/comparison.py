@@ -37,7 +37,12 @@ def comparison_board(comparison: RegressionComparison, chosen: str = AUTO) -> Bo
     measured = replace(
         against_measured(fit.validate(), linked=False), title=f"{title}: predicted against measured"
     )
-    return Board([[errors(comparison, chosen), measured], [model_figure(fit), stretches(fit.reliance)]])
+    return Board(
+        [
+            [errors(comparison, chosen), measured],
+            [model_figure(fit), stretches(fit.reliance, fit.validate().beats_baseline)],
+        ]
+    )
 
 
 def errors(comparison: RegressionComparison, chosen: str) -> Figure:

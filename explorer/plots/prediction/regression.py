@@ -53,7 +53,11 @@ def fit_board(
     curves = curves_by_response(
         fit.curves.channel(fit.reliance.main_channel), fit.measured, fit.response_name, selected, points
     )
-    above = [curves, model_figure(fit, truth), stretches(fit.reliance)]
+    above = [
+        curves,
+        model_figure(fit, truth),
+        stretches(fit.reliance, held_out is None or held_out.beats_baseline),
+    ]
     if held_out is None:
         message = "The held-out errors are not ready."
         return Board([above, [Figure("measured", "Predicted against measured", message=message)]])

@@ -34,8 +34,9 @@ def _stacked_bars(reliance: Reliance) -> list[Bars]:
     return bars[::-1]
 
 
-def stretches(reliance: Reliance, width: int = 1) -> Figure:
-    edges, shares, is_main = reliance.edges, reliance.shares, reliance.is_main
+def stretches(reliance: Reliance, predicts: bool = True, width: int = 1) -> Figure:
+    """A model that `predicts` no better than guessing still looks somewhere, which is then no finding."""
+    edges, shares, is_main = reliance.edges, reliance.shares, reliance.is_main & predicts
     several = len(reliance.channels) > 1
     # In steps, so that the axis holds still under a slider.
     top = 0.53 if shares.max() < 0.53 else 1.05
@@ -51,5 +52,7 @@ def stretches(reliance: Reliance, width: int = 1) -> Figure:
         points_axis(reliance.t_name, (float(edges[0]), float(edges[-1]))),
         Axis("share of the influence", (0, top), percent=True),
         width=width,
-        note="the green bars hold half or more" * bool(is_main.any() and not several),
+        note="the green bars hold half or more" * bool(is_main.any() and not several)
+        if predicts
+        else "no finding: the model predicts too poorly",
     )

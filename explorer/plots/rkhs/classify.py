@@ -34,7 +34,13 @@ def comparison_board(result: ClassifierComparison) -> Board:
 @plots_of(Classifier)
 def classifier_board(result: Classifier) -> Board:
     return Board(
-        [[confusion(result, None), *linked_curves(result, None), stretches(result.reliance, width=3)]]
+        [
+            [
+                confusion(result, None),
+                *linked_curves(result, None),
+                stretches(result.reliance, result.beats_guessing, width=3),
+            ]
+        ]
     )
 
 
@@ -115,7 +121,9 @@ def deciding(result: Classifier | None, certainty: float) -> Figure:
         "Leaving doubtful curves undecided",
         [
             Line(levels, 1 - decided, color=colors.GREY, label="undecided"),
-            Line(levels, wrong, color=colors.GREEN, label="error among the rest"),
+            Line(
+                levels, np.where(decided > 0, wrong, np.nan), color=colors.GREEN, label="error among the rest"
+            ),
             Rules([max([certainty, *levels[:1]])]),
         ],
         Axis("certainty asked for", percent=True),

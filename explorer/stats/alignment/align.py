@@ -227,7 +227,8 @@ class Alignment(Result):
         return METHOD_WORDS[self.method] + " in each channel" * self.is_by_channel
 
     def conclusion(self) -> str:
-        method, curves = self.method_words, count(self.curves.n, "curve")
+        method, picked = self.method_words, self.curves.picked
+        curves = count(self.curves.n, "curve") + (f" of {picked.name}" if picked and picked.others else "")
         if self.are_new:
             new = count(self.curves.n, "new curve")
             return paragraph(

@@ -252,6 +252,10 @@ class Classifier(Result):
     def cv_subject_error(self) -> float:
         return float((self.cv_subject_probabilities.argmax(axis=1) != self.curves.design.cells.group).mean())
 
+    @property
+    def beats_guessing(self) -> bool:
+        return bool(self.cv_interval[1] < guessing_error(self.curves))
+
     def deciding(self, certainty: float) -> tuple[float, float]:
         """The share of held-out curves whose class had at least this probability, and the error among them."""
         decided = self.cv_probabilities.max(axis=1) >= certainty

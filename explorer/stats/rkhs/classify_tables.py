@@ -97,7 +97,7 @@ def conclusion(fit: Classifier) -> str:
 def doubt_sentence(fit: Classifier) -> str:
     guessing = guessing_error(fit.curves)
     return f"That is not clearly better than always naming the largest class ({percent(guessing)})." * (
-        fit.cv_interval[1] >= guessing
+        not fit.beats_guessing
     )
 
 
@@ -172,12 +172,12 @@ def certainty_table(fit: Classifier) -> ResultTable:
         return {
             "certainty asked for": levels,
             "share of curves decided": decided,
-            "held-out error among the decided": errors,
+            "held-out error among the decided": np.where(decided > 0, errors, np.nan),
         }
 
     about = (
         "A held-out curve is decided if its likeliest class has at least the probability asked for. "
-        "Where none is decided, the error is given as 0."
+        "Where none is decided, there is no error to give."
     )
     return ResultTable("Errors by certainty", about, shares)
 

@@ -11,7 +11,7 @@ from explorer.stats.result_tables import Columns, ResultTable, side_by_side
 from explorer.stats.results import Result
 from explorer.stats.trajectories.cohort import Cohort
 from explorer.stats.trajectories.law import PathValues
-from explorer.stats.words import count, paragraph
+from explorer.stats.words import count, paragraph, some_listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,13 +60,14 @@ class Forecasts(Result):
         return self.found.interval(self.level)
 
     def conclusion(self) -> str:
-        cohort, cut = self.cohort, int(self.cut_short.sum())
+        cohort, cut = self.cohort, self.ids[self.cut_short].tolist()
         return paragraph(
             f"The {cohort.quantity} is forecast for {count(len(self.times), 'curve')}, "
             f"{cohort.span_text(self.ahead)} after the last visit of each.",
-            f"The model cannot see past the end of the data, at {cohort.time_text(cohort.grid[-1])}. "
-            f"For {count(cut, 'curve')} that comes sooner, so the forecast is for that time instead."
-            * bool(cut),
+            f"For {count(len(cut), 'curve')} ({some_listed(cut)}) that would be past the end of the data, so the "
+            f"forecast is for {cohort.time_text(cohort.grid[-1])} instead."
+            if cut
+            else "",
         )
 
     def key_figures(self) -> dict[str, Any]:

@@ -25,7 +25,7 @@ from explorer.stats.trajectories.slips import slips_sentence
 from explorer.stats.trajectories.subject import SubjectPath
 from explorer.stats.trajectories.validation import TrajectoryValidation
 from explorer.stats.visits import require_raw_visits, visits
-from explorer.stats.words import count, listing, paragraph
+from explorer.stats.words import count, listing, paragraph, some_listed
 
 FEWEST_SUBJECTS = 8  # with two visits or more
 MOST_CLASSES_NAMED = 6
@@ -86,11 +86,15 @@ class Trajectories(Paths):
         Give `Curves`, or a DataFrame that has a row for each visit and the column names of the model's own file.
         """
         ready, used = Intake.of(self.curves).take_observed(like_training(new_curves, self.curves))
-        cohort, unused = self._cohort_for(ready.labels), int(ready.observed.sum() - used.sum())
+        cohort, unused = self._cohort_for(ready.labels), ready.observed & ~used
+        whose = ready.ids[unused.any(axis=1)].tolist()
         remark = paragraph(
-            f"Left out, as outside the model's range: {count(unused, 'visit')}." * bool(unused),
+            f"Left out, as outside the model's range: {count(int(unused.sum()), 'visit')}, of {some_listed(whose)}. "
+            "A forecast counts from the last visit within that range."
+            if whose
+            else "",
             f"Not all have one of the model's classes ({listing(map(str, self.cohort.classes[:MOST_CLASSES_NAMED]))}"
-            f"{', …' * (len(self.cohort.classes) > MOST_CLASSES_NAMED)}), spelt just so, and so classes play no part."
+            f"{', …' * (len(self.cohort.classes) > MOST_CLASSES_NAMED)}), spelt the same way, so classes play no part."
             if cohort is not self.cohort
             else "",
         )
