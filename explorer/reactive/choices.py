@@ -103,7 +103,9 @@ class Several(Choice, param.ListSelector):
             raise InputError(
                 f"{self.name} needs at least one entry: choose another before removing the last."
             )
-        if not set(items) <= self.options(model).keys():
+        if not (options := self.options(model)):
+            self.evaluate(self.default_rule, model)  # it may know why there is nothing to choose
+        if not set(items) <= options.keys():
             raise self.refusal(model, value)
         return items
 

@@ -188,3 +188,9 @@ def test_a_given_lam_may_lie_below_the_path_of_a_wide_table():
         correlations[fit.selected], fit.lam * np.sign(fit.coef[fit.selected]), rtol=1e-4
     )
     assert np.abs(correlations).max() < 1.0001 * fit.lam
+
+
+def test_a_link_to_predictors_that_are_lacking_says_why():
+    model = open_session("lasso", view="variables").model
+    [problem] = model.apply({"predictors": "x,y"})
+    assert "needs at least two columns" in problem

@@ -15,6 +15,7 @@ from explorer.stats.studies.experiments import EXPERIMENTS
 from explorer.ui.requests import Export, Work
 from tests.page_checks import assert_numbers_are_exported
 from tests.sessions import assert_presentable, open_session
+from tests.walk.checks import assert_no_nan
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
@@ -123,3 +124,7 @@ def test_a_click_picks_the_value_shown_in_detail(visitor):
     visitor.click("means", 52, 0.005)
     visitor.page.get_by_text("Each replicate at n = 50").wait_for()
     visitor.page.wait_for_url(lambda url: "focus=50" in url)
+
+
+def test_a_study_too_short_to_frame_its_bands_draws_only_numbers():
+    assert_no_nan(open_session("studies", replicates=9).frame())

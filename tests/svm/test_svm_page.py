@@ -101,3 +101,7 @@ def test_a_click_adds_a_point_and_another_takes_it_away(visitor):
     expect(visitor.page.locator(".answer")).to_contain_text("of the 121")
     visitor.click("boundary", 1.5, 0.9)
     expect(visitor.page.locator(".answer")).to_contain_text("of the 120")
+
+
+def test_a_samples_usual_columns_never_include_the_class():
+    assert "bmi" not in open_session("svm", "wesdr", label="bmi").model.columns

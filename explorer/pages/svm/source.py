@@ -45,7 +45,7 @@ class LabelledSource(TableSource):
         lambda source: source.default_label, label="Class", doc="The column to predict.", numeric=False
     )
     columns = SeveralColumns(
-        lambda source: DEFAULT_COLUMNS.get(source.data, source.default_columns),
+        lambda source: source.default_columns,
         lambda source: source.attribute_options,
         reset_by=("data",),
         label="Columns",
@@ -76,6 +76,8 @@ class LabelledSource(TableSource):
 
     @stage
     def default_columns(self) -> tuple[str, ...]:
+        if (usual := DEFAULT_COLUMNS.get(self.data)) and self.label not in usual:
+            return usual
         if not (options := self.columns_but(self.label, *self.unmeasured)):
             raise InputError("Apart from the class and the ids, this table has no column of numbers.")
         points = [name for name in self.spectrum if name in options]

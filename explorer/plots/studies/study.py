@@ -153,13 +153,14 @@ def running_figure(series: Series, step: int, wanted: int, most: int) -> Figure:
     room = np.r_[
         np.fmin.reduce(low[late], None, initial=np.nan), np.fmax.reduce(high[late], None, initial=np.nan)
     ]
+    room = room[~np.isnan(room)]
     return Figure(
         "running",
         f"The mean settles{series.place(step)}",
         [
             Rules([wanted], color=GREY, dash="dotted", label=f"R = {wanted:,}"),
             *layers,
-            Points([1, 1], room, alpha=0),
+            Points(np.ones(len(room)), room, alpha=0),
             Rules(np.unique(theory[~np.isnan(theory)]), vertical=False),
             Bundle(counts, means.T, series.shades, series.palette, width=2.2),
             *(
