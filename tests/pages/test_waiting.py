@@ -23,6 +23,7 @@ from tests.sessions import assert_presentable, open_session
         ("overview", {}),
         ("regression", {"view": "compare"}),
         ("separation", {"view": "existence"}),
+        ("spline", {"n": 500, "rho": 0.5}),
         ("spline", {"n": 2000}),
         ("spline", {"n": 2000, "view": "bases"}),
         ("surfaces", {"n": 400}),

@@ -47,7 +47,7 @@ COLUMNS = {
 }
 SIZES = {"waves": 2000, "seasons": 365}
 MOST_EDITS = 40
-MOST_ROWS_AT_ONCE = 1000
+MOST_ROWS_AT_ONCE = 300  # correlated noise takes over half a second to fit at 1,000
 MOST_CHECKED = 2000  # points at which the band's coverage is counted
 SAMPLE = ("data", "x", "y", "curve", "n", "loss")  # an edit belongs to these
 
