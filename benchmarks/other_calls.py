@@ -21,6 +21,8 @@ def other_calls(n, folder):
     table = pd.DataFrame(x).add_prefix("x")
     lat, lon = np.degrees(np.arcsin(rng.uniform(-1, 1, n))), rng.uniform(-180, 180, n)
     grid = np.arange(1, n // 2 + 1) / (n // 2)
+    pair = ex.Curves({"position": curves.values, "drift": curves.values.cumsum(axis=1)}, info={"dose": y})
+    doses = pd.DataFrame({"id": curves.ids, "dose": y}).sample(frac=1, random_state=SEED)
     if not (path := folder / f"{n}.csv").exists():
         pd.DataFrame(curves.values, columns=curves.grid).to_csv(path, index=False)
     return [
@@ -30,10 +32,12 @@ def other_calls(n, folder):
         partial(ex.bayes_error, kernel, np.sin(grid), grid),
         partial(ex.centroid_rule, curves, n_components=5),
         partial(ex.classify, curves),
+        partial(ex.covariation, pair),
         partial(ex.cross_validated_discriminant, curves),
         partial(ex.curve_splines, curves),
         partial(ex.direction_variances, 1 / np.outer([1, 2], np.arange(1, n // 20 + 1))),
         partial(ex.embedding_path, ex.squared_distances(curves, most=n // 20)),
+        partial(ex.join, curves, doses),
         partial(ex.lasso, x, y),
         partial(ex.load_curves, "phoneme"),
         partial(ex.load_table, "electricity"),
@@ -43,6 +47,7 @@ def other_calls(n, folder):
         partial(ex.read_curves, path),
         partial(ex.read_table, path),
         partial(ex.regress, curves, y),
+        partial(ex.rename_columns, pair, {"dose": "dose (mg)"}),
         partial(ex.select_points, curves, n_points=5),
         partial(ex.series_prior, curves),
         partial(ex.smooth_curves, curves),
@@ -53,4 +58,5 @@ def other_calls(n, folder):
         partial(ex.stored_as, curves, m=20, storage="bspline"),
         partial(ex.subsample, curves, n=n // 2),
         partial(ex.table_cases, table),
+        partial(ex.table_of, pair),
     ]

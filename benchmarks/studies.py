@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 from itertools import cycle
 
 import numpy as np
@@ -56,9 +57,9 @@ def overhead():
         return seed % 7
 
     for name, function, count in (("splines", spline_errors, 2000), ("trivial replicates", trivial, 100_000)):
-        ours, _ = timed(
-            lambda function=function, count=count: ex.study(function).run(replicates=count, workers=2)
-        )
+        run = partial(ex.study(function).run, workers=2)
+        run(replicates=20)  # each is timed with its workers running
+        ours, _ = timed(partial(run, replicates=count))
         calls = [delayed(function)(seed=seed) for seed in range(count)]
         Parallel(2)(calls[:20])
         show(
@@ -67,7 +68,6 @@ def overhead():
             "joblib alone",
             timed(lambda calls=calls: Parallel(2)(calls))[0],
         )
-        ex.study(function).run(replicates=20, workers=2)
 
 
 def page():
