@@ -6,12 +6,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 
 from explorer.data.bulk import Lines, in_threads
 from explorer.data.cells import MOST_COLUMNS, Cells, Words, require_cells
 from explorer.data.empty_columns import header_lines, is_mostly_empty, used_columns
-from explorer.data.notation import Notation, are_codes, find_notation
+from explorer.data.notation import Notation, are_codes, find_notation, is_fraction
 from explorer.data.options import SEPARATORS, Choices, Unclear
 from explorer.data.separators import find_separator
 from explorer.stats.checks import InputError
@@ -93,7 +93,9 @@ def _parse(content: bytes, choices: Choices, headed: bool) -> Cells:
     sample = [
         row[:200] for row in (*head, *(row for line in tail for row in _split([line[:1000]], separator)))
     ]
-    notation = find_notation((cell for row in sample for cell in row), separator, choices.decimal)
+    further = [] if any(map(is_fraction, chain(*sample))) else _lines_with_points(content)
+    pointed = [row for line in further for row in _split([line], separator)]
+    notation = find_notation(sample + pointed, separator, choices.decimal)
     rest = Lines(content, stream.tell(), separator)
     height, width, left_out = len(head) + rest.count, max([rest.width, *map(len, head)]), []
     known = {"separator": name, "decimal": "point" if notation.decimal == "." else "comma"}
@@ -152,6 +154,14 @@ def _last_lines(content: bytes) -> list[str]:
     lines = content[-SAMPLE_BYTES:].decode(errors="ignore").splitlines()
     whole = lines[1:] if len(content) > SAMPLE_BYTES and len(lines) > 2 else lines
     return [line for line in whole if line.strip()][-40:]
+
+
+def _lines_with_points(content: bytes) -> Iterator[str]:
+    """Each up to its number with a point. Among whole numbers, the few that reach a thousand may lie anywhere."""
+    for found in islice(re.finditer(rb"\.\d{1,3}(?![\d.])\w*\"?", content), HEAD_LINES):
+        start = content.rfind(b"\n", 0, found.start()) + 1
+        if found.end() - start < SAMPLE_BYTES:
+            yield content[start : found.end()].decode(errors="ignore")
 
 
 def _head(rows: Iterator[list[str]]) -> list[list[str]]:

@@ -14,6 +14,9 @@ from explorer.stats.checks import Array
 from explorer.stats.column_names import role
 
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d+)?|(?<![\w.])\.\d+)(?:e[-+]?\d+)?")
+# Only at the start of a heading, since "scan 1 850" holds two numbers.
+_THOUSANDS = re.compile(r"^([1-9]\d{0,2})(?:[ '’](?=\d{3}(?!\d))|,(?=\d{3}\.\d)|\.(?=\d{3},\d))")
+_LOW_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d?[.,]\d{3}(?!\d)")
 # R's make.names turns -0.5 into X.0.5 and 1e-04 into X1e.04.
 _R_NAME = re.compile(r"X(\.?)(\d+(?:\.\d+)?)(?:e\.(\d+))?")
 
@@ -83,7 +86,7 @@ def families(headings: Mapping[int, str]) -> list[Family]:
             sign, digits, power = found.groups()
             members["x", "", ""].append((column, float(f"{'-' * len(sign)}{digits}e-{power or 0}"), False))
         else:
-            plain = text[:80].lower().replace("−", "-")
+            plain = _THOUSANDS.sub(r"\1", text[:80].lower().replace("−", "-"))
             for found in _NUMBER.finditer(plain):
                 before, after = plain[: found.start()], plain[found.end() :]
                 hyphened = found.group().startswith("-") and before[-1:].isalnum()
@@ -95,8 +98,20 @@ def families(headings: Mapping[int, str]) -> list[Family]:
         if kind or len(set(numbers)) > 1:
             texts = [headings[column] for column in columns]
             signed = -numbers if hyphens.all() else numbers  # day-1, day-2, … are not negative
-            found_families.append(Family(columns, texts, signed, before, after, kind))
+            found_families.append(
+                Family(columns, texts, _past_a_thousand(signed, texts), before, after, kind)
+            )
     return sorted((one for one in found_families if len(one.columns) > 1), key=lambda one: -len(one.columns))
+
+
+def _past_a_thousand(numbers: Array, texts: Sequence[str]) -> Array:
+    """In 996, 998, 1,000, 1,002 the order shows that the mark is no decimal one."""
+    if is_monotone(numbers):
+        return numbers
+    marked = (abs(numbers) < 100) & [bool(_LOW_THOUSANDS.search(text)) for text in texts]
+    whole = numbers.copy()
+    whole[marked] = (1000 * numbers[marked]).round()
+    return whole if is_monotone(whole) and whole.min() >= 100 else numbers
 
 
 def is_monotone(points: Array) -> bool:

@@ -6,12 +6,13 @@ from itertools import combinations
 
 import numpy as np
 
-from explorer.data.cells import factorize, has_fractions
+from explorer.data.cells import as_slice, factorize, has_fractions
 from explorer.data.channel_names import is_uncertainty
 from explorer.data.draft import Draft
 from explorer.data.edges import times_in
 from explorer.data.moments import Scale
 from explorer.data.names import is_plain
+from explorer.data.notation import NO_NUMBER, folded
 from explorer.data.options import FIRST_VISIT, HEADINGS, NONE, RANGE, Choices
 from explorer.data.outline import SAMPLE_ROWS, Outline, lines_text
 from explorer.data.pairing import require_channels
@@ -36,7 +37,7 @@ def curves_in_long_table(draft: Draft) -> None:
         draft.channels = [outline.titles[at] for at in columns]
     elif outline.names[columns[0]] and outline.role(columns[0]) != "values":
         draft.value_name = outline.names[columns[0]]
-    scale, key = times_in(outline, times, choices.dates, in_sequence=False), _codes(draft, rows, ids, "keep")
+    scale, key = times_in(outline, times, choices.dates, in_sequence=False), _id_codes(draft, rows, ids)
     t, measured = scale.points, outline.cells.measurements(rows, draft.columns)
     if (unplaced := (key < 0) | ~np.isfinite(t)).any():
         if (lost := unplaced & (~np.isnan(measured).all(axis=1) | unplaced.all())).any():
@@ -134,6 +135,19 @@ def _codes(draft: Draft, rows: Array, column: int, spelling: str) -> Array:
     codes, texts = cells.coded(rows, column)
     entries = np.array(merge_spellings(codes, texts, spelling, draft.notes), object)
     return np.where(entries == "", -1, factorize(entries)[0])[codes]
+
+
+def _id_codes(draft: Draft, rows: Array, column: int) -> Array:
+    """NA may be somebody's initials, but among numbers it says that the id is missing."""
+    key, cells = _codes(draft, rows, column, "keep"), draft.outline.cells
+    if column not in cells.texts:
+        return key
+    codes, texts = cells.texts[column]
+    used = np.flatnonzero(np.bincount(codes[as_slice(rows)])).tolist()
+    words = [code for code in used if not texts[code].isdecimal()]
+    if words and all(folded(texts[code]) in NO_NUMBER for code in words):
+        key[np.isin(codes[rows], words)] = -1
+    return key
 
 
 def _measures(outline: Outline, column: int) -> bool:

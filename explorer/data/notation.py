@@ -4,8 +4,9 @@ import math
 import re
 import string
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 
 import numpy as np
 
@@ -28,6 +29,8 @@ _GROUPED = {
 }
 _SPACED = re.compile(r"[+-]?[1-9]\d{0,2}([ '’]\d{3})+([.,]\d*)?")
 _WITH_COMMA = re.compile(r"[+-]?[\d.]*,\d+([eE][+-]?\d+)?")
+_WITH_POINT = re.compile(r"[+-]?\d*\.\d+([eE][+-]?\d+)?")
+_HUNDREDS = re.compile(r"[+-]?[1-9]\d\d")
 _DIGITS = r"[+\-−]?[\d.,]*\d"
 # Numbers that are written with a mark, and what to do about each kind.
 _MARKED = {
@@ -105,14 +108,38 @@ class Notation:
             return None
 
 
-def find_notation(sample: Iterable[str], separator: str, chosen: str) -> Notation:
+def find_notation(sample: Sequence[Sequence[str]], separator: str, chosen: str) -> Notation:
     if chosen:
         return Notation(DECIMALS[chosen], grouped=True)
-    cells = [cell.strip() for cell in sample if "," in cell]
+    cells = [cell.strip() for row in sample for cell in row if "," in cell]
     if any(_GROUPED[","].fullmatch(cell) and ("." in cell or cell.count(",") > 1) for cell in cells):
         return Notation(".", grouped=True)
     if not (commas := [cell for cell in cells if _WITH_COMMA.fullmatch(cell)]):
+        _require_decimal_points(sample, separator)
         return Notation()
-    if separator != ";" and all(_GROUPED[","].fullmatch(cell) for cell in commas):
+    may_be_thousands = all(map(_GROUPED[","].fullmatch, commas))
+    if may_be_thousands and (separator != ";" or _stand_among_hundreds(set(commas), sample)):
         raise Unclear(f"In {commas[0]} the comma may mark decimals or thousands.", "decimal", DECIMAL_ANSWERS)
     return Notation(",", grouped=any("." in cell for cell in commas))
+
+
+def is_fraction(text: str) -> bool:
+    """With either decimal mark."""
+    return bool(_WITH_POINT.fullmatch(text := text.strip()) or _WITH_COMMA.fullmatch(text))
+
+
+def _require_decimal_points(sample: Sequence[Sequence[str]], separator: str) -> None:
+    """Where decimals take a comma, counts are saved as 893 and 1.102, with no comma to show it."""
+    points = []
+    for cell in filter(_WITH_POINT.fullmatch, map(str.strip, chain(*sample))):
+        if not _GROUPED["."].fullmatch(cell):
+            return
+        points.append(cell)
+    if points and (separator == ";" or _stand_among_hundreds(set(points), sample)):
+        raise Unclear(f"In {points[0]} the point may mark decimals or thousands.", "decimal", DECIMAL_ANSWERS)
+
+
+def _stand_among_hundreds(cells: set[str], sample: Sequence[Sequence[str]]) -> bool:
+    """In one column. One or two whole numbers there may be a heading and a code for a gap."""
+    columns = (set(map(str.strip, column)) for column in zip_longest(*sample, fillvalue=""))
+    return any(column & cells and len(list(filter(_HUNDREDS.fullmatch, column))) > 2 for column in columns)

@@ -110,7 +110,7 @@ class Outline:
         """Whether the column only counts the rows, as R and pandas do."""
         numbers = self.cells.numbers[self.body[:SAMPLE_ROWS], column]
         unnamed = self.names[column] in ("", "X") or self.role(column) == "index"
-        return unnamed and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+        return unnamed and numbers[0] in (0, 1) and np.array_equal(numbers[1:], numbers[:-1] + 1)
 
 
 def lines_text(rows: Sequence[int] | Array) -> str:

@@ -67,6 +67,66 @@ def test_points_between_thousands():
     np.testing.assert_allclose(np.sort(curves.values[~curves.filled]), np.sort(expected), rtol=1e-15)
 
 
+def counts_with_points(reaching_a_thousand):
+    counts = np.random.default_rng(5).integers(100, 1000, (90, 8))
+    counts[reaching_a_thousand, 3] += 1000
+    written = np.array([[f"{count:,}".replace(",", ".") for count in row] for row in counts])
+    return counts, long(written, ids=range(1, 91), labels=LABELS * 15)
+
+
+@pytest.mark.parametrize("separator", [";", "\t"])
+@pytest.mark.parametrize("reaching_a_thousand", [slice(None), [50]], ids=["all", "one far from the ends"])
+def test_whole_numbers_with_points_between_thousands_are_not_taken_for_fractions(
+    separator, reaching_a_thousand
+):
+    counts, rows = counts_with_points(reaching_a_thousand)
+    content = text(
+        [[f"{cell:g}" if isinstance(cell, float) else cell for cell in row] for row in rows], separator
+    )
+    with pytest.raises(Unclear, match=r"In 1\.\d{3} the point may mark decimals or thousands"):
+        read(content)
+    np.testing.assert_array_equal(read(content, decimal="comma").values, counts)
+
+
+def test_commas_between_thousands_are_not_taken_for_decimal_ones_beside_semicolons():
+    counts, rows = counts_with_points(slice(None))
+    content = text(rows, ";").replace(".0;", ";").replace(".", ",")
+    with pytest.raises(Unclear, match="the comma may mark decimals or thousands"):
+        read(content)
+    np.testing.assert_array_equal(read(content, decimal="point").values, counts)
+
+
+@pytest.mark.parametrize(("separator", "least"), [(",", 1), ("\t", 1), (" ", 1), (";", 0)])
+def test_three_decimals_raise_no_question(separator, least):
+    values = (VALUES - VALUES.min() + least + 0.1).round(3)
+    rows = wide(values=np.char.mod("%.3f", values), ids=range(101, 107))
+    np.testing.assert_array_equal(read(text(rows, separator)).values, values)
+
+
+@pytest.mark.parametrize("step", [2, 2.5])
+@pytest.mark.parametrize("unit", ["", " nm"])
+@pytest.mark.parametrize("marks", [",.", ".,", "\u00a0,", "'."])
+def test_a_grid_may_have_marks_between_thousands(marks, unit, step):
+    grid, written = 1000 + step * np.arange(-3, 5), str.maketrans(",.", marks)
+    rows = wide([f"{t:,g}{unit}" for t in grid])
+    content = text(rows, "\t").translate(written)
+    assert_clean(read(content, decimal="point" if marks[1] == "." else "comma"), grid=grid)
+
+
+@pytest.mark.parametrize("spelling", ["NA", "n/a", "#N/A", "#REF!"])
+@pytest.mark.parametrize("line", [2, 400])
+def test_a_missing_id_among_numbers_is_no_subject(spelling, line):
+    rows = long(np.tile(VALUES, (15, 1)), ids=range(1, 91), labels=LABELS * 15)
+    rows[line - 1][0] = spelling
+    with pytest.raises(Unclear, match=f"a value but no id or no t in line {line}"):
+        read(rows)
+
+
+def test_initials_that_spell_a_gap_are_an_id():
+    initials = ["AB", "NA", "CD", "ND", "EF", "GH"]
+    assert_clean(read(long(ids=initials)), ids=initials)
+
+
 def test_a_grid_in_full_precision_does_not_split():
     curves = ex.read_curves(CASES / "long_full_precision.csv")
     assert curves.values.shape == (10, 30)
