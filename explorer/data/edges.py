@@ -66,7 +66,7 @@ def header_series(outline: Outline, columns: Array) -> tuple[int, list[Family]]:
     """The header line that is most like a grid over these columns, and its families, largest first."""
     lines = [(0, 0, 0, -1, list[Family]())]
     for row, texts in outline.headings.items():
-        found = families({at: texts[at] for at in columns.tolist()})
+        found = families({at: texts[at] for at in columns.tolist()}, outline.cells.notation.thousands)
         if found := [family for family in found if outline.numeric[family.columns].mean() > 0.5]:
             lines.append((len(found[0].texts), -found[0].look.value, len(set(found[0].numbers)), row, found))
     return max(lines)[3:]  # the longest, then the most like an axis, then the least rounded, then the last
@@ -125,7 +125,7 @@ def times_in(outline: Outline, column: int, dates: str, *, in_sequence: bool) ->
     codes, texts = cells.coded(rows, column)
     gaps = {text for text in texts if cells.notation.number(text) is not None and not text[:1].isdigit()}
     written = {at: text for at, text in enumerate(texts) if text not in gaps}
-    found = families(written)
+    found = families(written, cells.notation.thousands)
     if len(odd := np.setdiff1d(list(written), found[0].columns if found else [])):
         place = lines_text(rows[codes == odd[0]][:1])
         cause = f"{texts[odd[0]][:40]!r} in {place} is not a number, date or time like the others for t."

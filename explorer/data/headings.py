@@ -76,8 +76,11 @@ class Family:
         return scale_of_numbers(self.numbers, (self.t_name or "t") + f" ({self.unit})" * bool(self.unit))
 
 
-def families(headings: Mapping[int, str]) -> list[Family]:
-    """Largest first. A heading with several numbers is in a family for each."""
+def families(headings: Mapping[int, str], thousands: str = "") -> list[Family]:
+    """Largest first. A heading with several numbers is in a family for each.
+
+    `thousands` is the mark that is known to stand between them, if any.
+    """
     members: dict[tuple[str, str, str], list[tuple[int, float, bool]]] = defaultdict(list)
     for column, text in headings.items():
         if kind := kind_of_moment(text):
@@ -99,14 +102,14 @@ def families(headings: Mapping[int, str]) -> list[Family]:
             texts = [headings[column] for column in columns]
             signed = -numbers if hyphens.all() else numbers  # day-1, day-2, … are not negative
             found_families.append(
-                Family(columns, texts, _past_a_thousand(signed, texts), before, after, kind)
+                Family(columns, texts, _past_a_thousand(signed, texts, thousands), before, after, kind)
             )
     return sorted((one for one in found_families if len(one.columns) > 1), key=lambda one: -len(one.columns))
 
 
-def _past_a_thousand(numbers: Array, texts: Sequence[str]) -> Array:
-    """In 996, 998, 1,000, 1,002 the order shows that the mark is no decimal one."""
-    if is_monotone(numbers):
+def _past_a_thousand(numbers: Array, texts: Sequence[str], thousands: str) -> Array:
+    """In 996, 998, 1,000, 1,002 the order alone shows that the mark is no decimal one."""
+    if is_monotone(numbers) and not (thousands and all(thousands in text for text in texts)):
         return numbers
     marked = (abs(numbers) < 100) & [bool(_LOW_THOUSANDS.search(text)) for text in texts]
     whole = numbers.copy()

@@ -81,6 +81,11 @@ class Notation:
     decimal: str = "."
     grouped: bool = False
 
+    @property
+    def thousands(self) -> str:
+        """Empty unless it is known."""
+        return "" if not self.grouped else "," if self.decimal == "." else "."
+
     def number(self, text: str) -> float | None:
         """NaN for a missing value, and None for a word."""
         if text[:1].isalpha() and text[-1].isdigit():  # the usual look of an id, of which there may be many

@@ -103,12 +103,13 @@ def test_three_decimals_raise_no_question(separator, least):
     np.testing.assert_array_equal(read(text(rows, separator)).values, values)
 
 
+@pytest.mark.parametrize("middle", [1000, 10_000])
 @pytest.mark.parametrize("step", [2, 2.5])
 @pytest.mark.parametrize("unit", ["", " nm"])
 @pytest.mark.parametrize("marks", [",.", ".,", "\u00a0,", "'."])
-def test_a_grid_may_have_marks_between_thousands(marks, unit, step):
-    grid, written = 1000 + step * np.arange(-3, 5), str.maketrans(",.", marks)
-    rows = wide([f"{t:,g}{unit}" for t in grid])
+def test_a_grid_may_have_marks_between_thousands(marks, unit, step, middle):
+    grid, written = middle + step * np.arange(-3, 5), str.maketrans(",.", marks)
+    rows = wide([f"{t:,.7g}{unit}" for t in grid])
     content = text(rows, "\t").translate(written)
     assert_clean(read(content, decimal="point" if marks[1] == "." else "comma"), grid=grid)
 
