@@ -6,7 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.data.notation import DECIMAL_ANSWERS, Notation, begin_as_words, remedy_for_mark, tidy
+from explorer.data.notation import (
+    DECIMAL_ANSWERS,
+    Notation,
+    begin_as_words,
+    chosen_notation,
+    remedy_for_mark,
+    tidy,
+)
 from explorer.data.options import Unclear
 from explorer.data.room import require_room
 from explorer.stats.checks import Array, InputError
@@ -242,7 +249,7 @@ def _index_is_grid(frame: Any) -> bool:
     return even and frame.columns.dtype.kind not in "iuf" and all(kind.kind == "f" for kind in frame.dtypes)
 
 
-def frame_cells(frame: Any, known: Mapping[str, str] | None = None) -> Cells:
+def frame_cells(frame: Any, known: Mapping[str, str] | None = None, decimal: str = "") -> Cells:
     """The index becomes a column unless it only counts; so do the columns' names become a header."""
     import pandas as pd
 
@@ -258,7 +265,7 @@ def frame_cells(frame: Any, known: Mapping[str, str] | None = None) -> Cells:
         head = [corner + names for names in head]
         frame = pd.concat([frame.index.to_frame(index=False), frame.reset_index(drop=True)], axis=1)
     height = len(head) + len(frame)
-    cells = Cells.under(head, height, frame.shape[1], Notation())
+    cells = Cells.under(head, height, frame.shape[1], chosen_notation(decimal))
     # A binary file may hold a kind of NaN, such as R's NA, about which all arithmetic warns.
     with np.errstate(invalid="ignore"):
         cells.keep_texts([cells.place(frame, len(head), height)])

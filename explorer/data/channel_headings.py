@@ -9,6 +9,7 @@ import numpy as np
 
 from explorer.data.channel_names import are_quantities
 from explorer.data.headings import Family, families
+from explorer.data.notation import Notation
 from explorer.data.outline import Outline
 
 AT = " at "  # between the channel and the point, in an export
@@ -51,7 +52,7 @@ def column_blocks(outline: Outline) -> Blocks | None:
             found = {at: pattern.fullmatch(texts[at][:LONGEST_HEADING]) for at in numeric}
             readings.append({at: (one["channel"], one["point"]) for at, one in found.items() if one})
         for headings in readings:
-            blocks = _blocks(headings, line)
+            blocks = _blocks(headings, line, outline.cells.notation)
             if blocks and 2 * len(blocks.columns) * len(blocks.grid.columns) > len(numeric):
                 return blocks
     return None
@@ -74,12 +75,12 @@ def spread(texts: Sequence[str]) -> list[str]:
     return [texts[at] for at in np.maximum.accumulate(np.arange(len(texts)) * written)]
 
 
-def _blocks(headings: dict[int, tuple[str, str]], line: int) -> Blocks | None:
+def _blocks(headings: dict[int, tuple[str, str]], line: int, notation: Notation) -> Blocks | None:
     """`headings` has each column's channel and point. Every channel must have the same points, once each."""
     points: dict[str, dict[int, str]] = defaultdict(dict)
     for at, (channel, point) in headings.items():
         points[channel][at] = point
-    grids = {channel: found[0] for channel, own in points.items() if (found := families(own))}
+    grids = {channel: found[0] for channel, own in points.items() if (found := families(own, notation))}
     if len(grids) < 2:
         return None
     first = next(iter(grids.values()))

@@ -70,10 +70,12 @@ def with_plain_lines(text: bytes) -> bytes:
     return text.replace(b"\0", b" ") if b"\0" in text else text
 
 
-def delimited_cells(content: bytes, choices: Choices, *, headed: bool = True) -> Cells:
-    """`content` is UTF-8. Unless it may be `headed`, every row is data."""
+def delimited_cells(
+    content: bytes, choices: Choices, *, headed: bool = True, notation: Notation | None = None
+) -> Cells:
+    """`content` is UTF-8. Unless it may be `headed`, every row is data. Its `notation` is found unless it is given."""
     try:
-        return _parse(content, choices, headed)
+        return _parse(content, choices, headed, notation)
     except InputError:
         raise
     except (csv.Error, ValueError) as error:
@@ -82,7 +84,7 @@ def delimited_cells(content: bytes, choices: Choices, *, headed: bool = True) ->
         raise InputError(f"It cannot be split into cells: {' '.join(cause.split())}.") from None
 
 
-def _parse(content: bytes, choices: Choices, headed: bool) -> Cells:
+def _parse(content: bytes, choices: Choices, headed: bool, notation: Notation | None) -> Cells:
     if not content[-1000:].strip(_BLANK):  # a spreadsheet may write a million empty rows
         content = content[: len(content.rstrip(_BLANK)) + 1]
     tail = _last_lines(content)
@@ -93,9 +95,10 @@ def _parse(content: bytes, choices: Choices, headed: bool) -> Cells:
     sample = [
         row[:200] for row in (*head, *(row for line in tail for row in _split([line[:1000]], separator)))
     ]
-    further = [] if any(map(is_fraction, chain(*sample))) else _lines_with_points(content)
-    pointed = [row for line in further for row in _split([line], separator)]
-    notation = find_notation(sample + pointed, separator, choices.decimal)
+    if notation is None:
+        further = [] if any(map(is_fraction, chain(*sample))) else _lines_with_points(content)
+        pointed = [row for line in further for row in _split([line], separator)]
+        notation = find_notation(sample + pointed, separator, choices.decimal)
     rest = Lines(content, stream.tell(), separator)
     height, width, left_out = len(head) + rest.count, max([rest.width, *map(len, head)]), []
     known = {"separator": name, "decimal": "point" if notation.decimal == "." else "comma"}

@@ -42,7 +42,7 @@ def titles_under(names: Mapping[str, str], titles: Iterable[str]) -> list[str]:
     return new
 
 
-def described_cells(columns: Columns, values: Array, headings: Any, **known: str) -> Cells:
+def described_cells(columns: Columns, values: Array, headings: Any, decimal: str = "", **known: str) -> Cells:
     """A curve in each row, under `headings` that give its grid."""
     import pandas as pd
 
@@ -54,7 +54,7 @@ def described_cells(columns: Columns, values: Array, headings: Any, **known: str
     )
     frame = pd.concat([written, pd.DataFrame(values, columns=list(headings), copy=False)], axis=1)
     span = f"column {len(columns) + 1}..column {len(columns) + values.shape[1]}"
-    return frame_cells(frame, {"layout": "rows", "values": span} | known)
+    return frame_cells(frame, {"layout": "rows", "values": span} | known, decimal)
 
 
 def roles_among(columns: Columns, *, ids: str = NONE, labels: str = "") -> Reading:

@@ -66,7 +66,7 @@ def header_series(outline: Outline, columns: Array) -> tuple[int, list[Family]]:
     """The header line that is most like a grid over these columns, and its families, largest first."""
     lines = [(0, 0, 0, -1, list[Family]())]
     for row, texts in outline.headings.items():
-        found = families({at: texts[at] for at in columns.tolist()}, outline.cells.notation.thousands)
+        found = families({at: texts[at] for at in columns.tolist()}, outline.cells.notation)
         if found := [family for family in found if outline.numeric[family.columns].mean() > 0.5]:
             lines.append((len(found[0].texts), -found[0].look.value, len(set(found[0].numbers)), row, found))
     return max(lines)[3:]  # the longest, then the most like an axis, then the least rounded, then the last
@@ -84,7 +84,7 @@ def _leading_column(outline: Outline) -> int:
 
 def _look_of_words(outline: Outline, column: int) -> Look:
     codes, texts = outline.cells.coded(outline.body[JUDGED], column)
-    for family in families(dict(enumerate(texts[:50])))[:1]:
+    for family in families(dict(enumerate(texts[:50])), outline.cells.notation)[:1]:
         turned = family.before == "x" and family.look == Look.MEASURED  # after R had named its columns
         most = len(texts) >= 0.9 * len(codes) and len(family.columns) > len(texts[:50]) / 2
         if most and (family.kind or turned or family.look == Look.AXIS):
@@ -125,7 +125,7 @@ def times_in(outline: Outline, column: int, dates: str, *, in_sequence: bool) ->
     codes, texts = cells.coded(rows, column)
     gaps = {text for text in texts if cells.notation.number(text) is not None and not text[:1].isdigit()}
     written = {at: text for at, text in enumerate(texts) if text not in gaps}
-    found = families(written, cells.notation.thousands)
+    found = families(written, cells.notation)
     if len(odd := np.setdiff1d(list(written), found[0].columns if found else [])):
         place = lines_text(rows[codes == odd[0]][:1])
         cause = f"{texts[odd[0]][:40]!r} in {place} is not a number, date or time like the others for t."

@@ -27,9 +27,9 @@ def file_cells(file: DataFile, choices: Choices) -> Cells:
 def parsed(content: bytes, choices: Choices) -> Cells:
     content = decompressed(content)
     if is_matlab(content):
-        return variable_cells(matlab_variables(content), choices.sheet)
+        return variable_cells(matlab_variables(content), choices)
     if is_r_file(content):
-        return variable_cells(r_variables(content), choices.sheet)
+        return variable_cells(r_variables(content), choices)
     if is_jcamp(content):
         return jcamp_cells(content, choices)
     if content.startswith(b"\x93NUMPY"):

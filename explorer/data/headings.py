@@ -10,13 +10,13 @@ import numpy as np
 
 from explorer.data.moments import Scale, kind_of_moment, scale_of_moments, scale_of_numbers
 from explorer.data.names import is_unit
+from explorer.data.notation import Notation, may_be_thousands, question_about_mark
 from explorer.stats.checks import Array
 from explorer.stats.column_names import role
 
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d+)?|(?<![\w.])\.\d+)(?:e[-+]?\d+)?")
 # Only at the start of a heading, since "scan 1 850" holds two numbers.
 _THOUSANDS = re.compile(r"^([1-9]\d{0,2})(?:[ '’](?=\d{3}(?!\d))|,(?=\d{3}\.\d)|\.(?=\d{3},\d))")
-_LOW_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d?[.,]\d{3}(?!\d)")
 # R's make.names turns -0.5 into X.0.5 and 1e-04 into X1e.04.
 _R_NAME = re.compile(r"X(\.?)(\d+(?:\.\d+)?)(?:e\.(\d+))?")
 
@@ -34,7 +34,10 @@ class Look(Enum):
 
 @dataclass(frozen=True)
 class Family:
-    """Headings that differ only in a number, or that are all moments of one `kind`."""
+    """Headings that differ only in a number, or that are all moments of one `kind`.
+
+    `in_doubt` is one of the numbers as it is written, if they can be read two ways.
+    """
 
     columns: Array
     texts: Sequence[str]
@@ -42,6 +45,7 @@ class Family:
     before: str = ""
     after: str = ""
     kind: str = ""
+    in_doubt: str = ""
 
     @property
     def unit(self) -> str:
@@ -71,50 +75,63 @@ class Family:
         return self.look == Look.NAMES or (self.look == Look.COUNTED and from_the_start)
 
     def scale(self, dates: str, *, in_sequence: bool = True) -> Scale:
+        if self.in_doubt:
+            raise question_about_mark(self.in_doubt)
         if self.kind:
             return scale_of_moments(self.texts, self.kind, dates, in_sequence=in_sequence)
         return scale_of_numbers(self.numbers, (self.t_name or "t") + f" ({self.unit})" * bool(self.unit))
 
 
-def families(headings: Mapping[int, str], thousands: str = "") -> list[Family]:
-    """Largest first. A heading with several numbers is in a family for each.
-
-    `thousands` is the mark that is known to stand between them, if any.
-    """
-    members: dict[tuple[str, str, str], list[tuple[int, float, bool]]] = defaultdict(list)
+def families(headings: Mapping[int, str], notation: Notation) -> list[Family]:
+    """Largest first. A heading with several numbers is in a family for each."""
+    members: dict[tuple[str, str, str], list[tuple[int, str, bool]]] = defaultdict(list)
     for column, text in headings.items():
         if kind := kind_of_moment(text):
-            members["", "", kind].append((column, 0, False))
+            members["", "", kind].append((column, "0", False))
         elif found := _R_NAME.fullmatch(text):
             sign, digits, power = found.groups()
-            members["x", "", ""].append((column, float(f"{'-' * len(sign)}{digits}e-{power or 0}"), False))
+            members["x", "", ""].append((column, f"{'-' * len(sign)}{digits}e-{power or 0}", False))
         else:
             plain = _THOUSANDS.sub(r"\1", text[:80].lower().replace("−", "-"))
             for found in _NUMBER.finditer(plain):
                 before, after = plain[: found.start()], plain[found.end() :]
                 hyphened = found.group().startswith("-") and before[-1:].isalnum()
                 key = before.strip(" _.=:(["), after.strip(" _.()[]"), ""
-                members[key].append((column, float(found.group().replace(",", ".")), hyphened))
+                members[key].append((column, found.group(), hyphened))
     found_families = []
     for (before, after, kind), entries in members.items():
-        columns, numbers, hyphens = map(np.array, zip(*entries, strict=True))
+        columns, written, hyphens = zip(*entries, strict=True)
+        if len(columns) < 2:
+            continue
+        numbers, in_doubt = _numbers(written, notation)
         if kind or len(set(numbers)) > 1:
             texts = [headings[column] for column in columns]
-            signed = -numbers if hyphens.all() else numbers  # day-1, day-2, … are not negative
-            found_families.append(
-                Family(columns, texts, _past_a_thousand(signed, texts, thousands), before, after, kind)
-            )
-    return sorted((one for one in found_families if len(one.columns) > 1), key=lambda one: -len(one.columns))
+            signed = -numbers if all(hyphens) else numbers  # day-1, day-2, … are not negative
+            found_families.append(Family(np.array(columns), texts, signed, before, after, kind, in_doubt))
+    return sorted(found_families, key=lambda one: -len(one.columns))
 
 
-def _past_a_thousand(numbers: Array, texts: Sequence[str], thousands: str) -> Array:
-    """In 996, 998, 1,000, 1,002 the order alone shows that the mark is no decimal one."""
-    if is_monotone(numbers) and not (thousands and all(thousands in text for text in texts)):
-        return numbers
-    marked = (abs(numbers) < 100) & [bool(_LOW_THOUSANDS.search(text)) for text in texts]
-    whole = numbers.copy()
-    whole[marked] = (1000 * numbers[marked]).round()
-    return whole if is_monotone(whole) and whole.min() >= 100 else numbers
+def _numbers(written: Sequence[str], notation: Notation) -> tuple[Array, str]:
+    """With one of them as it is written, if their mark may stand for decimals or for thousands."""
+    numbers = np.array([float(text.replace(",", ".")) for text in written])
+    for mark, other in (",", "."), (".", ","):
+        marked = np.array([mark in text for text in written])
+        if not marked.any() or not all(may_be_thousands(text, mark) for text in written if mark in text):
+            continue
+        whole = np.where(marked, (1000 * numbers).round(), numbers)
+        # Its neighbours show that the mark in 1,000 is no decimal one: 998 by the order, and 998.5 by its point.
+        large = [
+            text
+            for text, number in zip(written, numbers, strict=True)
+            if abs(number) >= 100 and mark not in text
+        ]
+        if large and (
+            any(other in text for text in large) or (is_monotone(whole) and not is_monotone(numbers))
+        ):
+            return whole, ""
+        if mark != notation.decimal:
+            return (whole, "") if notation.grouped else (numbers, written[int(marked.argmax())])
+    return numbers, ""
 
 
 def is_monotone(points: Array) -> bool:

@@ -81,11 +81,6 @@ class Notation:
     decimal: str = "."
     grouped: bool = False
 
-    @property
-    def thousands(self) -> str:
-        """Empty unless it is known."""
-        return "" if not self.grouped else "," if self.decimal == "." else "."
-
     def number(self, text: str) -> float | None:
         """NaN for a missing value, and None for a word."""
         if text[:1].isalpha() and text[-1].isdigit():  # the usual look of an id, of which there may be many
@@ -113,18 +108,31 @@ class Notation:
             return None
 
 
+def chosen_notation(decimal: str) -> Notation:
+    return Notation(DECIMALS[decimal], grouped=True) if decimal else Notation()
+
+
+def may_be_thousands(text: str, mark: str) -> bool:
+    return bool(_GROUPED[mark].fullmatch(text))
+
+
+def question_about_mark(text: str) -> Unclear:
+    mark = "comma" if "," in text else "point"
+    return Unclear(f"In {text} the {mark} may mark decimals or thousands.", "decimal", DECIMAL_ANSWERS)
+
+
 def find_notation(sample: Sequence[Sequence[str]], separator: str, chosen: str) -> Notation:
     if chosen:
-        return Notation(DECIMALS[chosen], grouped=True)
+        return chosen_notation(chosen)
     cells = [cell.strip() for row in sample for cell in row if "," in cell]
     if any(_GROUPED[","].fullmatch(cell) and ("." in cell or cell.count(",") > 1) for cell in cells):
         return Notation(".", grouped=True)
     if not (commas := [cell for cell in cells if _WITH_COMMA.fullmatch(cell)]):
         _require_decimal_points(sample, separator)
         return Notation()
-    may_be_thousands = all(map(_GROUPED[","].fullmatch, commas))
-    if may_be_thousands and (separator != ";" or _stand_among_hundreds(set(commas), sample)):
-        raise Unclear(f"In {commas[0]} the comma may mark decimals or thousands.", "decimal", DECIMAL_ANSWERS)
+    all_in_doubt = all(map(_GROUPED[","].fullmatch, commas))
+    if all_in_doubt and (separator != ";" or _stand_among_hundreds(set(commas), sample)):
+        raise question_about_mark(commas[0])
     return Notation(",", grouped=any("." in cell for cell in commas))
 
 
@@ -141,7 +149,7 @@ def _require_decimal_points(sample: Sequence[Sequence[str]], separator: str) -> 
             return
         points.append(cell)
     if points and (separator == ";" or _stand_among_hundreds(set(points), sample)):
-        raise Unclear(f"In {points[0]} the point may mark decimals or thousands.", "decimal", DECIMAL_ANSWERS)
+        raise question_about_mark(points[0])
 
 
 def _stand_among_hundreds(cells: set[str], sample: Sequence[Sequence[str]]) -> bool:

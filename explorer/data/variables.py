@@ -13,7 +13,7 @@ from explorer.data.channel_names import are_quantities
 from explorer.data.described import as_texts, described_cells, free_title
 from explorer.data.headings import is_monotone
 from explorer.data.names import some_of
-from explorer.data.options import Unclear, WhichChannel, chosen_sheet
+from explorer.data.options import Choices, Unclear, WhichChannel, chosen_sheet
 from explorer.stats.checks import Array, InputError
 from explorer.stats.column_names import role
 
@@ -64,7 +64,7 @@ class Arranged:
     columns: dict[str, Array]
 
 
-def variable_cells(variables: Mapping[str, Any], choice: str) -> Cells:
+def variable_cells(variables: Mapping[str, Any], choices: Choices) -> Cells:
     found = dict(_flattened(variables, ()))
     notes = [
         f"{_name(path)} cannot be read: {one.why}."
@@ -76,13 +76,15 @@ def variable_cells(variables: Mapping[str, Any], choice: str) -> Cells:
         raise InputError(" ".join(["It holds no matrix and no table.", *notes[:3]]))
     together = _matrices_of_one_grid(found, tables)
     sheets = [*tables, *together]
-    sheet = chosen_sheet(choice, sheets) if choice else _evident(found, tables, sheets)
+    sheet = chosen_sheet(choices.sheet, sheets) if choices.sheet else _evident(found, tables, sheets)
     if sheet in together:
-        cells = _cells(_stacked({name: _arranged(found, tables[name]) for name in together[sheet]}))
+        cells = _cells(
+            _stacked({name: _arranged(found, tables[name]) for name in together[sheet]}), choices.decimal
+        )
     elif _is_numeric(table := found[tables[sheet]]) and _companions(found, tables[sheet]):
-        cells = _cells(_arranged(found, tables[sheet]))
+        cells = _cells(_arranged(found, tables[sheet]), choices.decimal)
     else:  # with nothing beside it, it is understood as its CSV file would be
-        cells = frame_cells(_data_frame(table))
+        cells = frame_cells(_data_frame(table), decimal=choices.decimal)
     cells.sheets, cells.known = sheets, cells.known | {"sheet": sheet}
     cells.left_out = notes[:5]
     return cells
@@ -276,7 +278,7 @@ def _stacked(groups: Mapping[str, Arranged]) -> Arranged:
     return Arranged(np.vstack([part.values for part in parts]), parts[0].headings, columns)
 
 
-def _cells(arranged: Arranged) -> Cells:
+def _cells(arranged: Arranged, decimal: str) -> Cells:
     known, headings = {}, arranged.headings
     if headings is None:
         known["grid"], headings = "0..1", np.array([f"V{at + 1}" for at in range(arranged.values.shape[1])])
@@ -284,7 +286,7 @@ def _cells(arranged: Arranged) -> Cells:
         codes = title.lower() == "y" and all(re.fullmatch(r"-?\d+", text) for text in as_texts(entries))
         if codes and len(set(entries)) <= min(MOST_CLASSES, len(entries) / 2):
             known["labels"] = title
-    return described_cells(arranged.columns, arranged.values, headings, **known)
+    return described_cells(arranged.columns, arranged.values, headings, decimal, **known)
 
 
 def _data_frame(table: Matrix | Frame) -> Any:

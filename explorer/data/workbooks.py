@@ -10,8 +10,9 @@ from typing import Any
 from xml.etree import ElementTree
 
 from explorer.data.cells import Cells, require_cells
-from explorer.data.delimited import as_text, delimited_cells
+from explorer.data.delimited import HEAD_LINES, as_text, delimited_cells
 from explorer.data.names import some_of
+from explorer.data.notation import find_notation
 from explorer.data.options import Choices, Unclear, chosen_sheet
 from explorer.data.packed import DAMAGE
 from explorer.data.room import require_room
@@ -36,10 +37,11 @@ def workbook_cells(content: bytes, choices: Choices) -> Cells:
         names = [chosen_sheet(choices.sheet, sheets)] if choices.sheet else visible
         tables = filter(_holds_numbers, (_small_sheet(book, content, name, sheets) for name in names))
         sheet = next(tables, None) or _small_sheet(book, content, names[0], sheets)
-        text, has_more = as_text(_rows(sheet)), _has_another(tables)
+        notation = find_notation(_typed_as_text(sheet), "\t", choices.decimal)
+        text, has_more = as_text(_rows(sheet, notation.decimal)), _has_another(tables)
     except CalamineError as error:
         raise InputError(f"It cannot be opened as a workbook ({error}).") from None
-    cells = delimited_cells(text, Choices(separator="tab", decimal=choices.decimal))
+    cells = delimited_cells(text, Choices(separator="tab"), notation=notation)
     cells.sheets, cells.known = sheets, {"sheet": sheet.name}
     if has_more:
         others = some_of([name for name in visible if name != sheet.name])
@@ -58,7 +60,13 @@ def _holds_numbers(sheet: Any) -> bool:
     return sum(type(cell) in (int, float) for row in islice(sheet.iter_rows(), 200) for cell in row[:200]) > 5
 
 
-def _rows(sheet: Any) -> Iterator[list[Any]]:
+def _typed_as_text(sheet: Any) -> list[list[str]]:
+    """The first rows without their numbers, whose meaning no mark can put in doubt."""
+    rows = islice(sheet.iter_rows(), HEAD_LINES) if sheet.end else ()
+    return [[cell if type(cell) is str else "" for cell in row[:200]] for row in rows]
+
+
+def _rows(sheet: Any, decimal: str) -> Iterator[list[Any]]:
     """A merged cell's entry stands in each cell that it covers, unless it is alone in its row, as a title is."""
     if not sheet.end:
         return
@@ -80,7 +88,10 @@ def _rows(sheet: Any) -> Iterator[list[Any]]:
         for _, columns, entry in spread:
             require_room(letters := letters + len(str(entry)) * len(columns))
             row[columns.start : columns.stop] = [entry] * len(columns)
-        yield [repr(cell).removesuffix(".0") if type(cell) is float else cell for cell in row]
+        yield [
+            repr(cell).removesuffix(".0").replace(".", decimal) if type(cell) is float else cell
+            for cell in row
+        ]
 
 
 def _small_sheet(book: Any, content: bytes, name: str, sheets: list[str]) -> Any:

@@ -3,6 +3,7 @@
 import io
 import tracemalloc
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -104,14 +105,86 @@ def test_three_decimals_raise_no_question(separator, least):
 
 
 @pytest.mark.parametrize("middle", [1000, 10_000])
-@pytest.mark.parametrize("step", [2, 2.5])
+@pytest.mark.parametrize("step", [2, 2.5, 2.125])
 @pytest.mark.parametrize("unit", ["", " nm"])
 @pytest.mark.parametrize("marks", [",.", ".,", "\u00a0,", "'."])
 def test_a_grid_may_have_marks_between_thousands(marks, unit, step, middle):
     grid, written = middle + step * np.arange(-3, 5), str.maketrans(",.", marks)
-    rows = wide([f"{t:,.7g}{unit}" for t in grid])
+    rows = wide([f"{t:,.8g}{unit}" for t in grid])
     content = text(rows, "\t").translate(written)
     assert_clean(read(content, decimal="point" if marks[1] == "." else "comma"), grid=grid)
+
+
+def with_a_grid_of_thousands(layout):
+    """As rows, with the grid that they mean."""
+    grid = 3986 + 2 * np.arange(8)
+    headings = [f"{t:,} cm-1" for t in grid]
+    if layout == "channels":
+        headings = [f"{channel}_{t:,}" for channel in ("hip", "knee") for t in grid]
+        return wide(headings, np.hstack([VALUES, VALUES])), grid
+    if layout == "long":
+        rows = long()
+        place, names = rows[0].index("t"), dict(zip(GRID, headings, strict=True))
+        for row in rows[1:]:
+            row[place] = names[float(row[place])]
+        return rows, grid
+    return wide(headings), grid
+
+
+@pytest.mark.parametrize("layout", ["wide", "long", "channels"])
+@pytest.mark.parametrize("decimal", ["point", "comma"])
+def test_a_grid_whose_mark_is_not_the_decimal_one_is_asked_about(layout, decimal):
+    rows, grid = with_a_grid_of_thousands(layout)
+    content = text(rows, "\t").translate(str.maketrans(",.", ".," if decimal == "comma" else ",."))
+    options = {"channels": "headings"} if layout == "channels" else {}
+    with pytest.raises(Unclear, match=r"In 3.986 the \w+ may mark decimals or thousands"):
+        read(content, **options)
+    curves = read(content, decimal=decimal, **options)
+    first = curves.channel("hip") if layout == "channels" else curves
+    np.testing.assert_array_equal(first.grid, grid)
+    np.testing.assert_array_equal(first.values, VALUES)
+
+
+@pytest.mark.parametrize("first", [0, 95, 1000, 99_990])
+@pytest.mark.parametrize("step", [2.125, 1000])
+@pytest.mark.parametrize("decimal", ["point", "comma"])
+def test_every_point_of_a_grid_is_read_with_the_same_marks(first, step, decimal):
+    grid = first + step * np.arange(8)
+    content = text(wide([f"{t:,.12g} nm" for t in grid]), "\t")
+    content = content.translate(str.maketrans(",.", ".," if decimal == "comma" else ",."))
+    assert_clean(read(content, decimal=decimal), grid=grid)
+    with suppress(Unclear):
+        assert_clean(read(content), grid=grid)
+
+
+def test_the_order_of_a_logarithmic_grid_shows_its_thousands():
+    grid = np.array([1, 10, 100, 1000, 5000, 10_000, 100_000, 500_000])
+    assert_clean(read(text(wide([f"{t:,} Hz" for t in grid]), "\t")), grid=grid)
+
+
+THREE_DECIMALS = (VALUES - VALUES.min() + 1).round(3)
+
+
+@pytest.mark.parametrize("options", [{}, {"decimal": "comma"}, {"decimal": "point"}])
+def test_commas_typed_in_a_workbook_leave_its_numbers_alone(options):
+    grid = np.arange(8) / 4
+    rows = wide([f"{t:.2f}".replace(".", ",") for t in grid], THREE_DECIMALS)
+    assert_clean(read(workbook(A=rows), **options), grid=grid, values=THREE_DECIMALS)
+
+
+@pytest.mark.parametrize(("decimal", "factor"), [("comma", 1), ("point", 1000)])
+def test_the_answer_about_a_workbooks_grid_leaves_its_numbers_alone(decimal, factor):
+    grid = 1 + np.arange(8) / 4
+    content = workbook(A=wide([f"{t:.3f} s".replace(".", ",") for t in grid], THREE_DECIMALS))
+    with pytest.raises(Unclear, match="In 1,000 the comma"):
+        read(content)
+    assert_clean(read(content, decimal=decimal), grid=factor * grid, values=THREE_DECIMALS)
+
+
+def test_fractions_among_hundreds_raise_no_question_in_a_workbook():
+    values = np.random.default_rng(5).integers(100, 1000, VALUES.shape).astype(float)
+    values[2, 3] = 1.102
+    assert_clean(read(workbook(A=wide(values=values))), values=values)
 
 
 @pytest.mark.parametrize("spelling", ["NA", "n/a", "#N/A", "#REF!"])
