@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import compress
 
 import numpy as np
 
@@ -116,18 +117,13 @@ def _numbers(written: Sequence[str], notation: Notation) -> tuple[Array, str]:
     numbers = np.array([float(text.replace(",", ".")) for text in written])
     for mark, other in (",", "."), (".", ","):
         marked = np.array([mark in text for text in written])
-        if not marked.any() or not all(may_be_thousands(text, mark) for text in written if mark in text):
+        if not marked.any() or not all(may_be_thousands(text, mark) for text in compress(written, marked)):
             continue
         whole = np.where(marked, (1000 * numbers).round(), numbers)
         # Its neighbours show that the mark in 1,000 is no decimal one: 998 by the order, and 998.5 by its point.
-        large = [
-            text
-            for text, number in zip(written, numbers, strict=True)
-            if abs(number) >= 100 and mark not in text
-        ]
-        if large and (
-            any(other in text for text in large) or (is_monotone(whole) and not is_monotone(numbers))
-        ):
+        large = ~marked & (abs(numbers) >= 100)
+        by_order = large.any() and is_monotone(whole) and not is_monotone(numbers)
+        if by_order or any(other in text for text in compress(written, large)):
             return whole, ""
         if mark != notation.decimal:
             return (whole, "") if notation.grouped else (numbers, written[int(marked.argmax())])

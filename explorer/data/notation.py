@@ -96,7 +96,7 @@ class Notation:
         if text[:1].isalpha() and not text.startswith("inf"):
             return None
         other = "," if self.decimal == "." else "."
-        if _GROUPED[other].fullmatch(text):
+        if may_be_thousands(text, other):
             if not self.grouped and self.decimal not in text:
                 return None
             text = text.replace(other, "")
@@ -125,12 +125,12 @@ def find_notation(sample: Sequence[Sequence[str]], separator: str, chosen: str) 
     if chosen:
         return chosen_notation(chosen)
     cells = [cell.strip() for row in sample for cell in row if "," in cell]
-    if any(_GROUPED[","].fullmatch(cell) and ("." in cell or cell.count(",") > 1) for cell in cells):
+    if any(may_be_thousands(cell, ",") and ("." in cell or cell.count(",") > 1) for cell in cells):
         return Notation(".", grouped=True)
     if not (commas := [cell for cell in cells if _WITH_COMMA.fullmatch(cell)]):
         _require_decimal_points(sample, separator)
         return Notation()
-    all_in_doubt = all(map(_GROUPED[","].fullmatch, commas))
+    all_in_doubt = all(may_be_thousands(cell, ",") for cell in commas)
     if all_in_doubt and (separator != ";" or _stand_among_hundreds(set(commas), sample)):
         raise question_about_mark(commas[0])
     return Notation(",", grouped=any("." in cell for cell in commas))
@@ -145,7 +145,7 @@ def _require_decimal_points(sample: Sequence[Sequence[str]], separator: str) -> 
     """Where decimals take a comma, counts are saved as 893 and 1.102, with no comma to show it."""
     points = []
     for cell in filter(_WITH_POINT.fullmatch, map(str.strip, chain(*sample))):
-        if not _GROUPED["."].fullmatch(cell):
+        if not may_be_thousands(cell, "."):
             return
         points.append(cell)
     if points and (separator == ";" or _stand_among_hundreds(set(points), sample)):
